@@ -1,0 +1,182 @@
+"""`symnet.equations` and the objects it returns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, overload
+
+import sympy
+
+from symnet.api.results import Printable
+from symnet.derive import forward
+from symnet.derive.ordinary import Converter
+from symnet.derive.writing import parameter_values, printed_terms, with_index, written_out
+from symnet.figures.theme import load_theme
+from symnet.formats.files import PathLike
+from symnet.model.errors import SymnetError, TooLarge, choose, whole
+from symnet.model.graph import Highlight
+from symnet.model.network import Network, layers_of
+from symnet.model.nodes import GAP, Quantity, Statement
+from symnet.typeset import tree
+from symnet.typeset.breaking import PAGE_WIDTH
+from symnet.typeset.display import MAX_UNITS, display
+from symnet.typeset.forms import form_lines, form_statements, highlighter, speller_for
+from symnet.typeset.latex import latex
+from symnet.typeset.lower import Lowering
+from symnet.typeset.numbers import DEFAULT_DIGITS
+from symnet.typeset.tree import Line
+
+MAX_SYMPY_TERMS = 250_000
+_ROLES = {"input": "unit", "unit": "unit", "output": "unit", "pre": "pre", "weight": "weight", "bias": "bias"}
+
+
+class Equation(Printable):
+    """One equation. `lhs` and `rhs` are ordinary SymPy, with every term and no dots."""
+
+    def __init__(self, statement: Statement, owner: "Equations") -> None:
+        self._statement, self._owner = statement, owner
+
+    def _side(self, expr: sympy.Expr) -> Any:
+        converter = self._owner._converter
+        if converter.indexed and not expr.atoms(Quantity) - {q for q in expr.atoms(Quantity) if q.at}:
+            return converter.convert(expr)
+        if self._owner._concrete and printed_terms(expr, None) > MAX_SYMPY_TERMS:
+            raise TooLarge(f"this side has over {MAX_SYMPY_TERMS:,} symbols. Use the scalar form, a unit at a time.")
+        return replace(converter, indexed=False).convert(written_out(expr, None, {}))
+
+    @cached_property
+    def lhs(self) -> Any:
+        lhs = self._statement.lhs
+        if isinstance(lhs, Quantity) and lhs.folded:
+            return self._owner._converter.matrix_symbol(lhs)
+        return self._side(lhs)
+
+    @cached_property
+    def rhs(self) -> Any:
+        return self._side(self._statement.rhs)
+
+    def _lines(self) -> list[Line]:
+        return self._owner._display([self._statement])
+
+
+class Equations(Printable, Sequence[Equation]):
+    """A sequence of equations. It holds them all, also where print shows dots."""
+
+    def __init__(
+        self,
+        statements: list[Statement],
+        lowering: Lowering,
+        lines: list[Line],
+        display: Callable[[list[Statement]], list[Line]],
+        indexed: bool,
+    ) -> None:
+        self._statements = [s for s in statements if s is not GAP]
+        self._speller, self._printed, self._display = lowering.speller, lines, display
+        self._concrete = all(isinstance(n, int) for link in self._speller.links for n in link.weights.dims)
+        self._converter = Converter(self._speller.convention, self._name, indexed, lowering.leaf)
+
+    def _name(self, q: Quantity) -> str:
+        """A symbol is named by its LaTeX. Braces keep SymPy from putting a power straight after a prime."""
+        symbol = self._speller.quantity(q)
+        if self._converter.indexed and not q.at and all(isinstance(n, int | sympy.Symbol) for n in q.dims):
+            symbol = self._speller.family(q)
+        text = latex(symbol)
+        return f"{{{text}}}" if symbol.primes or isinstance(symbol.base, tree.Accent) else text
+
+    def _lines(self) -> list[Line]:
+        return self._printed
+
+    def __len__(self) -> int:
+        return sum(s.count if s.listed else 1 for s in self._statements)
+
+    @overload
+    def __getitem__(self, position: int) -> Equation: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[Equation]: ...
+    def __getitem__(self, position: int | slice) -> Equation | list[Equation]:
+        if isinstance(position, slice):
+            return [self[n] for n in range(len(self))[position]]
+        n = range(len(self))[position]
+        for s in self._statements:
+            if n < (lines := s.count if s.listed else 1):
+                break
+            n -= lines
+        if s.listed:
+            s = Statement(*(with_index(side, s.index, n + 1) for side in (s.lhs, s.rhs)))
+        return Equation(s, self)
+
+    def __iter__(self) -> Iterator[Equation]:
+        return (self[n] for n in range(len(self)))
+
+    def symbol(self, role: str, *, layer: int | None = None, unit: int | None = None, source: int | None = None) -> Any:
+        """The SymPy symbol of one quantity, as it stands in the sides. All numbers count from 1.
+
+        `role` is "input", "pre" (before the activation), "unit" (after it), "output", "weight" or "bias".
+        Leave out what can have only one value.
+        """
+        role, links = choose({"hidden": "unit", "activation": "unit"}.get(role, role), _ROLES, "role"), self._speller.links
+        if not self._concrete:
+            raise SymnetError("the general form has no single entries. Ask the scalar form for them.")
+        if role == "input":
+            q = links[0].source
+        else:
+            only = len(links) if role == "output" or len(links) == 1 else None
+            link = links[whole(only if layer is None else layer, "layer", only or 1, len(links)) - 1]
+            found = {"unit": link.out, "pre": link.pre, "weight": link.weights, "bias": link.bias}[_ROLES[role]]
+            if found is None:
+                raise SymnetError(f"layer {link.out.layer} has no bias. Ask for a weight.")
+            q = found
+        if source is not None and role != "weight":
+            raise SymnetError(f"only a weight has a source. Leave it out for role '{role}'.")
+        at = [
+            whole(1 if value is None and size == 1 else value, what, 1, size)
+            for value, what, size in zip((unit, source), ("unit", "source"), q.dims, strict=False)
+        ]
+        return replace(self._converter, leaf=lambda q: q).convert(q.entry(*at))
+
+
+def equations(
+    net: Network,
+    form: str = "scalar",
+    notation: PathLike | None = None,
+    *,
+    values: bool = False,
+    shapes: bool = False,
+    highlight: Any = None,
+    theme: PathLike = "default",
+    digits: int = DEFAULT_DIGITS,
+    max_units: int = MAX_UNITS,
+    width: float = PAGE_WIDTH,
+) -> Equations:
+    """The forward pass in one form: scalar, expanded, index, matrix, compact, augmented or general.
+
+    `notation` is a name or a file; it defaults to the network's own, then to "prince". `values` shows the
+    weights as numbers, long ones rounded to `digits` significant digits. `shapes` adds the shape of each
+    matrix. `highlight` colours weights as `symnet.diagram` does, in the `theme`'s colour. Layers wider than `max_units` get dots, and lines break at `width` ems.
+
+    >>> from symnet import load
+    >>> equations(load("xor"), values=True)
+    h₁ = a[0 + 1 x₁ + 1 x₂]
+    h₂ = a[−1 + 1 x₁ + 1 x₂]
+     y = 0 + 1 h₁ − 2 h₂
+    """
+    form = choose(form, forward.FORMS, "form")
+    speller = speller_for(net, notation, form)
+    if values and not any(layer.weights or layer.bias for layer in layers_of(net)):
+        raise SymnetError("the network has no values to show. Give it weights, or draw some with --seed 0 (in Python, net.initialized(seed=0)).")
+    lowering = Lowering(speller, parameter_values(net) if values else lambda q: q, whole(digits, "digits", 1, 30))
+    max_units, width = whole(max_units, "max_units", 3, 64), checked_width(width)
+    if highlight is not None:
+        if form not in ("scalar", "expanded", "matrix"):
+            raise SymnetError(f"the {form} form shows no single weights to highlight. Use the scalar or matrix form.")
+        lowering.color = highlighter(net, Highlight.of(highlight, net), max_units, load_theme(theme)["highlight"])
+    statements = form_statements(form, speller, values)
+    lines = form_lines(form, statements, lowering, width, max_units, shapes)
+    indexed = form == "index" or (form == "general" and len(speller.links) == 1)
+    return Equations(statements, lowering, lines, lambda some: display(some, lowering, width, max_units), indexed)
+
+
+def checked_width(width: Any) -> float:
+    if not isinstance(width, int | float) or not 15 <= width <= 1000:
+        raise SymnetError(f"width is {width!r}. Give ems from 15 to 1000; a page is about 33.")
+    return float(width)

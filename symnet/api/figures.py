@@ -1,0 +1,103 @@
+"""`symnet.diagram` and the figure it returns."""
+
+from pathlib import Path
+from typing import Any
+
+from symnet.derive.exact import exact_pass
+from symnet.figures.diagram import FORMATS, KINDS, WEIGHTS, draw, encode
+from symnet.figures.kinds import Drawing
+from symnet.figures.scene import Scene
+from symnet.figures.theme import load_theme
+from symnet.formats.files import PathLike, as_path, write_files
+from symnet.model.errors import SymnetError, choose, place, whole
+from symnet.model.graph import Highlight
+from symnet.model.network import Network, one_input, require_numbers
+from symnet.typeset.forms import speller_for
+
+_DIRECTIONS = {"right": False, "up": True, "lr": False, "bt": True, "left-to-right": False, "bottom-to-top": True}
+
+
+def format_of(path: Path, formats: tuple[str, ...]) -> str:
+    with place(str(path)):
+        return choose(path.suffix[1:], formats, "file suffix")
+
+
+class Diagram:
+    """A laid-out diagram. It displays in a notebook."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def save(self, path: PathLike, *, standalone: bool = False) -> Path:
+        """Write .svg, .pdf, .png, .dot or .tex (TikZ); `standalone` makes the TikZ a whole document."""
+        target = as_path(path)
+        format = format_of(target, FORMATS)
+        if standalone and format != "tex":
+            raise SymnetError(f"{target}: standalone is for TikZ. Name a .tex file.")
+        write_files({target: encode(self._scene, format, standalone)})
+        return target
+
+    def svg(self) -> str:
+        return encode(self._scene, "svg").decode()
+
+    def tikz(self, *, standalone: bool = False) -> str:
+        return encode(self._scene, "tex", standalone).decode()
+
+    def dot(self) -> str:
+        return encode(self._scene, "dot").decode()
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __repr__(self) -> str:
+        return f"<Diagram of {self._scene.description}>"
+
+
+def diagram(
+    net: Network,
+    kind: str = "network",
+    notation: PathLike | None = None,
+    *,
+    weights: str = "auto",
+    input: Any = None,
+    highlight: Any = None,
+    theme: PathLike = "default",
+    direction: str = "right",
+    biases: bool = True,
+    captions: bool = True,
+    glyphs: bool = True,
+    signs: bool | None = None,
+    digits: int = 2,
+    max_units: int = 8,
+) -> Diagram:
+    """Draw the "network" unit by unit, one "neuron", the "general" network of K layers, or "blocks".
+
+    `weights` labels the edges: "none", "symbols", "values", "matrices", or "auto" for what is legible.
+    `input` shows each unit's value. `highlight` is "unit:LAYER,UNIT", "weight:LAYER,UNIT,SOURCE" or
+    "paths:LAYER,UNIT,SOURCE". `signs` colours edges by sign and widens them by size; it is on with values.
+    """
+    kind, weights = choose(kind, KINDS, "kind"), choose(weights, WEIGHTS, "weights option")
+    speller = speller_for(net, notation, "general" if kind == "general" else "scalar")
+    signs = weights == "values" if signs is None else signs
+    asked = {"values": weights == "values" or signs, "input": input is not None}
+    asked |= {"highlight": highlight is not None} if kind == "general" else {"symbols": weights == "symbols"}
+    for what in (what for what in asked if asked[what] and kind in ("general", "blocks")):
+        raise SymnetError(f"the {kind} diagram has no place for {what}. Use the kind 'network' or 'neuron'.")
+    if asked["values"]:
+        require_numbers(net)
+    drawing = Drawing(
+        net,
+        speller,
+        load_theme(theme),
+        weights,
+        upward=_DIRECTIONS[choose(direction, _DIRECTIONS, "direction")],
+        biases=biases,
+        captions=captions,
+        glyphs=glyphs,
+        signs=signs,
+        digits=whole(digits, "digits", 1, 30),
+        max_units=whole(max_units, "max_units", 3, 64),
+        highlight=None if highlight is None else Highlight.of(highlight, net),
+        found={} if input is None else exact_pass(net, one_input(input, net.sizes[0], "the input")),
+    )
+    return Diagram(draw(drawing, kind))

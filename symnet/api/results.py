@@ -1,0 +1,70 @@
+"""What results have in common: they print in every format, and render in a notebook."""
+
+from collections.abc import Sequence
+
+from symnet.documents.blocks import Block, Bullets, Code, Math, Paragraph
+from symnet.documents.writers import WRITERS
+from symnet.typeset.breaking import PAGE_WIDTH
+from symnet.typeset.display import PRINTERS
+from symnet.typeset.prose import Table, prose
+from symnet.typeset.tree import Line
+
+FORMATS = tuple(PRINTERS)
+_TERMINAL_WIDTH = 42.0  # ems; about 90 columns
+
+
+class Printable:
+    """Mathematics, perhaps with a few words or a table."""
+
+    def _lines(self) -> list[Line]:
+        raise NotImplementedError
+
+    def _blocks(self) -> Sequence[Block]:
+        return [Math(lambda _: self._lines())]
+
+    def latex(self) -> str:
+        """Needs amsmath and amssymb; for a table, array and booktabs; for a highlight, xcolor."""
+        return "\n".join(WRITERS["tex"].block(block, PAGE_WIDTH) + "\n" * (not isinstance(block, Paragraph)) for block in self._blocks()).rstrip()
+
+    def typst(self) -> str:
+        return WRITERS["typ"].blocks(self._blocks(), PAGE_WIDTH)
+
+    def markdown(self) -> str:
+        return WRITERS["md"].blocks(self._blocks(), PAGE_WIDTH)
+
+    def text(self) -> str:
+        return "\n\n".join(map(_text, self._blocks()))
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_latex_(self) -> str | None:
+        return self.markdown() if all(isinstance(block, Math) for block in self._blocks()) else None
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+
+def _text(block: Block) -> str:
+    match block:
+        case Paragraph(text):
+            return prose(text, "text")
+        case Bullets(items):
+            return "\n".join(f"- {prose(item, 'text')}" for item in items)
+        case Math():
+            return PRINTERS["text"](block.lines(_TERMINAL_WIDTH))
+        case Table():
+            return block.spelled("text", _TERMINAL_WIDTH)
+        case Code(text):
+            return text
+    raise TypeError(block)
+
+
+class Explained(Printable):
+    """A result that prints as the blocks it was given."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._explanation = blocks
+
+    def _blocks(self) -> Sequence[Block]:
+        return self._explanation

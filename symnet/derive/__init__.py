@@ -1,0 +1,1 @@
+"""The mathematics: equations derived from a network."""

@@ -1,0 +1,84 @@
+"""Writing a statement out: every `Each` becomes its arguments, or the first few, dots and the last."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import sympy
+from sympy import Expr
+
+from symnet.model.network import Network, layers_of
+from symnet.model.nodes import Dots, Each, Node, Quantity, Statement
+
+Leaf = Callable[[Quantity], Expr]  # a quantity's number, or the quantity itself
+
+
+def shown(size: Any, limit: int | None) -> list[Any]:
+    """The indices to print, with None for the dots. There are never more than `limit` items.
+
+    >>> shown(3, 8), shown(128, 8), shown(4, 3)
+    ([1, 2, 3], [1, 2, None, 128], [1, None, 4])
+    """
+    if isinstance(size, int | sympy.Integer):
+        size = int(size)
+        if limit is None or size <= limit:
+            return list(range(1, size + 1))
+    return [1, None, size] if limit == 3 else [1, 2, None, size]
+
+
+def written_out(expr: Expr, limit: int | None, at: Mapping[Expr, Any]) -> Expr:
+    """`expr` with its indices set as in `at`."""
+    if isinstance(expr, Quantity):
+        return expr.entry(*(at.get(i, i) for i in expr.at)) if expr.at else expr
+    if not isinstance(expr, Node):
+        return at.get(expr, expr)
+    args = []
+    for arg in expr.args:
+        if isinstance(arg, Each):
+            index, size, body = arg.args
+            args += [
+                Dots() if i is None else written_out(body, limit, {**at, index: i})
+                for i in shown(size, limit)
+            ]
+        else:
+            args.append(written_out(arg, limit, at))
+    return type(expr)(*args)
+
+
+def printed_terms(expr: Expr, limit: int | None) -> int:
+    """How many quantities `written_out` would give, without making them."""
+    if isinstance(expr, Each):
+        _, size, body = expr.args
+        n = int(size) if limit is None and size.is_Integer else sum(i is not None for i in shown(size, limit))
+        return n * printed_terms(body, limit)
+    return 1 if isinstance(expr, Quantity) else sum(printed_terms(arg, limit) for arg in expr.args)
+
+
+def instances(statement: Statement, limit: int | None) -> Iterator[Mapping[Expr, Any] | None]:
+    """The index setting of each printed line of a statement, with None for the dots."""
+    if not statement.listed:
+        yield {}
+        return
+    for i in shown(statement.count, limit):
+        yield None if i is None else {statement.index: i}
+
+
+def parameter_values(net: Network) -> Leaf:
+    """Puts the network's numbers in place of its single weights and biases."""
+    layers = layers_of(net)
+
+    def value(q: Quantity) -> Expr:
+        if q.role not in ("weight", "bias") or not q.at or not all(isinstance(i, int) for i in q.at):
+            return q
+        numbers = layers[q.layer - 1].weights if q.role == "weight" else layers[q.layer - 1].bias
+        return q if numbers is None else sympy.Rational(numbers.exact(*(i - 1 for i in q.at)))
+
+    return value
+
+
+def with_index(expr: Expr, index: Expr, value: int) -> Expr:
+    """`expr` with one free index set, and nothing written out."""
+    if isinstance(expr, Quantity):
+        return expr.entry(*(value if i == index else i for i in expr.at)) if expr.at else expr
+    if isinstance(expr, Node):
+        return type(expr)(*(with_index(arg, index, value) for arg in expr.args))
+    return sympy.Integer(value) if expr == index else expr

@@ -1,0 +1,1 @@
+"""Documents in neutral blocks, and a writer for each format."""

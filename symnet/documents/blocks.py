@@ -1,0 +1,84 @@
+"""What documents are made of, in no particular format."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from symnet.typeset.prose import Prose, Table, say
+from symnet.typeset.tree import Line
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Prose
+    on_slides: bool = True
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Prose]
+
+
+@dataclass(frozen=True)
+class Math:
+    """A display. It is set anew for each width, in ems, since a slide's column is narrower than a page."""
+
+    lines: Callable[[float], list[Line]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str  # its file is figures/NAME.pdf, and its LaTeX label fig:NAME
+    caption: Prose
+    width: float  # points
+    height: float
+    encode: Callable[[str], bytes]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Block = Paragraph | Bullets | Math | Figure | Table | Code
+
+
+@dataclass(frozen=True)
+class Part:
+    """One idea: a slide, or a subsection of the notes."""
+
+    title: str
+    blocks: Sequence[Block]
+    on_slides: bool = True
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str  # its LaTeX label is sec:KEY
+    title: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    sections: Sequence[Section]
+    about: dict[str, str] = field(default_factory=dict)  # author, course and date
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [b for section in self.sections for part in section.parts for b in part.blocks if isinstance(b, Figure)]
+
+
+def line(template: str, *values: Any) -> Paragraph:
+    """A line or two, for the notes and the slide."""
+    return Paragraph(say(template, *values))
+
+
+def aside(template: str, *values: Any) -> Paragraph:
+    """What a lecturer would say aloud: for the notes alone."""
+    return Paragraph(say(template, *values), on_slides=False)
+
+
+def fixed(lines: list[Line]) -> Math:
+    return Math(lambda _: lines)

@@ -1,0 +1,87 @@
+"""A scene as SVG, PDF or PNG, drawn by Typst so that labels are in the type of the equations."""
+
+import math
+from collections.abc import Iterator, Sequence
+from xml.sax.saxutils import escape
+
+from symnet.figures import engine
+from symnet.figures.scene import FADED, Item, Label, Point, Scene, Wire
+
+
+class _Painter:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+
+    def color(self, name: str, faded: bool = False) -> str:
+        opacity = f"{round(255 * FADED):02x}" if faded else ""
+        return f'rgb("{self.scene.theme[name]}{opacity}")'
+
+    def point(self, point: Point) -> str:
+        return f"({point[0]:.2f}pt, {self.scene.height - point[1]:.2f}pt)"
+
+    def path(self, points: Sequence[Point], style: str) -> str:
+        first, *rest = map(self.point, points)
+        return f"#place(curve({style}, curve.move({first}), {', '.join(f'curve.line({p})' for p in rest)}))"
+
+    def stroke(self, color: str, width: float, dashed: bool = False) -> str:
+        dash = ", dash: (3pt, 2pt)" if dashed else ""
+        return f'stroke: (paint: {color}, thickness: {width:.2f}pt, join: "round"{dash})'
+
+    def centred(self, thing: Item | Label, content: str) -> str:
+        return f"#place(dx: {thing.x - thing.w / 2:.2f}pt, dy: {self.scene.height - thing.y - thing.h / 2:.2f}pt, {content})"
+
+    def label(self, label: Label, color: str, backed: bool = False) -> str:
+        backing = f", fill: {self.color('background')}, outset: (x: 0.8pt, y: 0.4pt)" if backed else ""
+        body = f"box(width: {label.w + 0.02:.3f}pt, height: {label.h:.2f}pt{backing}, text(fill: {color}, {label.typst()}))"
+        return self.centred(label, f"rotate({-label.angle:.2f}deg, {body})" if label.angle else body)
+
+    def wire(self, wire: Wire) -> Iterator[str]:
+        (x0, y0), (x1, y1), color = wire.start, wire.tip, self.color(wire.color, wire.faded)
+        head = (2.8 + 3 * wire.width) / math.hypot(x1 - x0, y1 - y0)  # as TikZ's "latex" tip
+        dx, dy = head * (x1 - x0), head * (y1 - y0)
+        dashed = wire.role == "negative" and self.scene.theme.dashes
+        yield self.path([wire.start, (x1 - 0.95 * dx, y1 - 0.95 * dy)], self.stroke(color, wire.width, dashed))
+        barbs = [(x1 - dx + side * dy, y1 - dy - side * dx) for side in (0.33, -0.33)]
+        yield self.path([wire.tip, *barbs], f"fill: {color}, stroke: none")
+
+    def item(self, item: Item) -> Iterator[str]:
+        text = self.color("text", item.faded)
+        if item.role != "dots":
+            line = self.color("highlight" if item.marked else f"{item.role} line", item.faded)
+            style = f"fill: {self.color(f'{item.role} fill', item.faded)}, {self.stroke(line, 1.3 if item.marked else 0.7)}"
+            shape = "rect(radius: 3pt, " if item.box else "ellipse("
+            yield self.centred(item, f"{shape}width: {item.w:.2f}pt, height: {item.h:.2f}pt, {style})")
+        if item.glyph and not item.value:
+            pen = self.stroke(self.color(f"{item.role} line", item.faded), 0.8)
+            for points in self.scene.glyphs[item.glyph]:
+                yield self.path([(item.x + x, item.y + item.glyph_y + y) for x, y in points], pen)
+        for label in filter(None, (item.label, item.value)):
+            yield self.label(label, self.color("edge") if item.faded else text)
+
+    def lines(self) -> Iterator[str]:
+        scene = self.scene
+        size = f"width: {scene.width:.2f}pt, height: {scene.height:.2f}pt"
+        yield f"{engine.PREAMBLE}#set page({size}, margin: 0pt, fill: {self.color('background')})"
+        for wire in sorted(scene.wires, key=lambda wire: (wire.marked, not wire.faded)):
+            yield from self.wire(wire)
+        for item in scene.items:
+            yield from self.item(item)
+        for wire in scene.wires:
+            if wire.label:
+                yield self.label(wire.label, self.color("highlight" if wire.marked else "edge" if wire.faded else "text"), backed=True)
+        for label in scene.free_labels():
+            yield self.label(label, self.color("text"))
+        for role, *ends in scene.legend_strokes():
+            yield self.path(ends, self.stroke(self.color(role), 1.4, role == "negative" and scene.theme.dashes))
+
+
+def render(scene: Scene, format: str) -> bytes:
+    source = "\n".join(_Painter(scene).lines())
+    data = engine.compile_typst(source, format, longest_side=max(scene.width, scene.height))
+    return titled(data, scene.description) if format == "svg" else data
+
+
+def titled(svg: bytes, description: str) -> bytes:
+    """Letters are drawn as outlines, so the words go in a title, for search and for screen readers."""
+    opening, rest = svg.split(b">", 1)
+    return opening + f"><title>{escape(description)}</title>".encode() + rest

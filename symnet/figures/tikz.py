@@ -1,0 +1,123 @@
+"""A scene as TikZ that a person can edit: named nodes, named styles, the document's own fonts."""
+
+import math
+from collections.abc import Iterator
+
+from symnet.figures.scene import EDGE_WIDTH, FADED, FONT, SMALL, Item, Label, Scene, Wire
+from symnet.figures.theme import UNIT_ROLES
+from symnet.typeset import tree
+from symnet.typeset.latex import escape, latex
+
+_STANDALONE = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern,amsmath,amssymb,tikz}
+\usepackage[paperwidth=%.1fpt, paperheight=%.1fpt, margin=1pt]{geometry}
+\pagestyle{empty}
+\setlength{\parindent}{0pt}
+\setlength{\topskip}{0pt}
+\begin{document}
+%s\end{document}
+"""
+
+
+def _n(value: float) -> str:
+    return f"{round(value, 1) + 0.0:g}"
+
+
+def _color(name: str) -> str:
+    return "symnet-" + name.replace(" ", "-")
+
+
+def _text(label: Label) -> str:
+    if label.node == tree.VDOTS:  # \vdots has blank space on top, which would set it too low
+        return r"\raisebox{0pt}[9pt]{$\vdots$}"
+    parts = label.node.items if isinstance(label.node, tree.Row) else (label.node,)
+    if any(isinstance(part, tree.Text) for part in parts):
+        return "".join(escape(p.text) if isinstance(p, tree.Text) else f"${latex(p)}$" for p in parts)
+    return f"${latex(label.node)}$"
+
+
+def _font(size: float) -> str:
+    return rf"font=\fontsize{{{size:g}}}{{{size + 2:g}}}\selectfont"
+
+
+def _styles(scene: Scene) -> Iterator[str]:
+    diameter = max((i.w for i in scene.items if not i.box and i.role not in ("bias", "dots")), default=24)
+    yield f"x=1pt, y=1pt, {_font(FONT)}, text={_color('text')}, inner sep=0pt, outer sep=0pt"
+    yield f"unit/.style={{circle, line width=0.7pt, minimum size={_n(diameter)}pt}}"
+    for role in UNIT_ROLES:
+        size = ", minimum size=18pt" if role == "bias" else ""
+        yield f"{role}/.style={{unit, draw={_color(role + ' line')}, fill={_color(role + ' fill')}{size}}}"
+    yield "dots/.style={circle}"
+    yield "block/.style={rectangle, rounded corners=3pt}"
+    yield f"link/.style={{-latex, line width={EDGE_WIDTH}pt, draw={_color('edge')}}}"
+    yield f"bias link/.style={{link, draw={_color('bias line')}}}"
+    if scene.legend:
+        yield f"positive/.style={{link, draw={_color('positive')}}}"
+        yield f"negative/.style={{link, draw={_color('negative')}{', dash pattern=on 3pt off 2pt' * scene.theme.dashes}}}"
+    yield f"weight/.style={{fill={_color('background')}, fill opacity=1, inner xsep=0.8pt, inner ysep=0.4pt}}"
+    yield f"note/.style={{{_font(SMALL)}}}"
+    yield "caption/.style={note, text height=0.76em, text depth=0.24em}"
+    yield f"marked/.style={{draw={_color('highlight')}, line width=1.3pt}}"
+    yield f"faded/.style={{opacity={FADED}, text opacity=1, text={_color('edge')}}}"
+    for name, strokes in scene.glyphs.items():
+        path = " ".join(" -- ".join(f"({_n(x)},{_n(y)})" for x, y in points) for points in strokes)
+        yield rf"{name} curve/.pic={{\draw[pic actions, line width=0.8pt, line join=round] {path};}}"
+
+
+def _font_style(label: Label) -> list[str]:
+    return ["caption"] if label.lined else ["note"] if label.size == SMALL else []
+
+
+def _item(item: Item) -> Iterator[str]:
+    styles = [item.role, *["marked"] * item.marked, *["faded"] * item.faded]
+    if item.box:
+        styles += ["block", f"minimum width={_n(item.w)}pt", f"minimum height={_n(item.h)}pt"]
+    elif item.role == "dots":
+        styles.append(f"minimum size={_n(item.w)}pt")
+    stacked = item.value or item.glyph
+    line = rf"\node[{', '.join(styles)}] ({item.name}) at ({_n(item.x)},{_n(item.y)}) {{{'' if stacked else _text(item.label)}}};"
+    for label in filter(None, (item.label, item.value) if stacked else ()):
+        own = ", ".join(_font_style(label) + [f"text={_color('edge')}"] * item.faded + [f"yshift={_n(label.y - item.y)}pt"])
+        line += rf" \node[{own}] at ({item.name}) {{{_text(label)}}};"
+    yield line
+    if item.glyph and not item.value:
+        own = f"draw={_color(item.role + ' line')}{', faded' * item.faded}, yshift={_n(item.glyph_y)}pt"
+        yield rf"\pic[{own}] at ({item.name}) {{{item.glyph} curve}};"
+
+
+def _wire(wire: Wire) -> str:
+    styles = [{"edge": "link", "bias": "bias link"}.get(wire.role, wire.role), *["marked"] * wire.marked, *["faded"] * wire.faded]
+    if wire.width != EDGE_WIDTH:
+        styles.append(f"line width={wire.width:.2f}pt")
+    node = ""
+    if label := wire.label:
+        share = math.dist(wire.start, (label.x, label.y)) / math.dist(wire.start, wire.tip)
+        own = ["weight", *_font_style(label), f"pos={share:.3f}", *["sloped"] * bool(label.angle)]
+        own += [f"text={_color('highlight')}"] * wire.marked
+        node = f" node[{', '.join(own)}] {{{_text(label)}}}"
+    return rf"\draw[{', '.join(styles)}] ({wire.tail.name}) --{node} ({wire.head.name});"
+
+
+def tikz(scene: Scene, standalone: bool = False) -> str:
+    frame = f"(0,0) rectangle ({_n(scene.width)},{_n(scene.height)});"
+    paper = rf"\useasboundingbox {frame}" if scene.theme["background"] == "#ffffff" else rf"\fill[{_color('background')}] {frame}"
+    body = [paper, "% Units"]
+    body += [line for item in scene.items for line in _item(item)]
+    body += ["% Edges", *map(_wire, sorted(scene.wires, key=lambda wire: (wire.marked, not wire.faded)))]
+    body += ["% Captions"] * bool(scene.captions)
+    body += [rf"\node[{', '.join(_font_style(label))}] at ({_n(label.x)},{_n(label.y)}) {{{_text(label)}}};" for label in scene.free_labels()]
+    body += [rf"\draw[{role}, -, line width=1.4pt] ({_n(a[0])},{_n(a[1])}) -- ({_n(b[0])},{_n(b[1])});" for role, a, b in scene.legend_strokes()]
+    lines = [
+        r"% Generated by symnet. Needs \usepackage{amsmath,amssymb,tikz}.",
+        r"\begingroup",
+        *(rf"\definecolor{{{_color(name)}}}{{HTML}}{{{color[1:].upper()}}}%" for name, color in scene.theme.colors.items()),
+        r"\begin{tikzpicture}[",
+        *(f"    {style}," for style in _styles(scene)),
+        "  ]",
+        *(f"  {line}" for line in body),
+        r"\end{tikzpicture}%",
+        r"\endgroup",
+    ]
+    picture = "\n".join(lines) + "\n"
+    return _STANDALONE % (scene.width + 3, scene.height + 3, picture) if standalone else picture

@@ -1,0 +1,133 @@
+"""Network files (TOML, format 1), sizes such as ``1-3-3-1``, and the examples."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from symnet.formats import shipped
+from symnet.formats.files import FORMAT, PathLike, as_path, known_keys, parse_toml, read_text, write_files
+from symnet.model.activations import Activation, kind_of, settings
+from symnet.model.errors import SymnetError, brief, choose, nearest, place
+from symnet.model.network import Network, example_of, layers_of
+from symnet.model.numbers import Numbers
+
+_ABOUT = ("title", "notation", "input_names", "output_names", "example")
+_LAYER_KEYS = ("units", "activation", "weights", "bias")
+_SIZES = re.compile(r"\d{1,18}(\s*[-–,x×]\s*\d{1,18})*")
+
+
+def load(source: PathLike) -> Network:
+    """A network from sizes (``"1-3-3-1"``), a network file, or an example's name.
+
+    >>> load("xor").sizes, load("784-128-10").parameter_count
+    ((2, 2, 1), 101770)
+    """
+    if isinstance(source, str) and _SIZES.fullmatch(source.strip()):
+        with place(brief(source)):
+            return Network([int(size) for size in re.findall(r"\d+", source)])
+    path = as_path(source)
+    if not shipped.is_path(source):
+        try:
+            path = shipped.locate(choose(source, shipped.names("network"), "example"), "network")
+        except SymnetError:
+            if not os.path.isfile(path):
+                raise SymnetError(
+                    f"unknown network {brief(source)}.{nearest(source, shipped.names('network'))} Give sizes "
+                    f"such as 1-3-3-1, a network file, or an example: {', '.join(shipped.names('network'))}."
+                ) from None
+    with place(str(source)):
+        return _from_table(parse_toml(read_text(path), ["inputs", "layer", *_ABOUT]), path.parent)
+
+
+def _from_table(table: dict[str, Any], folder: Path) -> Network:
+    if "inputs" not in table:
+        raise SymnetError("the number of inputs is missing. Add a line such as inputs = 2 before the layers.")
+    if not isinstance(table.get("layer"), list) or not table["layer"]:
+        raise SymnetError("there are no layers. Start each with the line [[layer]], in double brackets.")
+    sizes, activations, weights, biases = [table["inputs"]], [], [], []
+    for number, given in enumerate(table["layer"], 1):
+        with place(f"layer {number}"):
+            for key in set(given) & {"inputs", *_ABOUT} if isinstance(given, dict) else ():
+                raise SymnetError(f"'{key}' belongs to the whole network. Move it above the first [[layer]].")
+            layer = known_keys(given, _LAYER_KEYS)
+            if "units" not in layer and not isinstance(layer.get("weights"), list):
+                raise SymnetError("its size is missing. Give units, or weights as a list of rows.")
+        sizes.append(layer["units"] if "units" in layer else _units(layer))
+        activations.append(layer.get("activation", "linear" if number == len(table["layer"]) else "relu"))
+        weights.append(layer.get("weights"))
+        biases.append(layer.get("bias", True))
+    about = {key: table[key] for key in _ABOUT if key in table}
+    if shipped.is_path(about.get("notation")):
+        about["notation"] = os.path.abspath(folder / about["notation"])
+    elif "notation" in about:
+        about["notation"] = choose(about["notation"], shipped.names("notation"), "notation")
+    return Network(sizes, activations, weights, biases, **about)
+
+
+def _units(layer: dict[str, Any]) -> int:
+    """The bias counts first, so that transposed weights are reported as such."""
+    bias, rows = layer.get("bias"), layer["weights"]
+    columns = len(rows[0]) if rows and isinstance(rows[0], list) else 1
+    return columns if isinstance(bias, list) and len(bias) == columns else len(rows)
+
+
+def save(net: Network, path: PathLike) -> None:
+    """Write a commented network file that loads back to the same numbers."""
+    target = as_path(path)
+    write_files({target: network_text(net, target.parent).encode()})
+
+
+def network_text(net: Network, folder: Path) -> str:
+    layers = layers_of(net)
+    notation = net.notation
+    if notation and shipped.is_path(notation):
+        notation = Path(os.path.relpath(notation, folder)).as_posix()
+    example = example_of(net)
+    lines = [
+        "# A symnet network. Edit it, then run: symnet build FILE -o DIR",
+        f"format = {FORMAT}",
+        _optional("title", net.title, '"My network"'),
+        _optional("notation", notation, '"prince"  # see: symnet list'),
+        f"inputs = {net.sizes[0]}",
+        _optional("input_names", net.input_names, "[...]  # one for each input"),
+        _optional("output_names", net.output_names, "[...]  # one for each output"),
+        f"example = {_row(example)}" if example else "# example = [...]  # the input to work through",
+    ]
+    for number, layer in enumerate(layers, 1):
+        with place(f"layer {number}"):
+            lines += ["", "[[layer]]", f"units = {layer.units}", f"activation = {_activation(layer.activation)}"]
+        shape = f'{layer.units}×{layer.sources}: one row per unit; numbers, or fractions such as "1/6"'
+        if layer.weights:
+            lines += [f"weights = [  # {shape}", *(f"  {_row(layer.weights, i)}," for i in range(layer.units)), "]"]
+        else:
+            lines.append(f"# weights = [[...], ...]  # {shape}")
+        if layer.bias:
+            lines.append(f"bias = {_row(layer.bias)}")
+        else:
+            lines.append("# bias = [...]  # one per unit; false for none" if layer.has_bias else "bias = false")
+    return "\n".join(lines) + "\n"
+
+
+def _optional(key: str, value: object, hint: str) -> str:
+    return f"# {key} = {hint}" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+
+
+def _row(numbers: Numbers, *row: int) -> str:
+    def spell(i: int, value: float) -> str:
+        fraction = numbers.fractions.get((*row, i))
+        return repr(value).removesuffix(".0") if fraction is None else f'"{fraction}"'
+
+    return "[" + ", ".join(spell(i, value) for i, value in enumerate(numbers.floats[row].tolist())) + "]"
+
+
+def _activation(activation: Activation) -> str:
+    if kind_of(activation) is None:
+        raise SymnetError(
+            f"the custom activation '{activation.name}' cannot be saved, because a network file holds no "
+            "code. Keep this network in Python."
+        )
+    for key, value in settings(activation).items():
+        return f'{{ name = "{activation.name}", {key} = {_row(Numbers.of([value], key))[1:-1]} }}'
+    return f'"{activation.name}"'

@@ -1,0 +1,1 @@
+"""Networks, activations and the SymPy nodes: immutable, with no I/O."""

@@ -1,0 +1,296 @@
+"""The network: sizes, activations and, optionally, exact numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from symnet.model.activations import Activation, as_activation
+from symnet.model.errors import SymnetError, TooLarge, brief, count, place, whole
+from symnet.model.numbers import Floats, Numbers
+
+MAX_UNITS = 100_000
+MAX_LAYERS = 500
+MAX_PARAMETERS = 20_000_000
+MAX_TEXT = 200
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One affine map and its activation. Weights or a bias of None are symbols only."""
+
+    sources: int
+    units: int
+    activation: Activation
+    has_bias: bool
+    weights: Numbers | None
+    bias: Numbers | None
+
+    @property
+    def parameters(self) -> int:
+        return self.units * (self.sources + self.has_bias)
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.weights is not None and (self.bias is not None or not self.has_bias)
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Network:
+    """A perceptron or a multilayer perceptron. It never changes; methods return copies.
+
+    `sizes` counts the inputs, then the units of each layer. `activations`, `weights` and `biases`
+    have one item per layer. A layer's weights have one row per unit of that layer. A bias is a list
+    of numbers, True (symbols), or False or None (the layer has none); ``biases=False`` removes all.
+
+    >>> Network([1, 3, 3, 1])
+    <Network 1-3-3-1: relu, relu, linear; symbols only>
+    >>> Network([2, 1], ["step"], weights=[[[-2, -2]]], biases=[["1/3"]]).exact_bias(layer=1, unit=1)
+    Fraction(1, 3)
+    """
+
+    _layers: tuple[Layer, ...]
+    title: str | None
+    notation: str | None
+    input_names: tuple[str, ...] | None
+    output_names: tuple[str, ...] | None
+    _example: Numbers | None
+
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        activations: Sequence[Any] | None = None,
+        weights: Sequence[Any] | None = None,
+        biases: Sequence[Any] | bool | None = None,
+        *,
+        title: str | None = None,
+        notation: str | None = None,
+        input_names: Sequence[str] | None = None,
+        output_names: Sequence[str] | None = None,
+        example: Sequence[Any] | None = None,
+    ) -> None:
+        sizes = _sizes(sizes)
+        depth = len(sizes) - 1
+        if activations is None:
+            activations = ["relu"] * (depth - 1) + ["linear"]
+        if biases is None or isinstance(biases, bool):
+            biases = [biases is not False] * depth
+        given = zip(
+            pairwise(sizes),
+            _per_layer(activations.split(",") if isinstance(activations, str) else activations, "activations", depth),
+            _per_layer([None] * depth if weights is None else weights, "weights", depth),
+            _per_layer(biases, "biases", depth),
+            strict=True,
+        )
+        layers = []
+        for number, ((sources, units), activation, matrix, bias) in enumerate(given, 1):
+            with place(f"layer {number}"):
+                layers.append(_layer(sources, units, as_activation(activation), matrix, bias))
+        _check_names_differ(layers)
+        vars(self).update(
+            _layers=tuple(layers),
+            title=None if title is None else _text(title, "title"),
+            notation=None if notation is None else _text(notation, "notation", 4096),
+            input_names=_names(input_names, "input_names", sizes[0]),
+            output_names=_names(output_names, "output_names", sizes[-1]),
+            _example=None if example is None else one_input(example, sizes[0], "example"),
+        )
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return (self._layers[0].sources, *(layer.units for layer in self._layers))
+
+    @property
+    def activations(self) -> tuple[Activation, ...]:
+        return tuple(layer.activation for layer in self._layers)
+
+    @property
+    def weights(self) -> tuple[Floats, ...] | None:
+        """Read-only float64 matrices, one row per receiving unit; None if any is only symbols."""
+        known = tuple(layer.weights.floats for layer in self._layers if layer.weights)
+        return known if len(known) == len(self._layers) else None
+
+    @property
+    def biases(self) -> tuple[Floats | None, ...] | None:
+        """Read-only float64 vectors, None for a layer without one; None if any is only symbols."""
+        if any(not (layer.bias if layer.has_bias else layer.weights) for layer in self._layers):
+            return None
+        return tuple(layer.bias.floats if layer.bias else None for layer in self._layers)
+
+    @property
+    def example(self) -> Floats | None:
+        """The input that worked examples use."""
+        return self._example.floats if self._example else None
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(layer.parameters for layer in self._layers)
+
+    def exact_weight(self, layer: int, unit: int, source: int) -> Fraction:
+        """The weight into `unit` of `layer` from `source` in the layer before, all counted from 1."""
+        found = self._layers[whole(layer, "layer", 1, len(self._layers)) - 1]
+        if found.weights is None:
+            raise SymnetError(f"layer {layer} has no weight values. Use net.initialized(seed=0).")
+        return found.weights.exact(
+            whole(unit, "unit", 1, found.units) - 1, whole(source, "source", 1, found.sources) - 1
+        )
+
+    def exact_bias(self, layer: int, unit: int) -> Fraction:
+        """The bias of `unit` in `layer`, both counted from 1."""
+        found = self._layers[whole(layer, "layer", 1, len(self._layers)) - 1]
+        if found.bias is None:
+            raise SymnetError(f"layer {layer} has no bias values. Give it some with biases=.")
+        return found.bias.exact(whole(unit, "unit", 1, found.units) - 1)
+
+    def initialized(self, seed: int = 0) -> "Network":
+        """A copy with all weights and biases drawn anew: normal, standard deviation fan-in ** -0.5."""
+        rng = np.random.default_rng(whole(seed, "seed", 0))
+        layers = []
+        for layer in self._layers:
+            spread = layer.sources**-0.5
+            weights = Numbers(rng.normal(0, spread, (layer.units, layer.sources)))
+            bias = Numbers(rng.normal(0, spread, layer.units)) if layer.has_bias else None
+            layers.append(replace(layer, weights=weights, bias=bias))
+        return with_layers(self, layers)
+
+    def __repr__(self) -> str:
+        names = ", ".join(activation.name for activation in self.activations)
+        return f"<Network {shape_name(self)}: {names}; {'with numbers' if has_numbers(self) else 'symbols only'}>"
+
+
+def layers_of(net: Network) -> tuple[Layer, ...]:
+    if not isinstance(net, Network):
+        raise SymnetError(f"{brief(net)} is not a network. Use symnet.Network(sizes) or symnet.load(name).")
+    return net._layers
+
+
+def example_of(net: Network) -> Numbers | None:
+    return net._example
+
+
+def shape_name(net: Network) -> str:
+    return "-".join(map(str, net.sizes))
+
+
+def has_numbers(net: Network) -> bool:
+    return all(layer.has_numbers for layer in layers_of(net))
+
+
+def require_numbers(net: Network) -> None:
+    for number, layer in enumerate(layers_of(net), 1):
+        if not layer.has_numbers:
+            missing = "weight values. Give them"
+            if layer.weights:
+                missing = "bias values. Give them (or bias = false)"
+            raise SymnetError(
+                f"layer {number} has no {missing} in the network, or draw some with --seed 0 "
+                "(in Python, net.initialized(seed=0))."
+            )
+
+
+def with_layers(net: Network, layers: Sequence[Layer]) -> Network:
+    """A copy of `net` with other layers, of the same input and output sizes."""
+    copy = object.__new__(Network)
+    vars(copy).update(vars(net), _layers=tuple(layers))
+    return copy
+
+
+def changed(net: Network, activations: Any = None, weights: Any = None, biases: Any = None) -> Network:
+    """A copy of `net` in which whatever is given replaces the network's own."""
+    layers = layers_of(net)
+    other = Network(
+        net.sizes,
+        net.activations if activations is None else activations,
+        [layer.weights for layer in layers] if weights is None else weights,
+        [layer.bias or layer.has_bias for layer in layers] if biases is None else biases,
+    )
+    return with_layers(net, other._layers)
+
+
+def completed(net: Network, seed: int) -> Network:
+    """`net` with drawn values wherever it has only symbols."""
+    if has_numbers(net):
+        return net
+    pairs = zip(net._layers, net.initialized(seed)._layers, strict=True)
+    return with_layers(
+        net, [replace(own, weights=own.weights or new.weights, bias=own.bias or new.bias) for own, new in pairs]
+    )
+
+
+def one_input(values: Any, size: int, what: str) -> Numbers:
+    numbers = Numbers.of([values] if np.isscalar(values) else values, what)
+    if numbers.floats.shape != (size,):
+        found = count(numbers.floats.size, "value") if numbers.floats.ndim == 1 else "no flat list of values"
+        raise SymnetError(f"{what} has {found}, but the network has {count(size, 'input')}. Give one for each.")
+    return numbers
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _sizes(given: Any) -> list[int]:
+    if not _is_list(given) or len(given) < 2:
+        raise SymnetError(f"sizes are {brief(given)}. List the inputs, then each layer's units: [1, 3, 1].")
+    if len(given) - 1 > MAX_LAYERS:
+        raise TooLarge(f"the network has {len(given) - 1:,} layers. The limit is {MAX_LAYERS}.")
+    sizes = [
+        whole(size, f"the size of layer {k}" if k else "the number of inputs", 1, MAX_UNITS)
+        for k, size in enumerate(given)
+    ]
+    total = sum((sources + 1) * units for sources, units in pairwise(sizes))
+    if total > MAX_PARAMETERS:
+        raise TooLarge(f"the network has {total:,} parameters. The limit is {MAX_PARAMETERS:,}; narrow it.")
+    return sizes
+
+
+def _per_layer(given: Any, what: str, depth: int) -> Sequence[Any]:
+    if not _is_list(given) or len(given) != depth:
+        found = count(len(given), "item") if _is_list(given) else brief(given)
+        raise SymnetError(
+            f"{what}: got {found} for {count(depth, 'layer')}. List one for each layer after the inputs."
+        )
+    return given
+
+
+def _layer(sources: int, units: int, activation: Activation, matrix: Any, given_bias: Any) -> Layer:
+    weights = None if matrix is None else Numbers.of(matrix, "weights")
+    if weights and (shape := weights.floats.shape) != (units, sources):
+        found = "×".join(map(str, shape)) if len(shape) > 1 else "not a list of rows, [[…], […]]"
+        raise SymnetError(
+            f"weights are {found}, but {count(units, 'unit')} fed by {sources} "
+            f"{'needs' if units == 1 else 'need'} {units}×{sources} (one row per unit)."
+            + (" They look transposed." if shape == (sources, units) else "")
+        )
+    if given_bias is None or isinstance(given_bias, bool):
+        return Layer(sources, units, activation, bool(given_bias), weights, None)
+    bias = Numbers.of([given_bias] if np.isscalar(given_bias) else given_bias, "bias")
+    if bias.floats.shape != (units,):
+        found = count(bias.floats.size, "value") if bias.floats.ndim == 1 else "no flat list of values"
+        raise SymnetError(f"the bias has {found}, but the layer has {count(units, 'unit')}. Give one for each.")
+    return Layer(sources, units, activation, True, weights, bias)
+
+
+def _check_names_differ(layers: Sequence[Layer]) -> None:
+    seen: dict[str, Activation] = {}
+    for layer in layers:
+        name = layer.activation.name
+        if seen.setdefault(name, layer.activation)._custom != layer.activation._custom:
+            raise SymnetError(f"two different activations are both named '{name}'. Rename one.")
+
+
+def _text(value: object, what: str, most: int = MAX_TEXT) -> str:
+    if not isinstance(value, str) or len(value) > most or not " ".join(value.split()).isprintable():
+        raise SymnetError(f"{what} is {brief(value)}. Give printable text of at most {most} characters.")
+    return value
+
+
+def _names(given: Any, what: str, size: int) -> tuple[str, ...] | None:
+    if given is None:
+        return None
+    if not _is_list(given) or len(given) != size:
+        raise SymnetError(f"{what} is {brief(given)}. Give a list of {count(size, 'name')}.")
+    return tuple(str(_text(name, f"a name in {what}")) for name in given)

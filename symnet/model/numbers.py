@@ -1,0 +1,89 @@
+"""Exact numbers. A float means the decimal that its ``repr`` shows, so 0.1 is 1/10."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symnet.model.errors import SymnetError, brief, place
+
+Floats = NDArray[np.float64]
+
+# The short exponent keeps "1e999999999" from being multiplied out.
+_WRITTEN = re.compile(r"[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)")
+
+
+def exact(value: object) -> Fraction:
+    """Read one finite number: an int, a float, a fraction, or text such as ``"1/6"``."""
+    try:
+        number = None
+        if isinstance(value, str | Decimal):
+            text = re.sub(r"\s*/\s*", "/", str(value).strip().replace("−", "-"))
+            number = Fraction(text) if _WRITTEN.fullmatch(text) else None
+        elif isinstance(value, Rational) and not isinstance(value, bool):
+            number = Fraction(int(value.numerator), int(value.denominator))
+        elif isinstance(value, Real) and not isinstance(value, bool):
+            number = Fraction(repr(float(value)))
+        if number is not None and math.isfinite(number):
+            return number
+    except (ValueError, ArithmeticError):
+        pass
+    raise SymnetError(f"{brief(value)} is not a finite number. Write one such as 2, -0.5 or 1/6.")
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """An array of exact numbers, held as float64 plus the few entries that no float spells."""
+
+    floats: Floats
+    fractions: Mapping[tuple[int, ...], Fraction] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.floats.flags.writeable = False
+
+    @classmethod
+    def of(cls, values: Any, what: str) -> "Numbers":
+        if isinstance(values, Numbers):
+            return values
+        if isinstance(values, np.ndarray) and values.dtype.kind == "f" and np.isfinite(values).all():
+            return cls(np.array(values, dtype=np.float64, order="C"))
+        try:
+            cells = np.array(values, dtype=object)
+        except ValueError:
+            raise SymnetError(f"the rows of {what} differ in length. Make them equal.") from None
+        floats, fractions = np.empty(cells.shape), {}
+        for at, cell in np.ndenumerate(cells):
+            if type(cell) is float and math.isfinite(cell):
+                floats[at] = cell
+                continue
+            if isinstance(cell, list | tuple | np.ndarray):
+                raise SymnetError(f"the rows of {what} differ in length. Make them equal.")
+            axes = ("row", "column") if len(at) == 2 else ("entry",)
+            with place(", ".join([what, *(f"{axis} {i + 1}" for axis, i in zip(axes, at, strict=False))])):
+                number = exact(cell)
+            floats[at] = float(number)
+            if exact(floats[at]) != number:
+                fractions[at] = number
+        return cls(floats, fractions)
+
+    def exact(self, *at: int) -> Fraction:
+        """The entry at these 0-based indices."""
+        at = tuple(map(int, at))
+        return self.fractions.get(at) or Fraction(Decimal(repr(self.floats.item(at))))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Numbers)
+            and np.array_equal(self.floats, other.floats)
+            and self.fractions == other.fractions
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.floats.shape)

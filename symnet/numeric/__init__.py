@@ -1,0 +1,1 @@
+"""Compiling equations to NumPy, and checking the result."""

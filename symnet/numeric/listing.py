@@ -1,0 +1,94 @@
+"""NumPy listings that a student can read and run, generated from the chain of equations."""
+
+import sympy
+from sympy.printing.numpy import NumPyPrinter
+
+from symnet.derive.chain import chain
+from symnet.model.activations import Activation, Z, is_linear, kind_of, settings
+from symnet.model.errors import SymnetError
+from symnet.model.network import Network, completed, has_numbers, layers_of
+from symnet.model.numbers import Floats
+
+_INLINE_PARAMETERS = 60  # a larger network's listing draws its weights
+_LINE = 78
+
+
+def function_names(net: Network) -> dict[Activation, str]:
+    """A Python name for each activation: its own if it is built in and there is one of its kind."""
+    used = list(dict.fromkeys(net.activations))
+    plain = [a for a in used if kind_of(a) and sum(other.name == a.name for other in used) == 1]
+    return {a: a.name if a in plain else f"activation{n}" for n, a in enumerate(used, 1)}
+
+
+def numpy_source(activation: Activation) -> str:
+    """An expression in z."""
+    if kind := kind_of(activation):
+        return kind.listing.format(*(repr(float(value)).removesuffix(".0") for value in settings(activation).values()))
+    try:
+        source = str(NumPyPrinter({"strict": True}).doprint(activation(Z).rewrite(sympy.Max, sympy.Min, sympy.Piecewise)))
+    except NotImplementedError:
+        raise SymnetError(f"NumPy has no function for '{activation.name}', so there is no listing. Write it with elementary functions.") from None
+    for name in ("erfc", "erf", "gamma", "lgamma"):
+        source = source.replace(f"math.{name}(", f"np.vectorize(math.{name})(")
+    return source.replace("numpy.", "np.")
+
+
+def _array(name: str, values: Floats) -> str:
+    def row(numbers: Floats) -> str:
+        return "[" + ", ".join(repr(v).removesuffix(".0") for v in numbers.tolist()) + "]"
+
+    opening = f"{name} = np.array("
+    if values.ndim == 1:
+        return f"{opening}{row(values)})"
+    one_line = f"{opening}[{', '.join(map(row, values))}])"
+    return one_line if len(one_line) <= _LINE else opening + "[" + f",\n{' ' * (len(opening) + 1)}".join(map(row, values)) + "])"
+
+
+def shows_own_weights(net: Network, rows: bool) -> bool:
+    """Whether the numbers are few and short enough to print."""
+    if not has_numbers(net) or net.parameter_count > _INLINE_PARAMETERS:
+        return False
+    return all(len(line) <= _LINE + 6 for text in _own_weights(net, rows) for line in text.splitlines())
+
+
+def _own_weights(net: Network, rows: bool) -> list[str]:
+    lines = []
+    for k, layer in enumerate(layers_of(net), 1):
+        assert layer.weights is not None
+        lines.append(_array(f"W{k}", layer.weights.floats.T if rows else layer.weights.floats))
+        lines += [_array(f"b{k}", layer.bias.floats)] if layer.bias else []
+    return lines
+
+
+def _drawn_weights(net: Network, rows: bool) -> list[str]:
+    """The same draws as ``net.initialized(seed=0)``."""
+    lines = ["rng = np.random.default_rng(0)"]
+    for k, layer in enumerate(layers_of(net), 1):
+        spread = f"0, {layer.sources} ** -0.5"
+        lines.append(f"W{k} = rng.normal({spread}, ({layer.units}, {layer.sources})){'.T' * rows}")
+        lines += [f"b{k} = rng.normal({spread}, {layer.units})"] * layer.has_bias
+    return lines
+
+
+def listed_network(net: Network, rows: bool, own: bool | None = None) -> Network:
+    """The network that the listing computes."""
+    return completed(net, 0) if (shows_own_weights(net, rows) if own is None else own) else net.initialized(0)
+
+
+def listing(net: Network, rows: bool, own: bool | None = None) -> str:
+    """A script that defines ``forward(x)``. With `rows`, x is a row (or a row per example); else a column."""
+    own = shows_own_weights(net, rows) if own is None else own
+    names = {a: name for a, name in function_names(net).items() if not is_linear(a)}
+    functions = [f"def {name}(z):\n    return {numpy_source(a)}" for a, name in names.items()]
+    body, links = [], chain(net)
+    for link in links:
+        k = link.out.layer
+        source, out = "x" if k == 1 else f"h{k - 1}", "y" if k == len(links) else f"h{k}"
+        total = (f"np.dot({source}, W{k})" if rows else f"np.dot(W{k}, {source})") + f" + b{k}" * (link.bias is not None)
+        assert link.activation is not None
+        shape = f"{link.sources} x {link.units}" if rows else f"{link.units} x {link.sources}"
+        body.append((f"    {out} = {total if link.linear else f'{names[link.activation]}({total})'}", f"# W{k} is {shape}"))
+    margin = max(len(code) for code, _ in body) + 2
+    forward = "\n".join(["def forward(x):", *(code.ljust(margin) + note for code, note in body), "    return y"])
+    imports = "import math\n" * any("math." in f for f in functions) + "import numpy as np"
+    return "\n\n".join([imports, "\n".join(_own_weights(net, rows) if own else _drawn_weights(net, rows)), *functions, forward])

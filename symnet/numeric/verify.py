@@ -1,0 +1,226 @@
+"""Checking that the compiled function, the equations in every form and a plain loop all agree.
+
+Layers are compared one at a time, each fed with what the compiled function found for the layer before.
+So rounding does not pile up, and the tolerance is as tight in layer 100 as in layer 1.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from symnet.derive import forward
+from symnet.derive.chain import Convention, chain
+from symnet.derive.exact import DIGITS, Vector, exact_layer
+from symnet.derive.interpret import Array, Interpreter, Misfit
+from symnet.derive.writing import instances, printed_terms, written_out
+from symnet.model.activations import Activation, Z, is_joint, kind_of
+from symnet.model.errors import SymnetError, TooLarge, count, whole
+from symnet.model.network import Layer, Network, completed, has_numbers, layers_of, shape_name
+from symnet.model.nodes import Statement
+from symnet.model.numbers import Floats, Numbers
+from symnet.numeric.compile import Compiled, compile_chain, kernel_of, parameters
+from symnet.numeric.loop import loop_layer
+from symnet.numeric.report import TOLERANCE, Check, Report, Tally
+
+EXAMPLES = 16
+_LOOP_BUDGET = 600_000  # products; a big network gets fewer examples, but never under 3
+_EXACT_BUDGET = 20_000  # products; a big network gets a sample of units from each layer
+_EXACT_UNITS = 200
+_WRITTEN_OUT_TERMS = 200  # a statement this small is checked as it prints, with every term made
+_CORNERS = (0.0, 2.0**-30, -(2.0**-30), 1.0, -1.0, 1000.0, -1000.0)  # float64 holds each exactly
+
+Values = dict[tuple[str, int], Floats]  # by role and layer, a column for each example
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Every value of the compiled function, and the size of the terms behind each."""
+
+    net: Network
+    values: Values
+    sizes: Values
+
+    @property
+    def examples(self) -> int:
+        return self.values["unit", 0].shape[1]
+
+    def at(self, example: int) -> str:
+        x = self.values["unit", 0][:, example]
+        return f"input ({', '.join(f'{v:g}' for v in x[:6])}{', …' * (len(x) > 6)})"
+
+
+def _size_after(activation: Activation, z: Floats, size: Floats) -> Floats:
+    """What a rounding error in z can do to the unit. Right beside a jump, that is the whole jump."""
+    kernel, nudge = kernel_of(activation), TOLERANCE * size
+    middle, above, below = (kernel(z + shift) for shift in (0, nudge, -nudge))
+    spread = np.nan_to_num(np.abs(above - middle)) + np.nan_to_num(np.abs(below - middle))
+    if is_joint(activation):
+        return middle * (1 + size.max(axis=0))
+    kind = kind_of(activation)
+    return np.abs(middle) + spread / TOLERANCE + (1 if kind is None else 0 if kind.jumps else size)
+
+
+def trace(net: Network, x: Floats, carry: bool = False) -> Trace:
+    """Run the compiled chain on rows `x`. With `carry`, sizes allow for the errors of all earlier layers."""
+    links = chain(net)
+    with np.errstate(all="ignore"):
+        units = [x.T, *compile_chain(links, [link.out for link in links])(x.T, *parameters(net))]
+        values: Values = {("unit", k): unit for k, unit in enumerate(units)}
+        sizes: Values = {("unit", 0): np.abs(x.T)}
+        for k, layer in enumerate(layers_of(net), 1):
+            assert layer.weights is not None
+            weights, bias = layer.weights.floats, layer.bias.floats[:, None] if layer.bias else 0.0
+            values["pre", k] = weights @ units[k - 1] + bias
+            sizes["pre", k] = np.abs(weights) @ (sizes["unit", k - 1] if carry else np.abs(units[k - 1])) + np.abs(bias)
+            sizes["unit", k] = _size_after(layer.activation, values["pre", k], sizes["pre", k])
+    return Trace(net, values, sizes)
+
+
+def seeded_inputs(net: Network, seed: int, examples: int) -> Floats:
+    """The network's own example, zeros, and random multiples of 1/16. Inputs without a finite result are dropped."""
+    rng, n = np.random.default_rng(seed), net.sizes[0]
+    drawn = rng.integers(-32, 33, (examples, n)) / 16
+    first = [drawn[:1], *([net.example[None, :]] if net.example is not None else []), np.zeros((1, n))]
+    x = np.concatenate([*first, drawn[1:]])[:examples]
+    found = trace(net, x)
+    # A NaN that only the compiled function has is a fault, so the definition decides what is dropped.
+    usable = [e for e in range(len(x)) if all(np.isfinite(v[:, e]).all() for v in found.sizes.values()) or _defined(found, e)]
+    if not usable:
+        raise SymnetError("the network has no finite output on any test input. Check its weights and activations.")
+    return x[usable]
+
+
+def _defined(found: Trace, example: int) -> bool:
+    for k, layer in enumerate(layers_of(found.net), 1):
+        if not np.isfinite(found.sizes["pre", k][:, example]).all():
+            return False
+        if not np.isfinite(found.sizes["unit", k][:, example]).all():
+            return kind_of(layer.activation) is not None and not np.isfinite(found.values["unit", k][:, example]).all()
+    return True
+
+
+def _against_loop(found: Trace, tally: Tally) -> None:
+    outputs, last = Compiled(found.net)(found.values["unit", 0].T).T, len(found.net.sizes) - 1
+    for k, layer in enumerate(layers_of(found.net), 1):
+        for e in range(found.examples):
+            expected = loop_layer(layer, found.values["unit", k - 1][:, e].tolist())
+            own = outputs if k == last else found.values["unit", k]
+            tally.add(own[:, e], expected, found.sizes["unit", k][:, e], f"layer {k}, {found.at(e)}")
+
+
+def _against_exact(found: Trace, tally: Tally, seed: int) -> bool:
+    """Returns whether every unit was compared."""
+    layers, rng, complete = layers_of(found.net), np.random.default_rng(seed), True
+    cost = max(found.net.parameter_count / _EXACT_BUDGET, sum(found.net.sizes[1:]) / _EXACT_UNITS)
+    examples = max(1, min(found.examples, int(1 / cost)))
+    for k, layer in enumerate(layers, 1):
+        share = min(_EXACT_BUDGET // layer.sources, _EXACT_UNITS) // len(layers)
+        units = np.arange(layer.units)
+        if cost > 1 and layer.units > max(share, 1):
+            units, complete = np.sort(rng.choice(layer.units, max(share, 1), replace=False)), False
+        # Softmax needs its whole layer. Where that is sampled, the sums are compared, and the loop covers the rest.
+        role = "pre" if is_joint(layer.activation) and len(units) < layer.units else "unit"
+        for e in range(examples):
+            source = Vector.of(Numbers(found.values["unit", k - 1][:, e].copy()))
+            pre, out = exact_layer(found.net, k, source, (units + 1).tolist())
+            expected = (pre if role == "pre" else out).values
+            tally.add(found.values[role, k][units, e], expected, found.sizes[role, k][units, e], f"layer {k}, {found.at(e)}")
+    return complete
+
+
+def _interpreter(net: Network, values: Values, example: int, c: Convention) -> Interpreter:
+    layers = layers_of(net)
+
+    def lookup(role: str, k: int, at: tuple[Array, ...]) -> Array:
+        if role in ("unit", "pre"):
+            return values[role, k][:, example][at]
+        numbers = layers[k - 1].weights if role == "weight" else layers[k - 1].bias
+        if numbers is None:
+            raise Misfit(f"layer {k} has no {role}")
+        return numbers.floats[at]
+
+    def apply(activation: Activation, z: Array) -> Array:
+        z = np.asarray(z, dtype=float)
+        columns = z.reshape(-1, z.shape[-1] if z.ndim else 1).T.copy()
+        return kernel_of(activation)(columns).T.reshape(z.shape)
+
+    return Interpreter(c, lookup, apply)
+
+
+def _sides(statement: Statement) -> Iterator[tuple[Expr, Expr, dict[Expr, Array]]]:
+    lines = statement.count if statement.index is not None else 1
+    if lines * printed_terms(statement.rhs, None) <= _WRITTEN_OUT_TERMS and (statement.listed or statement.index is None):
+        for at in instances(statement, None):
+            yield written_out(statement.lhs, None, at or {}), written_out(statement.rhs, None, at or {}), {}
+    else:
+        yield statement.lhs, statement.rhs, {} if statement.index is None else {statement.index: np.arange(1, lines + 1)}
+
+
+def _forms(found: Trace, c: Convention, tally: Tally) -> list[str]:
+    """Each statement of each form must hold for the compiled values. Returns the forms compared."""
+    names, x = [], found.values["unit", 0].T[: 2 if found.net.parameter_count < 2000 else 1]
+    for name in (name for name in forward.FORMS if name != "general"):
+        try:
+            statements = forward.derive(found.net, name, c)
+        except TooLarge:
+            continue
+        names.append(name)
+        sizes = trace(found.net, x, carry=True).sizes if name == "expanded" else found.sizes
+        for e in range(len(x)):
+            value, size = (_interpreter(found.net, v, e, c).value for v in (found.values, sizes))
+            for n, statement in enumerate(statements, 1):
+                where = f"{name} form, statement {n}, {found.at(e)}"
+                for lhs, rhs, bound in _sides(statement):
+                    try:
+                        with np.errstate(all="ignore"):
+                            tally.add(value(rhs, bound), value(lhs, bound), np.abs(size(lhs, bound)), where)
+                    except Misfit as misfit:
+                        tally.fail(f"{where}: {misfit}")
+    return names
+
+
+def _corner_probe(layer: Layer) -> Trace:
+    """A layer that hands each corner straight to the activation."""
+    activation, joint = layer.activation, is_joint(layer.activation)
+    net = Network([1, 1 + joint], [activation], [[[1], [-1]][: 1 + joint]], False)
+    points = list(_CORNERS)
+    if kind_of(activation) is None:
+        switches = [r.lhs - r.rhs for r in activation(Z).atoms(sympy.Rel)]
+        roots = [-s.subs(Z, 0) / s.diff(Z) for s in switches if s.diff(Z).is_Rational and s.diff(Z) != 0]
+        points = points[:-2] + sorted(float(r) for r in roots if r.is_Rational and 2**20 % r.q == 0)
+        points = [p for p in points if np.isfinite(kernel_of(activation)(np.array([[p]]))).all()]
+    found = trace(net, np.array(points)[:, None])
+    # Nothing is rounded on the way to these z, so a jump gets no allowance.
+    with np.errstate(all="ignore"):
+        size = np.abs(found.values["unit", 1]) + np.abs(found.values["pre", 1]) + (kind_of(activation) is None)
+    return replace(found, sizes={**found.sizes, ("unit", 1): size})
+
+
+def forward_checks(net: Network, c: Convention, seed: int) -> list[Check]:
+    examples = max(3, min(EXAMPLES, _LOOP_BUDGET // (net.parameter_count + 20 * sum(net.sizes))))
+    found = trace(net, seeded_inputs(net, seed, examples))
+    exact, loop, forms, corners = Tally(), Tally(), Tally(), Tally()
+    _against_loop(found, loop)
+    finite = all(np.isfinite(v).all() for v in found.values.values())
+    complete = _against_exact(found, exact, seed) if finite else exact.fail("the compiled function is not finite")
+    names = _forms(found, c, forms)
+    for layer in {layer.activation: layer for layer in layers_of(net)}.values():
+        probe = _corner_probe(layer)
+        _against_loop(probe, corners)
+        _against_exact(probe, corners, seed)
+    how = f"exact ({DIGITS} digits where irrational), {'every unit' if complete else 'sampled units'}"
+    return [
+        exact.check("exact", f"compiled NumPy against the scalar equations, {how}"),
+        loop.check("loop", f"compiled NumPy against a plain loop over the weights, on {count(found.examples, 'input')}"),
+        forms.check("forms", f"the {', '.join(names[:-1])} and {names[-1]} forms against each other"),
+        corners.check("corners", "each activation at 0, beside 0 and far out, all three ways"),
+    ]
+
+
+def verify_network(net: Network, c: Convention, seed: int) -> Report:
+    seed = whole(seed, "seed", 0)
+    notes = [] if has_numbers(net) else [f"Weights and biases without values were drawn with seed {seed}."]
+    return Report(shape_name(net), tuple(forward_checks(completed(net, seed), c, seed)), tuple(notes))

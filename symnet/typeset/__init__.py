@@ -1,0 +1,1 @@
+"""From SymPy to a math tree, and from the tree to LaTeX, Typst or text."""

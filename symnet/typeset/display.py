@@ -1,0 +1,118 @@
+"""Setting statements as a display that fits the page: dots where layers are wide, breaks where lines are long."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy
+
+from symnet.derive.chain import Link
+from symnet.derive.writing import instances, printed_terms, shown, written_out
+from symnet.model.activations import Z, is_linear
+from symnet.model.errors import TooLarge
+from symnet.model.nodes import GAP, Applied, Grid, Quantity, Statement
+from symnet.typeset import pattern, tree
+from symnet.typeset.breaking import broken
+from symnet.typeset.latex import latex_display, markdown_display
+from symnet.typeset.lower import Lowering
+from symnet.typeset.measure import display_width
+from symnet.typeset.spelling import Speller, name_of
+from symnet.typeset.text import text_display
+from symnet.typeset.tree import Line, Node, row
+from symnet.typeset.typst import typst_display
+
+MAX_UNITS = 8  # wider layers get dots
+MAX_MATRIX_COLUMNS = 10  # amsmath's own limit
+MAX_TERMS = 2_000  # symbols in one printed equation
+
+PRINTERS = {"latex": latex_display, "typst": typst_display, "markdown": markdown_display, "text": text_display}
+GAP_LINE = Line(None, tree.VDOTS)
+
+
+def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int) -> Iterator[Line]:
+    for statement in statements:
+        for at in instances(statement, limit):
+            if at is None or statement is GAP:
+                yield GAP_LINE
+                continue
+            left = lowering.lower(written_out(statement.lhs, limit, at))
+            right, rounded = lowering.side(written_out(statement.rhs, limit, at))
+            yield Line(left, row(tree.APPROX if rounded else tree.EQUALS, right))
+
+
+def display(statements: Sequence[Statement], lowering: Lowering, width: float, max_units: int) -> list[Line]:
+    """The statements with as few dots as the width allows."""
+    if any(s.rhs.has(Grid) for s in statements):
+        max_units = min(max_units, MAX_MATRIX_COLUMNS)
+    sizes = {n for link in lowering.speller.links for n in link.weights.dims if isinstance(n, int)}
+    limits = sorted({max_units, 4, 3} | {n for n in sizes if n > 3}, reverse=True)
+    lines: list[Line] = []
+    for limit in (n for n in limits if n <= max_units):
+        if max(printed_terms(s.rhs, limit) for s in statements) <= MAX_TERMS:
+            lines = broken(list(_lines(statements, lowering, limit)), width)
+            # Where there are dots anyway, more of them look better than a matrix on a second line.
+            split = any(isinstance(i, tree.Half) and i.rows > 2 for line in lines for i in getattr(line.right, "items", ()))
+            if display_width(lines) <= width and not (split and max(sizes, default=0) > limit):
+                break
+    if not lines:
+        raise TooLarge(
+            f"even with dots, one equation would have over {MAX_TERMS:,} symbols. Use the scalar or the compact form."
+        )
+    return lines
+
+
+def shape_of(q: Quantity, speller: Speller) -> Node:
+    """Such as Ω₁ ∈ ℝ^{2×4}."""
+    c, dims = speller.convention, list(q.dims)
+    dims[-1] += int(q.folded)
+    if q.role == "weight":
+        dims = dims[::-1] if c.sender_first else dims
+    elif c.vectors == "batch" and q.role != "bias":
+        dims = [sympy.Symbol("n" if isinstance(speller.links[0].sources, int) else "N"), *dims]
+    elif c.rows:
+        dims = [1, *dims]
+
+    reals: Node = tree.Letter("R", "blackboard")
+    if dims != [1]:
+        reals = tree.Script(reals, sup=tree.joined((pattern.index_node(speller.layer_number(n)) for n in dims), tree.Sign("×")))
+    return row(speller.quantity(q), tree.IN, reals)
+
+
+def shapes(links: Sequence[Link], speller: Speller, folded: bool) -> list[Line]:
+    """One line a layer: the shapes of its weights, bias and units."""
+    lines = []
+    for link in links:
+        parts = [link.weights.fold()] if folded and link.bias else [link.weights, link.bias]
+        first, *rest = (shape_of(q, speller) for q in (*parts, link.out) if q is not None)
+        assert isinstance(first, tree.Row)
+        lines.append(Line(first.items[0], row(*first.items[1:], *(n for r in rest for n in (tree.COMMA, tree.QUAD, r)))))
+    return lines
+
+
+def definitions(speller: Speller) -> list[Line]:
+    """What each function in the equations stands for, once each."""
+    lowering, lines = Lowering(speller), {}
+    for link in speller.links:
+        if link.activation is None or is_linear(link.activation):
+            continue
+        left = lowering.lower(Applied(link.function, Z))
+        if link.joint:
+            lines[left] = softmax_definition(speller.settings["function.brackets"])
+            continue
+        name = [name_of(link.activation), tree.Fence(speller.settings["function.brackets"], tree.Letter("z")), tree.EQUALS]
+        named = name if speller.is_generic(link.function) else []
+        lines[left] = Line(left, row(tree.EQUALS, *named, lowering.lower(link.activation(Z))))
+    kept = [lines[left] for left in lines]
+    return [GAP_LINE if i is None else kept[i - 1] for i in shown(len(kept), 16)]
+
+
+def softmax_definition(brackets: str) -> Line:
+    def z(index: str) -> Node:
+        return tree.Script(tree.Letter("z"), pattern.parse(index).base if index.isalpha() else tree.Digits(index))
+
+    def power(index: str) -> Node:
+        return tree.Script(tree.Letter("e"), sup=z(index))
+
+    arguments = tree.Fence(brackets, tree.joined([z("1"), tree.LDOTS, z("n")], tree.COMMA))
+    total = tree.joined([power("1"), tree.CDOTS, power("n")], tree.PLUS)
+    return Line(
+        row(tree.Script(tree.Word("softmax"), tree.Letter("i")), arguments), row(tree.EQUALS, tree.Frac(power("i"), total))
+    )

@@ -1,0 +1,72 @@
+"""One form of one network as printed lines: the step that equations, notes and slides share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from symnet.derive import forward
+from symnet.model.errors import SymnetError
+from symnet.model.graph import Highlight, subgraph, visible
+from symnet.model.network import Network
+from symnet.model.nodes import Quantity, Statement
+from symnet.typeset.breaking import broken
+from symnet.typeset.display import display, shapes
+from symnet.typeset.lower import Lowering
+from symnet.typeset.notation import DEFAULT, Notation, load_notation
+from symnet.typeset.spelling import Speller
+from symnet.typeset.tree import Line
+
+
+def notation_for(net: Network, notation: Any) -> Notation:
+    """The one asked for, else the network's own, else the default."""
+    return notation if isinstance(notation, Notation) else load_notation(notation or net.notation or DEFAULT)
+
+
+def speller_for(net: Network, notation: Any, form: str = "scalar") -> Speller:
+    links = forward.links_for(net, form)
+    return Speller(notation_for(net, notation), links)
+
+
+def form_statements(form: str, speller: Speller, values: bool = False) -> list[Statement]:
+    """With `values`, forms that show no single weights are followed by their matrices."""
+    c = speller.convention
+    statements = list(forward.FORMS[form](speller.links, c))
+    if values and form == "general":
+        raise SymnetError("the general form stands for any network, so it has no values. Use the compact form.")
+    if values and form in ("index", "compact", "augmented"):
+        defined = {s.lhs for s in statements}
+        for link in speller.links:
+            wholes = [link.weights.fold()] if form == "augmented" and link.bias else [link.weights, link.bias]
+            statements += [
+                Statement(q, forward.entries(q, c))
+                for q in wholes
+                if q is not None and q not in defined and not (form == "index" and _is_printed(q, statements))
+            ]
+    return statements
+
+
+def _is_printed(whole: Any, statements: list[Statement]) -> bool:
+    """Whether a lone number already stands in the equations."""
+    return all(n == 1 for n in whole.dims) and any(s.rhs.has(whole.entry(*whole.dims)) for s in statements)
+
+
+def form_lines(
+    form: str, statements: list[Statement], lowering: Lowering, width: float, max_units: int, with_shapes: bool = False
+) -> list[Line]:
+    lines = display(statements, lowering, width, max_units)
+    if with_shapes:
+        lines += broken(shapes(lowering.speller.links, lowering.speller, folded=form == "augmented"), width)
+    return lines
+
+
+def highlighter(net: Network, mark: Highlight, max_units: int, color: str) -> Callable[[Quantity], str | None]:
+    """Gives `color` to the weights and biases on the highlighted edges."""
+    units = [[i for i in visible(n, max(max_units, 4), mark.units_in(k)) if i] for k, n in enumerate(net.sizes)]
+    edges = mark.edges(net, subgraph(net, units))
+
+    def color_of(q: Quantity) -> str | None:
+        if q.role not in ("weight", "bias") or not q.at:
+            return None
+        unit, source, *_ = (*q.at, 0)
+        return color if ((q.layer - 1, source), (q.layer, unit)) in edges else None
+
+    return color_of

@@ -1,0 +1,75 @@
+"""The size of a math tree, estimated from Computer Modern's metrics and erring on the wide side."""
+
+from symnet.typeset import tree
+from symnet.typeset.tree import Node
+
+_LETTERS = {
+    char: em
+    for chars, em in (("ilt", 0.37), ("jcersz", 0.52), ("wψωΘΦΨΩσ", 0.79), ("mMW", 1.09), ("ϕφ", 0.66))
+    for char in chars
+}
+_SIGNS = {"binary": 1.23, "relation": 1.34, "comma": 0.45}
+_MARKS = {"⋯": 1.2, "…": 1.35, "⋱": 1.3, "⋮": 0.3, ",": 0.28, "/": 0.5} | dict.fromkeys("()[]", 0.39)
+
+
+def width(node: Node | None) -> float:
+    """In ems of the surrounding type."""
+    match node:
+        case None:
+            return 0
+        case tree.Letter(char, style):
+            return _LETTERS.get(char, 0.9 if char.isupper() else 0.6) * (1.14 if "bold" in style else 1)
+        case tree.Word(text) | tree.Text(text):
+            return sum(0.85 if c.isupper() or c in "mw" or not c.isascii() else 0.53 for c in text)
+        case tree.Digits(text):
+            return sum(0.28 if c == "." else 0.5 for c in text)
+        case tree.Sign(char, kind):
+            return _SIGNS.get(kind) or _MARKS.get(char, 0.78)
+        case tree.Space(wide):
+            return 1 if wide else 0.17
+        case tree.Row(items):
+            return sum(map(width, items))
+        case tree.Accent(body) | tree.Colored(body):
+            return width(body)
+        case tree.Script(base, sub, sup, primes):
+            return width(base) + 0.05 + max(0.81 * width(sub), 0.81 * width(sup) + 0.24 * primes)
+        case tree.Fence(pair, body):
+            return width(body) + 2 * width(tree.Half(pair[0], True, height(body)))
+        case tree.Half(char, _, rows):
+            return 1.2 if rows else 0.39 if char in "()" else 0.28
+        case tree.Frac(above, below, small):
+            return 0.24 + max(width(above), width(below)) * (0.81 if small else 1)
+        case tree.Root(body):
+            return 0.9 + width(body)
+        case tree.Sigma(below, above):
+            return 0.34 + max(1.45, 0.7 * width(below), 0.81 * width(above))
+        case tree.Matrix(rows):
+            return 0.7 + sum(1 + max(map(width, column)) for column in zip(*rows, strict=True))
+        case tree.Cases(rows):
+            return 3.3 + sum(max(map(width, column)) for column in zip(*rows, strict=True))
+    raise TypeError(f"no width for {node!r}")
+
+
+def height(node: Node | None) -> int:
+    """0 for what fits between ordinary brackets; else about the number of matrix rows it takes."""
+    match node:
+        case tree.Row(items):
+            return max(map(height, items), default=0)
+        case tree.Fence(_, body) | tree.Colored(body) | tree.Script(body) | tree.Root(body):
+            return height(body)
+        case tree.Frac(small=False) | tree.Sigma():
+            return 2
+        case tree.Matrix(rows) | tree.Cases(rows):
+            return len(rows) if len(rows) > 1 else 0
+        case tree.Half(_, _, rows):
+            return rows
+    return 0
+
+
+def display_width(lines: list[tree.Line]) -> float:
+    return max(width(line.left) for line in lines) + max(width(line.right) for line in lines)
+
+
+def display_height(lines: list[tree.Line]) -> float:
+    """In ems, with the space between lines."""
+    return sum(max(1.55, 1.45 * height(row) + 0.4) for row in (tree.row(*filter(None, (line.left, line.right))) for line in lines))

@@ -1,0 +1,179 @@
+"""Notation files: how a book spells and arranges the quantities of a network."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sympy
+
+from symnet.derive.chain import Convention
+from symnet.formats import shipped
+from symnet.formats.files import known_keys
+from symnet.model.activations import BUILT_IN
+from symnet.model.errors import SymnetError, brief, choose, place, whole
+from symnet.typeset import pattern
+from symnet.typeset.tree import Script
+
+DEFAULT = "prince"
+ROLES = ("input", "pre", "hidden", "output", "linear_output", "weight", "bias")
+_CHOICES = {
+    "bias": ("first", "last"),
+    "vectors": ("column", "row", "batch"),
+    "pre_activation": ("inline", "separate"),
+}
+_SETTINGS = (*_CHOICES, "index_letters", "sum_limits", "dot_product", "last_layer", "function")
+_DEFAULTS: Mapping[str, Any] = {
+    "bias": "last",
+    "vectors": "column",
+    "pre_activation": "inline",
+    "index_letters": ("i", "j"),
+    "sum_limits": True,
+    "dot_product": False,
+    "last_layer": sympy.Symbol("L"),
+    "function.symbol": None,
+    "function.brackets": "()",
+    "function.bold": False,
+    "function.stands_for": None,
+}
+
+Spellings = Mapping[str, Script]  # by variant: entry, whole, single, scalar, vector
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Settings and symbols, for the networks and the layer that it names (None is all)."""
+
+    hidden_layers: tuple[int, ...] | None
+    layer: int | str | None
+    settings: Mapping[str, Any]
+    symbols: Mapping[str, Spellings]
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Later rules override earlier ones. `hidden` counts hidden layers, and is None for any depth."""
+
+    name: str
+    description: str
+    rules: tuple[Rule, ...]
+
+    def _matching(self, hidden: int | None) -> Iterator[Rule]:
+        return (rule for rule in self.rules if rule.hidden_layers is None or hidden in rule.hidden_layers)
+
+    def settings(self, hidden: int | None) -> dict[str, Any]:
+        return dict(_DEFAULTS) | {k: v for rule in self._matching(hidden) for k, v in rule.settings.items()}
+
+    def spellings(self, role: str, hidden: int | None, layer: Any, last: bool) -> Spellings | None:
+        found = None
+        for rule in self._matching(hidden):
+            if rule.layer is None or rule.layer == layer or (rule.layer == "last" and last):
+                found = rule.symbols.get(role, found)
+        return found
+
+    def convention(self, hidden: int | None) -> Convention:
+        s = self.settings(hidden)
+        weight = self.spellings("weight", hidden, 1, hidden == 0)
+        assert weight is not None
+        return Convention(
+            bias_first=s["bias"] == "first",
+            vectors=s["vectors"],
+            sender_first=pattern.slots(weight["entry"])[0] == "j",
+            split=s["pre_activation"] == "separate",
+            dot=s["dot_product"],
+            letters=s["index_letters"],
+        )
+
+
+def load_notation(name: Any) -> Notation:
+    """A shipped notation by name, or a notation file by path."""
+    rules: list[Rule] = []
+    for where, table in shipped.lineage(name, "notation", ["description", "symbols", "case", *_SETTINGS]):
+        with place(where):
+            rules.append(_rule(table))
+            cases = table.get("case", [])
+            for number, case in enumerate(cases if isinstance(cases, list) else [cases], 1):
+                with place(f"case {number}"):
+                    rules.append(_rule(known_keys(case, ["hidden_layers", "layer", "symbols", *_SETTINGS])))
+    notation = Notation(Path(where).stem, str(table.get("description", "")), tuple(rules))
+    with place(where):
+        _check_complete(notation)
+    return notation
+
+
+def _check_complete(notation: Notation) -> None:
+    for role in ROLES:
+        if role != "linear_output" and notation.spellings(role, None, None, False) is None:
+            raise SymnetError(f"[symbols] has no '{role}'. Add it, or start from a shipped notation with based_on.")
+    depths = {None, *(n for rule in notation.rules for n in rule.hidden_layers or ())}
+    layers = {1, *(rule.layer for rule in notation.rules)}
+    for hidden in depths:
+        inside = [k for k in layers if hidden is None or not isinstance(k, int) or k <= hidden + 1]
+        weights = [notation.spellings("weight", hidden, k, k == "last") for k in inside]
+        if len({pattern.slots(w["entry"])[0] for w in weights if w}) > 1:
+            raise SymnetError("some weights put #i first and others #j. Use one order in all layers.")
+
+
+def _rule(table: Mapping[str, Any]) -> Rule:
+    settings = {}
+    for key in _SETTINGS:
+        if key in table:
+            with place(key):
+                settings.update(_setting(key, table[key]))
+    symbols = {}
+    for role, given in known_keys(table.get("symbols", {}), ROLES).items():
+        with place(f"symbols.{role}"):
+            symbols[role] = _spellings(role, given)
+    hidden, layer = table.get("hidden_layers"), table.get("layer")
+    if hidden is not None:
+        hidden = tuple(whole(n, "hidden_layers", 0) for n in (hidden if isinstance(hidden, list) else [hidden]))
+    if layer is not None:
+        layer = choose(layer, ["last"], "layer") if isinstance(layer, str) else whole(layer, "layer", 1)
+        if settings:
+            raise SymnetError(f"{', '.join(settings)} cannot differ by layer. Move it to a case without layer.")
+    return Rule(hidden, layer, settings, symbols)
+
+
+def _setting(key: str, value: Any) -> dict[str, Any]:
+    if key == "function":
+        given = known_keys(value, ["symbol", "brackets", "bold", "stands_for"])
+        return {k: v for name, part in given.items() for k, v in _setting(f"function.{name}", part).items()}
+    if key in _CHOICES:
+        value = choose(value, _CHOICES[key], "value")
+    elif key == "function.brackets":
+        value = choose(value, ["()", "[]"], "brackets")
+    elif key == "function.stands_for":
+        value = choose(value, BUILT_IN, "activation")
+    elif key == "function.symbol":
+        value = _checked(value, "") if value else None
+    elif key == "index_letters":
+        letters = isinstance(value, list) and all(re.fullmatch("[A-Za-z]", str(v)) for v in value)
+        if not letters or not 2 <= len(set(value)) == len(value):
+            raise SymnetError(f'{brief(value)} will not do. List two or more different letters: ["i", "j"].')
+        value = tuple(value)
+    elif key == "last_layer":
+        if not (match := re.fullmatch(r"([A-Za-z])([+-]\d)?", str(value).replace(" ", ""))):
+            raise SymnetError(f'{brief(value)} will not do. Give a letter, perhaps shifted: "L" or "K+1".')
+        value = sympy.Symbol(match[1]) + int(match[2] or 0)
+    elif not isinstance(value, bool):
+        raise SymnetError(f"{brief(value)} will not do. Write true or false.")
+    return {key: value}
+
+
+def _spellings(role: str, given: Any) -> Spellings:
+    needs = {"entry": "i", "whole": "", "single": ""}
+    if role == "weight":
+        needs = {"entry": "ij", "whole": "", "single": "j", "scalar": "", "vector": ""}
+    table = known_keys(given, needs)
+    if not {"entry", "whole"} <= set(table):
+        raise SymnetError("it needs both entry (one number) and whole (the vector or matrix). Give both.")
+    return {variant: _checked(text, needs[variant]) for variant, text in table.items()}
+
+
+def _checked(text: Any, needed: str) -> Script:
+    parsed = pattern.parse(text)
+    if sorted(pattern.slots(parsed)) != list(needed):
+        wanted = " and ".join(f"#{name} once" for name in needed) or "neither #i nor #j"
+        raise SymnetError(f"'{text}' must hold {wanted}. #i is the unit, #j its source and #l the layer.")
+    return parsed

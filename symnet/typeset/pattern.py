@@ -1,0 +1,127 @@
+r"""Symbol patterns in notation files, such as ``\Omega^{(#l-1)}_{#i#j}``: a small part of LaTeX."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from symnet.model.errors import SymnetError, brief, nearest
+from symnet.typeset import tree
+from symnet.typeset.tree import GREEK, Letter, Node, Script
+
+_TOKEN = re.compile(r"\\[A-Za-z]+|#l[+-]\d|#.|\S")
+_FONTS = {"mathbf": "bold", "boldsymbol": "bolditalic", "bm": "bolditalic", "mathrm": "upright"}
+_ACCENTS = ("hat", "tilde", "bar", "vec")
+
+
+@dataclass(frozen=True, slots=True)
+class Slot(Node):
+    """#i the unit, #j the source, or #l the layer plus an offset."""
+
+    name: str
+    offset: int = 0
+
+
+def parse(text: object) -> Script:
+    if not isinstance(text, str) or not 0 < len(text) <= 100:
+        raise SymnetError(f"{brief(text)} is no symbol. Write one in single quotes, such as 'w_{{#i#j}}'.")
+    if not text.isprintable():
+        raise SymnetError(f"{brief(text)} has lost a backslash. Put the symbol in single quotes.")
+    tokens = _TOKEN.findall(text.replace("′", "'"))[::-1]
+    try:
+        symbol = Script(_base(tokens))
+        while tokens:
+            token = tokens.pop()
+            if token == "'":
+                symbol = replace(symbol, primes=symbol.primes + 1)
+            elif token == "_" and symbol.sub is None:
+                symbol = replace(symbol, sub=_script(tokens))
+            elif token == "^" and symbol.sup is None:
+                symbol = replace(symbol, sup=_script(tokens))
+            else:
+                raise SymnetError(f"'{token}' is out of place.")
+    except (IndexError, SymnetError) as error:
+        problem = "it ends too early." if isinstance(error, IndexError) else error
+        raise SymnetError(
+            f"in '{text}', {problem} A symbol is one letter, with fonts, an accent, primes, one _{{…}} and one ^{{…}}."
+        ) from None
+    return symbol
+
+
+def _letter(token: str) -> Letter:
+    char = GREEK.get(token[1:], "") if token.startswith("\\") else token
+    if not (char in GREEK.values() or (char.isascii() and char.isalpha())):
+        known = ["\\" + name for name in (*GREEK, *_FONTS, *_ACCENTS)]
+        raise SymnetError(f"'{token}' is not allowed here.{nearest(token, known)}")
+    return Letter(char)
+
+
+def _base(tokens: list[str]) -> Node:
+    token = tokens.pop()
+    if token == "{":
+        inner = _base(tokens)
+        if (closing := tokens.pop()) != "}":
+            raise SymnetError(f"'{closing}' is out of place.")
+        return inner
+    if token[1:] in _FONTS:
+        return styled(_base(tokens), _FONTS[token[1:]])
+    return tree.Accent(_base(tokens), token[1:]) if token[1:] in _ACCENTS else _letter(token)
+
+
+def styled(base: Node, style: str) -> Node:
+    if isinstance(base, tree.Accent | Script):
+        return replace(base, base=styled(base.base, style))
+    assert isinstance(base, Letter)
+    return Letter(base.char, style)
+
+
+def _script(tokens: list[str]) -> tree.Row:
+    parts = [tokens.pop()]
+    if parts == ["{"]:
+        parts = list(iter(tokens.pop, "}"))
+    return tree.Row(tuple(map(_script_item, parts)))
+
+
+def _script_item(token: str) -> Node:
+    if token[:2] in ("#i", "#j", "#l"):
+        return Slot(token[1], int(token[2:] or 0))
+    if token in "0123456789":
+        return tree.Digits(token)
+    return tree.Sign(token.replace("-", "−")) if token in "()[],+-" else _letter(token)
+
+
+def slots(pattern: Script) -> list[str]:
+    """The unit and source slots in reading order, the subscript first."""
+    items = [i for part in (pattern.sub, pattern.sup) if isinstance(part, tree.Row) for i in part.items]
+    return [item.name for item in items if isinstance(item, Slot) and item.name != "l"]
+
+
+def index_node(value: Any) -> Node:
+    """An index: a number, a letter, a letter plus a number, or the width D(k) of layer k."""
+    if not isinstance(value, int) and value.is_Function:
+        return Script(Letter(value.name), index_node(value.args[0]))
+    if isinstance(value, int) or value.is_Integer:
+        return tree.Digits(str(value)) if value >= 0 else tree.row(tree.NEGATIVE, tree.Digits(str(-value)))
+    offset, letter = value.as_coeff_Add()
+    shift = [tree.Sign("+" if offset > 0 else "−"), tree.Digits(str(abs(offset)))] if offset else []
+    return tree.row(Letter(letter.name), *shift)
+
+
+def fill(pattern: Script, values: Mapping[str, Any], wide: bool = False) -> Script:
+    """The pattern with its slots filled. In a `wide` layer, commas keep numbers apart: w_{1,11}."""
+
+    def filled(part: Node | None) -> Node | None:
+        if not isinstance(part, tree.Row):
+            return None
+        items = [index_node(values[i.name] + i.offset) if isinstance(i, Slot) else i for i in part.items]
+        long = any(isinstance(i, tree.Row | Script) or (isinstance(i, tree.Digits) and len(i.text) > 1) for i in items)
+        commas = long or (wide and not any(isinstance(i, Letter) for i in items))
+        out = items[:1]
+        for n in range(1, len(items)):
+            pair = part.items[n - 1 : n + 1]
+            if commas and any(isinstance(i, Slot) for i in pair) and not any(isinstance(i, tree.Sign) for i in pair):
+                out.append(tree.Sign(","))
+            out.append(items[n])
+        return tree.row(*out)
+
+    return Script(pattern.base, filled(pattern.sub), filled(pattern.sup), pattern.primes)

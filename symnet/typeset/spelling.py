@@ -1,0 +1,151 @@
+"""Spelling the quantities of one network in one notation, so that no two look alike."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from symnet.derive.chain import Link
+from symnet.model import activations
+from symnet.model.activations import Activation
+from symnet.model.nodes import LAST, LayerIndex, Nonlinearity, Quantity
+from symnet.typeset import pattern, tree
+from symnet.typeset.notation import Notation, Spellings
+from symnet.typeset.numbers import number_node
+from symnet.typeset.tree import Node, Script
+
+_MOST_PRIMES = 2  # with more look-alikes than that, the layer's number is the mark
+_INDICES = (pattern.Slot("i"), pattern.Slot("j"))
+
+
+def name_of(activation: Activation) -> Node:
+    text = activations.label(activation)
+    return tree.Word(text) if text.isascii() and text.isalnum() and text[0].isalpha() else tree.Text(text)
+
+
+class Speller:
+    def __init__(self, notation: Notation, links: list[Link]) -> None:
+        self.notation, self.links = notation, links
+        self._last = links[-1].out.layer
+        self._hidden = None if self._last == LAST else len(links) - 1
+        self.settings = notation.settings(self._hidden)
+        self.convention = notation.convention(self._hidden)
+        self._spellings: dict[tuple[str, Any], Spellings] = {}
+        self._marks: dict[tuple[str, Any], tuple[int, bool]] = {}  # primes, and whether the layer shows
+        self._used = {link.activation for link in links}
+        self.generic = self._generic_activation()
+        self._settle_marks()
+
+    def quantity(self, q: Quantity) -> Script:
+        symbol = self._unmarked(q)
+        if not any(isinstance(i, LayerIndex) for i in q.at):
+            symbol = self._marked(symbol, q.layer, *self._marks[q.role, q.layer])
+        return replace(symbol, base=tree.Accent(symbol.base, "tilde")) if q.folded else symbol
+
+    def family(self, q: Quantity) -> Script:
+        """An entry without its indices: what an `IndexedBase` is called."""
+        entry = self._patterns(q)["entry"]
+        bare = [
+            tree.Row(kept) if isinstance(part, tree.Row) and (kept := tuple(i for i in part.items if i not in _INDICES)) else None
+            for part in (entry.sub, entry.sup)
+        ]
+        symbol = pattern.fill(replace(entry, sub=bare[0], sup=bare[1]), {"l": self.layer_number(q.layer)})
+        return self._marked(symbol, q.layer, *self._marks[q.role, q.layer])
+
+    def layer_number(self, layer: Any) -> Any:
+        """A layer's number, or a size that depends on it, in the book's letter for the depth."""
+        return layer if isinstance(layer, int) else layer.xreplace({LAST: self.settings["last_layer"]})
+
+    def function(self, function: Nonlinearity, on_vector: bool = False) -> Node:
+        """The book's letter where it has one meaning here, else the activation's name."""
+        activation, letter = function.activation, self.settings["function.symbol"]
+        layer = self.layer_number(function.layer)
+        if activation is not None and not self.is_generic(function):
+            name = name_of(activation)
+            if sum(other is not None and other.name == activation.name for other in self._used) > 1:
+                (value,) = activations.settings(activation).values()
+                return Script(name, number_node(value, 17)[0])
+            return name
+        symbol = pattern.fill(letter or Script(tree.Letter("f")), {"l": layer})
+        if activation is None and (letter is None or symbol == pattern.fill(letter, {"l": layer + 1})):
+            symbol = replace(symbol, sub=pattern.index_node(layer))
+        if on_vector and self.settings["function.bold"]:
+            return pattern.styled(symbol, "bold")
+        return symbol
+
+    def is_generic(self, function: Nonlinearity) -> bool:
+        if self.generic is None or function.activation != self.generic:
+            return False
+        named_anyway = self.generic.name == self.settings["function.stands_for"]
+        return function.layer != self._last or self._hidden == 0 or named_anyway
+
+    def _generic_activation(self) -> Activation | None:
+        """What the book's letter means: the activation of all hidden layers, or a perceptron's step."""
+        shared = {link.activation for link in self.links[:-1] or self.links}
+        if self.settings["function.symbol"] is None or len(shared) > 1 or None in shared:
+            return None
+        link = self.links[0]
+        assert link.activation is not None
+        lone = link.activation.name in ("step", "heaviside", self.settings["function.stands_for"])
+        return None if link.linear or link.joint or (self._hidden == 0 and not lone) else link.activation
+
+    def _patterns(self, q: Quantity) -> Spellings:
+        if (q.role, q.layer) not in self._spellings:
+            last, roles = q.layer == self._last, [q.role]
+            if q.role == "unit":
+                roles = ["input"] if q.layer == 0 else ["hidden"] if not last else ["output"]
+                roles = ["linear_output"] * (last and self.links[-1].linear) + roles
+            options = (self.notation.spellings(role, self._hidden, q.layer, last) for role in roles)
+            self._spellings[q.role, q.layer] = next(filter(None, options))
+        return self._spellings[q.role, q.layer]
+
+    def _unmarked(self, q: Quantity) -> Script:
+        patterns, lone = self._patterns(q), all(size == 1 for size in q.dims)
+        if lone and not q.at and not q.folded and "single" in patterns:
+            q = q.entry(*q.dims)  # a vector of one number is that number
+        if not q.at:
+            variants = ["vector"] * (1 in q.dims) + ["whole"]
+        else:
+            single = q.dims[0] == 1 and q.at[0] == 1
+            variants = ["scalar"] * (lone and single) + ["single"] * single + ["entry"]
+        chosen = next(patterns[variant] for variant in variants if variant in patterns)
+        values = dict(zip("ij", map(self.layer_number, q.at), strict=False), l=self.layer_number(q.layer))
+        sizes = q.dims if q.role != "bias" or self._hidden is None else self.links[q.layer - 1].weights.dims
+        return pattern.fill(chosen, values, wide=any(isinstance(n, int) and n > 9 for n in sizes))
+
+    def _marked(self, symbol: Script, layer: Any, primes: int, numbered: bool) -> Script:
+        if numbered:
+            mark = [tree.Sign("("), pattern.index_node(self.layer_number(layer)), tree.Sign(")")]
+            symbol = replace(symbol, sup=tree.row(*filter(None, [symbol.sup, *mark])))
+        return replace(symbol, primes=symbol.primes + primes) if primes else symbol
+
+    def _settle_marks(self) -> None:
+        """The first of several look-alikes prints as the book has it, and each later one gets a mark."""
+        families = {
+            (q.role, q.layer): q
+            for link in self.links
+            for q in (link.source, link.weights, link.bias, link.pre, link.out)
+            if q is not None
+        }
+        looks = {key: self._looks(q) for key, q in families.items()}
+        alike = Counter(look for both in looks.values() for look in both)
+        seen: set[Script] = set()
+        taken: set[Script] = set()
+        for (role, layer), own in looks.items():
+            crowd = max(alike[look] for look in own)
+            numbered = crowd > 1 if self._hidden is None else crowd > _MOST_PRIMES + 1 and bool(own & seen)
+            primes = 0
+            while (marked := {self._marked(look, layer, primes, numbered) for look in own}) & taken:
+                primes += 1
+            self._marks[role, layer] = primes, numbered
+            seen |= own
+            taken |= marked
+
+    def _looks(self, q: Quantity) -> set[Script]:
+        """The whole and its first entry, with the commas of wide layers ignored."""
+        narrow = Quantity(q.role, q.layer, tuple(1 if size == 1 else 2 for size in q.dims))
+        found = {self._unmarked(narrow), self._unmarked(narrow.entry(*[1] * len(q.dims)))}
+        return {replace(s, sub=_without_commas(s.sub)) for s in found}
+
+
+def _without_commas(node: Node | None) -> Node | None:
+    return tree.row(*(i for i in node.items if i != tree.Sign(","))) if isinstance(node, tree.Row) else node

@@ -1,0 +1,159 @@
+"""The math tree. Order, brackets, signs and dots are settled before it is built; printers only spell it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+class Node:
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Letter(Node):
+    """One Latin or Greek letter: "italic", "upright", "bold" (upright), "bolditalic" or "blackboard"."""
+
+    char: str
+    style: str = "italic"
+
+
+@dataclass(frozen=True, slots=True)
+class Word(Node):
+    """An upright name made of ASCII letters and digits, such as ReLU."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text(Node):
+    """Any text, a user's included. It is escaped and never read as markup."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Digits(Node):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sign(Node):
+    """An operator or mark: "binary", "relation", "comma", "plain" or "tight", which sets the space around it."""
+
+    char: str
+    kind: str = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Space(Node):
+    wide: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Row(Node):
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Accent(Node):
+    base: Node
+    mark: str  # "hat", "tilde" or "bar"
+
+
+@dataclass(frozen=True, slots=True)
+class Script(Node):
+    base: Node
+    sub: Node | None = None
+    sup: Node | None = None
+    primes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Fence(Node):
+    pair: str  # "()", "[]" or "||"
+    body: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Half(Node):
+    """One bracket of a fence that is broken across lines, as tall as `rows` rows."""
+
+    char: str
+    opens: bool
+    rows: int
+
+
+@dataclass(frozen=True, slots=True)
+class Frac(Node):
+    above: Node
+    below: Node
+    small: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Root(Node):
+    body: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Sigma(Node):
+    below: Node
+    above: Node | None
+
+
+@dataclass(frozen=True, slots=True)
+class Matrix(Node):
+    rows: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Cases(Node):
+    rows: tuple[tuple[Node, Node], ...]  # value, condition
+
+
+@dataclass(frozen=True, slots=True)
+class Colored(Node):
+    body: Node
+    color: str  # "#rrggbb"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One line of a display. Lines are aligned where `right` begins."""
+
+    left: Node | None
+    right: Node
+
+
+PLUS, MINUS, TIMES, CDOT = (Sign(char, "binary") for char in "+−×·")
+EQUALS, APPROX, IN = (Sign(char, "relation") for char in "=≈∈")
+NEGATIVE, COMMA = Sign("−"), Sign(",", "comma")
+CDOTS, LDOTS, VDOTS, DDOTS = map(Sign, "⋯…⋮⋱")
+THIN, QUAD = Space(), Space(wide=True)
+
+GREEK = dict(
+    zip(
+        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho "  # noqa: SIM905
+        "sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+        "ell".split(),
+        "αβγδϵεζηθϑικλμνξπρστυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        strict=True,
+    )
+)
+
+
+def row(*items: Node) -> Node:
+    """The items side by side, with inner rows flattened."""
+    flat = tuple(part for item in items for part in (item.items if isinstance(item, Row) else (item,)))
+    return flat[0] if len(flat) == 1 else Row(flat)
+
+
+def joined(items: Iterable[Node], between: Node) -> Node:
+    return row(*[part for item in items for part in (between, item)][1:])
+
+
+def power(base: Node, exponent: Node) -> Node:
+    """`base` raised. One that has a superscript already gets brackets, so that the two stay apart."""
+    if isinstance(base, Script) and base.sup is None and not base.primes:
+        return Script(base.base, base.sub, exponent)
+    raised = isinstance(base, Script) and base.sup is not None
+    return Script(Fence("()", base) if raised or isinstance(base, Row | Frac) else base, sup=exponent)

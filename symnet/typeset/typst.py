@@ -1,0 +1,83 @@
+"""The math tree as Typst."""
+
+from symnet.typeset import tree
+from symnet.typeset.measure import height
+from symnet.typeset.tree import Line, Node
+
+_STYLES = {"italic": "{}", "upright": "upright({})", "bold": "bold(upright({}))", "bolditalic": "bold({})", "blackboard": "bb({})"}
+_SIGNS = {"·": "dot.op", "⊤": "top", "∑": "Σ", "⊙": "⊙"} | {c: "\\" + c for c in "()[],/|;"}
+_ACCENTS = {"hat": "hat", "tilde": "tilde", "bar": "macron", "vec": "arrow"}
+
+
+def quoted(text: str) -> str:
+    """A Typst string. Nothing in it is markup."""
+    plain = "".join(" " if char.isspace() else char for char in text)
+    return '"' + plain.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def typst(node: Node) -> str:
+    match node:
+        case tree.Letter(char, style):
+            # TeX's Greek capitals are upright in every weight, and its small Greek letters never are.
+            if char in tree.GREEK.values() and char.islower():
+                style = "bolditalic" if "bold" in style else "italic"
+            return _STYLES[style].format(char)
+        case tree.Word(text):
+            return f'class("normal", upright("{text}"))'
+        case tree.Text(text):
+            return f"#text({quoted(text)})"
+        case tree.Digits(text):
+            return text
+        case tree.Sign("−", "plain") | tree.Sign(_, "tight"):
+            return f'class("normal", {node.char})'
+        case tree.Sign(char):
+            return _SIGNS.get(char, char)
+        case tree.Space(wide):
+            return 'quad class("normal", zws)' if wide else "thin"
+        case tree.Row(items):
+            return " ".join(map(typst, items))
+        case tree.Accent(base, mark):
+            return f"{_ACCENTS[mark]}({typst(base)})"
+        case tree.Script(base, sub, sup, primes):
+            return _script(base, sub, sup, primes)
+        case tree.Fence(pair, body):
+            inside = f"\\{pair[0]} {typst(body)} \\{pair[1]}"
+            return f"lr({inside})" if height(body) else inside
+        case tree.Half(char, _, rows):
+            return f"stretch(\\{char}, size: #{1.3 * rows:g}em)" if rows else f"\\{char}"
+        case tree.Frac(above, below, small):
+            fraction = f"frac({typst(above)}, {typst(below)})"
+            return f"inline({fraction})" if small else fraction
+        case tree.Root(body):
+            return f"sqrt({typst(body)})"
+        case tree.Sigma(below, above):
+            return f"sum_({typst(below)})" + (f"^({typst(above)})" if above else "")
+        case tree.Matrix(rows):
+            cells = "; ".join(", ".join(map(typst, row)) for row in rows)
+            return f'mat(delim: "[", column-gap: #0.9em, row-gap: #0.35em, {cells})'
+        case tree.Cases(rows):
+            return f"cases(gap: #0.45em, {', '.join(f'{typst(value)} & quad {typst(when)}' for value, when in rows)})"
+        case tree.Colored(body, color):
+            return f'#text(fill: rgb("{color}"), ${typst(body)}$)'
+    raise TypeError(f"no Typst for {node!r}")
+
+
+def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
+    if isinstance(base, tree.Fence):
+        text = f"lr(\\{base.pair[0]} {typst(base.body)} \\{base.pair[1]})"
+    elif isinstance(base, tree.Script):
+        text = f'class("normal", {typst(base)} zws)'
+    else:
+        text = typst(base)
+    text += "'" * primes
+    if primes and sup:
+        return f"attach({text[:-primes]}, tr: {'prime ' * primes}{typst(sup)}" + (f", br: {typst(sub)})" if sub else ")")
+    return text + "".join(f"{c}({typst(part)})" for c, part in (("_", sub), ("^", sup)) if part)
+
+
+def typst_display(lines: list[Line]) -> str:
+    def one(line: Line) -> str:
+        right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
+        return f"  {typst(line.left) + ' ' if line.left else ''}& {right}"
+
+    return "$\n" + " \\\n".join(map(one, lines)) + "\n$"

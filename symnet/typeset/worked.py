@@ -1,0 +1,72 @@
+"""Worked lines: the formula, the numbers put in, the result. A rounded value is marked ≈."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sympy import Expr
+
+from symnet.derive import forward
+from symnet.derive.chain import Link
+from symnet.derive.exact import Vector
+from symnet.derive.writing import Leaf, parameter_values, shown, written_out
+from symnet.model.activations import kind_of
+from symnet.model.network import Network
+from symnet.model.nodes import Quantity
+from symnet.typeset import tree
+from symnet.typeset.display import GAP_LINE
+from symnet.typeset.lower import Lowering
+from symnet.typeset.measure import width
+from symnet.typeset.tree import Line, row
+
+_ONE_LINE = 24.0  # ems; a longer calculation puts its numbers on a second line
+
+
+def values_of(net: Network, found: Mapping[tuple[str, int], Vector]) -> Leaf:
+    """Puts numbers in place of parameters and of everything in `found`."""
+    parameter = parameter_values(net)
+
+    def value(q: Quantity) -> Expr:
+        return found[q.role, q.layer].number(q.at[0] - 1) if (q.role, q.layer) in found and q.at else parameter(q)
+
+    return value
+
+
+def calculation(lhs: Expr, formula: Expr, symbols: Lowering, numbers: Lowering, flat: bool = False) -> list[Line]:
+    """lhs = formula = numbers = result. `flat` says that the result is exact even if its numbers are not."""
+    (filled, rough), (result, rounded) = numbers.side(formula), numbers.side(lhs)
+    first = row(tree.EQUALS, symbols.lower(formula))
+    second = row(tree.APPROX if rough else tree.EQUALS, filled)
+    if result != filled:
+        second = row(second, tree.APPROX if rounded or (rough and not flat) else tree.EQUALS, result)
+    if width(first) + width(second) <= _ONE_LINE:
+        return [Line(symbols.lower(lhs), row(first, second))]
+    return [Line(symbols.lower(lhs), first), Line(None, second)]
+
+
+def worked_layer(link: Link, numbers: Lowering, limit: int) -> list[Line]:
+    symbols, c = replace(numbers, leaf=lambda q: q), numbers.speller.convention
+    formulas = forward.unit_lines(link, forward.UNIT, forward.unit_sum(link, forward.UNIT, c), split=True)
+    built_in = link.activation is not None and kind_of(link.activation) is not None and not link.joint
+    lines: list[Line] = []
+    for group in [[f] for f in formulas] if link.joint else [formulas]:  # softmax needs every sum first
+        for i in shown(link.units, limit):
+            if i is None:
+                lines.append(GAP_LINE)
+                continue
+            for n, (lhs, rhs) in enumerate(group):
+                sides = (written_out(side, limit, {forward.UNIT: i}) for side in (lhs, rhs))
+                lines += calculation(*sides, symbols, numbers, flat=built_in and n == 1)  # type: ignore[call-arg]
+    return lines
+
+
+def given_line(vector: Quantity, numbers: Lowering, limit: int) -> Line:
+    """x₁ = 15, x₂ = 43."""
+    items: list[tree.Node] = []
+    for i in shown(vector.dims[0], limit):
+        items += [tree.COMMA, tree.QUAD] * bool(items)
+        if i is None:
+            items.append(tree.LDOTS)
+            continue
+        value, rounded = numbers.side(vector.entry(i))
+        items += [numbers.speller.quantity(vector.entry(i)), tree.APPROX if rounded else tree.EQUALS, value]
+    return Line(items[0], row(*items[1:]))
