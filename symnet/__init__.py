@@ -1,5 +1,69 @@
-from symnet.api.equations import equations
-from symnet.formats.network_file import load, save
-from symnet.model.activations import Activation
-from symnet.model.errors import SymnetError
-from symnet.model.network import Network
+"""Define a neural network once; get its lecture equations, its diagram and checked NumPy.
+
+Each name is imported when it is first used, so that a command loads only what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from symnet.api.analyses import (
+        boundary,
+        collapse,
+        conventions,
+        counts,
+        dataset,
+        interpolate,
+        least_squares,
+        listing,
+        matrix_product,
+        pieces,
+        separable,
+    )
+    from symnet.api.documents import build, course
+    from symnet.api.equations import equations
+    from symnet.api.figures import diagram
+    from symnet.api.learning import backprop, chain_rule, gradients, train, worked_step
+    from symnet.api.numbers import evaluate, lambdify, verify
+    from symnet.api.plots import plot
+    from symnet.api.render import render
+    from symnet.formats.network_file import load, save
+    from symnet.model.activations import Activation
+    from symnet.model.errors import SymnetError, SymnetWarning
+    from symnet.model.graph import graph
+    from symnet.model.network import Network
+
+__all__ = [
+    "Activation", "Network", "SymnetError", "SymnetWarning", "backprop", "boundary", "build", "chain_rule",
+    "collapse", "conventions", "counts", "course", "dataset", "diagram", "equations", "evaluate", "gradients",
+    "graph", "interpolate", "lambdify", "least_squares", "listing", "load", "matrix_product", "pieces", "plot",
+    "render", "save", "separable", "train", "verify", "worked_step",
+]  # fmt: skip
+
+_HOMES = {
+    "api.analyses": "boundary collapse conventions counts dataset interpolate least_squares listing matrix_product pieces separable",
+    "api.documents": "build course",
+    "api.equations": "equations",
+    "api.figures": "diagram",
+    "api.learning": "backprop chain_rule gradients train worked_step",
+    "api.numbers": "evaluate lambdify verify",
+    "api.plots": "plot",
+    "api.render": "render",
+    "formats.network_file": "load save",
+    "model.activations": "Activation",
+    "model.errors": "SymnetError SymnetWarning",
+    "model.graph": "graph",
+    "model.network": "Network",
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names.split():
+            globals()[name] = getattr(import_module(f"symnet.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'symnet' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import prod
 from typing import Any, overload
 
 import sympy
 
 from symnet.api.results import Printable
 from symnet.derive import forward
+from symnet.derive.chain import Link
 from symnet.derive.ordinary import Converter
 from symnet.derive.writing import parameter_values, printed_terms, with_index, written_out
 from symnet.figures.theme import load_theme
@@ -17,7 +19,6 @@ from symnet.model.errors import SymnetError, TooLarge, choose, whole
 from symnet.model.graph import Highlight
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import GAP, Quantity, Statement
-from symnet.typeset import tree
 from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.display import MAX_UNITS, display
 from symnet.typeset.forms import form_lines, form_statements, highlighter, speller_for
@@ -27,7 +28,12 @@ from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.tree import Line
 
 MAX_SYMPY_TERMS = 250_000
-_ROLES = {"input": "unit", "unit": "unit", "output": "unit", "pre": "pre", "weight": "weight", "bias": "bias"}
+_ROLES = {"input": "unit", "unit": "unit", "output": "unit", "pre": "pre", "weight": "weight", "bias": "bias", "target": "target"}
+_ROLES |= {"error": "delta", "weight_gradient": "dweight", "bias_gradient": "dbias", "loss": "loss"}
+
+
+def _line_count(statement: Statement) -> int:
+    return prod(statement.ranges.values()) if statement.listed else 1
 
 
 class Equation(Printable):
@@ -38,9 +44,11 @@ class Equation(Printable):
 
     def _side(self, expr: sympy.Expr) -> Any:
         converter = self._owner._converter
-        if converter.indexed and not expr.atoms(Quantity) - {q for q in expr.atoms(Quantity) if q.at}:
+        if converter.indexed and all(q.at or not q.dims for q in expr.atoms(Quantity)):
             return converter.convert(expr)
-        if self._owner._concrete and printed_terms(expr, None) > MAX_SYMPY_TERMS:
+        if not self._owner._concrete:
+            return converter.convert(expr)
+        if printed_terms(expr, None) > MAX_SYMPY_TERMS:
             raise TooLarge(f"this side has over {MAX_SYMPY_TERMS:,} symbols. Use the scalar form, a unit at a time.")
         return replace(converter, indexed=False).convert(written_out(expr, None, {}))
 
@@ -73,21 +81,21 @@ class Equations(Printable, Sequence[Equation]):
         self._statements = [s for s in statements if s is not GAP]
         self._speller, self._printed, self._display = lowering.speller, lines, display
         self._concrete = all(isinstance(n, int) for link in self._speller.links for n in link.weights.dims)
-        self._converter = Converter(self._speller.convention, self._name, indexed, lowering.leaf)
+        self._converter = Converter(self._speller.convention, self._name, indexed, lowering.leaf, {k.out.layer: k.activation for k in self._speller.links})
 
     def _name(self, q: Quantity) -> str:
         """A symbol is named by its LaTeX. Braces keep SymPy from putting a power straight after a prime."""
         symbol = self._speller.quantity(q)
-        if self._converter.indexed and not q.at and all(isinstance(n, int | sympy.Symbol) for n in q.dims):
+        if self._converter.indexed and q.dims and not q.at:
             symbol = self._speller.family(q)
         text = latex(symbol)
-        return f"{{{text}}}" if symbol.primes or isinstance(symbol.base, tree.Accent) else text
+        return f"{{{text}}}" if "'" in text or "hat" in text else text
 
     def _lines(self) -> list[Line]:
         return self._printed
 
     def __len__(self) -> int:
-        return sum(s.count if s.listed else 1 for s in self._statements)
+        return sum(map(_line_count, self._statements))
 
     @overload
     def __getitem__(self, position: int) -> Equation: ...
@@ -98,11 +106,12 @@ class Equations(Printable, Sequence[Equation]):
             return [self[n] for n in range(len(self))[position]]
         n = range(len(self))[position]
         for s in self._statements:
-            if n < (lines := s.count if s.listed else 1):
+            if n < _line_count(s):
                 break
-            n -= lines
-        if s.listed:
-            s = Statement(*(with_index(side, s.index, n + 1) for side in (s.lhs, s.rhs)))
+            n -= _line_count(s)
+        for index, size in reversed(s.ranges.items() if s.listed else ()):
+            n, value = divmod(n, size)
+            s = replace(s, lhs=with_index(s.lhs, index, value + 1), rhs=with_index(s.rhs, index, value + 1), over=())
         return Equation(s, self)
 
     def __iter__(self) -> Iterator[Equation]:
@@ -111,28 +120,33 @@ class Equations(Printable, Sequence[Equation]):
     def symbol(self, role: str, *, layer: int | None = None, unit: int | None = None, source: int | None = None) -> Any:
         """The SymPy symbol of one quantity, as it stands in the sides. All numbers count from 1.
 
-        `role` is "input", "pre" (before the activation), "unit" (after it), "output", "weight" or "bias".
+        `role` is "input", "pre" (before the activation), "unit" (after it), "output", "weight" or "bias";
+        in the backward pass also "target", "loss", "error", "weight_gradient" or "bias_gradient".
         Leave out what can have only one value.
         """
-        role, links = choose({"hidden": "unit", "activation": "unit"}.get(role, role), _ROLES, "role"), self._speller.links
         if not self._concrete:
             raise SymnetError("the general form has no single entries. Ask the scalar form for them.")
-        if role == "input":
-            q = links[0].source
-        else:
-            only = len(links) if role == "output" or len(links) == 1 else None
-            link = links[whole(only if layer is None else layer, "layer", only or 1, len(links)) - 1]
-            found = {"unit": link.out, "pre": link.pre, "weight": link.weights, "bias": link.bias}[_ROLES[role]]
-            if found is None:
-                raise SymnetError(f"layer {link.out.layer} has no bias. Ask for a weight.")
-            q = found
-        if source is not None and role != "weight":
-            raise SymnetError(f"only a weight has a source. Leave it out for role '{role}'.")
-        at = [
-            whole(1 if value is None and size == 1 else value, what, 1, size)
-            for value, what, size in zip((unit, source), ("unit", "source"), q.dims, strict=False)
-        ]
-        return replace(self._converter, leaf=lambda q: q).convert(q.entry(*at))
+        return replace(self._converter, leaf=lambda q: q).convert(quantity_in(self._speller.links, role, layer, unit, source))
+
+
+def quantity_in(links: list[Link], role: str, layer: Any, unit: Any, source: Any) -> Quantity:
+    role = choose({"hidden": "unit", "activation": "unit"}.get(role, role), _ROLES, "role")
+    if role == "input":
+        q = links[0].source
+    else:
+        only = len(links) if role in ("output", "target", "loss") or len(links) == 1 else None
+        link = links[whole(only if layer is None else layer, "layer", only or 1, len(links)) - 1]
+        if role.startswith("bias") and link.bias is None:
+            raise SymnetError(f"layer {link.out.layer} has no bias. Ask for a weight.")
+        dims = link.weights.dims if role.startswith("weight") else () if role == "loss" else link.out.dims
+        q = Quantity(_ROLES[role], link.out.layer, dims)
+    if source is not None and len(q.dims) < 2:
+        raise SymnetError(f"only a weight has a source. Leave it out for role '{role}'.")
+    at = [
+        whole(1 if value is None and size == 1 else value, what, 1, size)
+        for value, what, size in zip((unit, source), ("unit", "source"), q.dims, strict=False)
+    ]
+    return q.entry(*at)
 
 
 def equations(

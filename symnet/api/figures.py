@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from symnet.api.learning import edge_gradients
 from symnet.derive.exact import exact_pass
 from symnet.figures.diagram import FORMATS, KINDS, WEIGHTS, draw, encode
 from symnet.figures.kinds import Drawing
@@ -60,6 +61,8 @@ def diagram(
     *,
     weights: str = "auto",
     input: Any = None,
+    target: Any = None,
+    loss: str = "half_squared",
     highlight: Any = None,
     theme: PathLike = "default",
     direction: str = "right",
@@ -72,19 +75,25 @@ def diagram(
 ) -> Diagram:
     """Draw the "network" unit by unit, one "neuron", the "general" network of K layers, or "blocks".
 
-    `weights` labels the edges: "none", "symbols", "values", "matrices", or "auto" for what is legible.
+    `weights` labels the edges: "none", "symbols", "values", "matrices", "auto" for what is legible, or
+    "gradients" of `loss` at `input` and `target`.
     `input` shows each unit's value. `highlight` is "unit:LAYER,UNIT", "weight:LAYER,UNIT,SOURCE" or
     "paths:LAYER,UNIT,SOURCE". `signs` colours edges by sign and widens them by size; it is on with values.
     """
     kind, weights = choose(kind, KINDS, "kind"), choose(weights, WEIGHTS, "weights option")
     speller = speller_for(net, notation, "general" if kind == "general" else "scalar")
-    signs = weights == "values" if signs is None else signs
-    asked = {"values": weights == "values" or signs, "input": input is not None}
+    signs = weights in ("values", "gradients") if signs is None else signs
+    asked = {"values": weights in ("values", "gradients") or signs, "input": input is not None}
     asked |= {"highlight": highlight is not None} if kind == "general" else {"symbols": weights == "symbols"}
     for what in (what for what in asked if asked[what] and kind in ("general", "blocks")):
         raise SymnetError(f"the {kind} diagram has no place for {what}. Use the kind 'network' or 'neuron'.")
     if asked["values"]:
         require_numbers(net)
+    edge_values = None
+    if weights == "gradients":
+        weights, (input, edge_values) = "values", edge_gradients(net, loss, input, target)
+    elif target is not None:
+        raise SymnetError("a target is for showing gradients. Add --weights gradients (in Python, weights=\"gradients\").")
     drawing = Drawing(
         net,
         speller,
@@ -98,6 +107,7 @@ def diagram(
         digits=whole(digits, "digits", 1, 30),
         max_units=whole(max_units, "max_units", 3, 64),
         highlight=None if highlight is None else Highlight.of(highlight, net),
+        edge_values=edge_values,
         found={} if input is None else exact_pass(net, one_input(input, net.sizes[0], "the input")),
     )
     return Diagram(draw(drawing, kind))

@@ -86,7 +86,7 @@ def grid(whole: Quantity, transposed: bool) -> Expr:
 def entries(whole: Quantity, c: Convention) -> Expr:
     """What a bold letter stands for."""
     if not whole.folded:
-        return grid(whole, c.sender_first if whole.role == "weight" else c.rows)
+        return grid(whole, c.sender_first if len(whole.dims) == 2 else c.rows)
     units, sources = whole.dims
     bias, weights = Quantity("bias", whole.layer, (units,)).entry(UNIT), whole.entry(UNIT, SOURCE)
     if c.sender_first:
@@ -104,7 +104,7 @@ def scalar(links: list[Link], c: Convention) -> Iterator[Statement]:
     """Every unit, term by term."""
     for link in links:
         for lhs, rhs in unit_lines(link, UNIT, unit_sum(link, UNIT, c), c.split):
-            yield Statement(lhs, rhs, UNIT, link.units, listed=True)
+            yield Statement(lhs, rhs, ((UNIT, link.units),), listed=True)
 
 
 def expanded(links: list[Link], c: Convention) -> Iterator[Statement]:
@@ -131,7 +131,7 @@ def expanded(links: list[Link], c: Convention) -> Iterator[Statement]:
     if last.joint:
         yield Statement(listing(last.out), Applied(last.function, totals(len(hidden))))
     else:
-        yield Statement(last.out.entry(UNIT), value(len(hidden), UNIT), UNIT, last.units, listed=True)
+        yield Statement(last.out.entry(UNIT), value(len(hidden), UNIT), ((UNIT, last.units),), listed=True)
 
 
 def index_letters(links: list[Link], k: int, c: Convention) -> tuple[Any, Any]:
@@ -152,7 +152,7 @@ def index(links: list[Link], c: Convention) -> Iterator[Statement]:
         term = Factors(link.weights.entry(i, j), link.source.entry(j))
         total = plus_bias(term if j == 1 else Over(j, link.sources, term), link.bias and link.bias.entry(i), c)
         for lhs, rhs in unit_lines(link, i, total, c.split):
-            yield Statement(lhs, rhs, None if i == 1 else i, link.units)
+            yield Statement(lhs, rhs, ((i, link.units),))
 
 
 def matrix(links: list[Link], c: Convention) -> Iterator[Statement]:
@@ -196,7 +196,7 @@ def general(links: list[Link], c: Convention) -> Iterator[Statement]:
         (link,) = links
         i = 1 if link.units == 1 else Symbol(c.letters[0])
         for lhs, rhs in unit_lines(link, i, unit_sum(link, i, c, Symbol(c.letters[1])), c.split):
-            yield Statement(lhs, rhs, None if i == 1 else i, link.units)
+            yield Statement(lhs, rhs, ((i, link.units),))
     else:
         yield from compact(links[:2], c)
         yield GAP

@@ -38,7 +38,7 @@ class Interpreter:
         """One value for each combination of the bound indices (which count from 1)."""
         match expr:
             case Quantity(at=()):
-                return self._whole(expr)
+                return self._whole(expr) if expr.dims else self._entry(expr, bound)
             case Quantity():
                 return self._entry(expr, bound)
             case nodes.Terms():
@@ -47,6 +47,20 @@ class Interpreter:
                 return self._each(expr, bound).sum(axis=len(bound))
             case nodes.Factors():
                 return reduce(np.multiply if bound else _multiply, (self.value(a, bound) for a in expr.args))
+            case nodes.Minus():
+                return -self.value(expr.args[0], bound)
+            case nodes.Ratio():
+                return self.value(expr.args[0], bound) / self.value(expr.args[1], bound)
+            case nodes.Raised():
+                return self.value(expr.args[0], bound) ** int(expr.args[1])
+            case nodes.Called():
+                return getattr(np, expr.args[0].function.__name__)(self.value(expr.args[1], bound))
+            case nodes.Same():
+                return np.broadcast_to(_index(expr.args[0], bound) == _index(expr.args[1], bound), _shape(bound)) * 1
+            case nodes.Hadamard():
+                left, right = (self.value(arg, bound) for arg in expr.args)
+                _check_alike(left, right)
+                return left * right
             case nodes.Dot():
                 left, right = (self.value(arg, bound).ravel() for arg in expr.args)
                 return _multiply(left[None, :], right[:, None])
@@ -61,7 +75,7 @@ class Interpreter:
                 function, unit, totals = expr.args
                 outputs = self.apply(function.activation, self.value(totals, bound))
                 return np.take_along_axis(outputs, _index(unit, bound)[..., None], axis=-1)[..., 0]
-        return np.broadcast_to(1 if isinstance(expr, nodes.Ones) else int(expr), _shape(bound))
+        return np.broadcast_to(1 if isinstance(expr, nodes.Ones) else int(expr) if expr.is_Integer else float(expr), _shape(bound))
 
     def _each(self, expr: Expr, bound: Bound) -> Array:
         index, size, body = expr.args
@@ -87,7 +101,7 @@ class Interpreter:
 
     def _whole(self, q: Quantity) -> Array:
         values = self.lookup(q.role, q.layer, np.ix_(*map(np.arange, q.dims)))
-        if q.role != "weight":
+        if len(q.dims) == 1:
             values = np.concatenate([[1], values]) if q.folded else values
             return values[None, :] if self.convention.rows else values[:, None]
         if q.folded:
@@ -105,14 +119,18 @@ def _index(i: Any, bound: Bound) -> Array:
     return np.reshape(values, (1,) * (len(bound) - values.ndim) + values.shape)
 
 
-def _add(a: Array, b: Array) -> Array:
+def _check_alike(a: Array, b: Array) -> None:
     if a.shape != b.shape and (a.size, b.size) != (1, 1):
-        raise Misfit(f"it adds shapes {a.shape} and {b.shape}")
+        raise Misfit(f"it combines shapes {a.shape} and {b.shape}")
+
+
+def _add(a: Array, b: Array) -> Array:
+    _check_alike(a, b)
     return np.asarray(a + b)
 
 
 def _multiply(a: Array, b: Array) -> Array:
-    if a.ndim == 0 or b.ndim == 0:
+    if a.size == 1 or b.size == 1:
         return np.asarray(a * b)
     if a.shape[1] != b.shape[0]:
         raise Misfit(f"it multiplies shapes {a.shape} and {b.shape}")

@@ -1,7 +1,7 @@
 """From the private nodes to the ordinary SymPy that users get."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import add, mul
 from typing import Any
@@ -11,6 +11,7 @@ from sympy import Expr, ImmutableMatrix, MatrixExpr, Piecewise
 
 from symnet.derive.chain import Convention
 from symnet.derive.forward import entries, listing
+from symnet.derive.slopes import derivative
 from symnet.derive.writing import Leaf, written_out
 from symnet.model import nodes
 from symnet.model.activations import Activation, Z, is_joint
@@ -25,6 +26,7 @@ class Converter:
     name: Callable[[Quantity], str]  # of an entry's Symbol, or of a whole's MatrixSymbol or IndexedBase
     indexed: bool  # entries are `Indexed`, so that a `Sum` can run over them
     leaf: Leaf
+    activations: Mapping[Any, Activation | None] = field(default_factory=dict)  # by layer, for slopes
 
     def convert(self, expr: Expr) -> Any:
         match expr:
@@ -35,12 +37,25 @@ class Converter:
                 return reduce(add, terms) if any(map(_is_matrix, terms)) else sympy.Add(*terms)
             case nodes.Factors():
                 return _scalar_if_single(reduce(mul, map(self.convert, expr.args)))
+            case nodes.Minus():
+                return -self.convert(expr.args[0])
+            case nodes.Ratio():
+                return self.convert(expr.args[0]) / self.convert(expr.args[1])
+            case nodes.Raised():
+                return self.convert(expr.args[0]) ** self.convert(expr.args[1])
+            case nodes.Called():
+                return expr.args[0].function(*map(self.convert, expr.args[1:]))
+            case nodes.Same():
+                return sympy.KroneckerDelta(*map(self.convert, expr.args))
+            case nodes.Hadamard():
+                left, right = map(self.convert, expr.args)
+                return left.multiply_elementwise(right) if isinstance(left, ImmutableMatrix) else sympy.hadamard_product(left, right)
             case nodes.Over() | nodes.Each():
                 index, size, body = expr.args
                 return sympy.Sum(self.convert(body), (self.convert(index), 1, size))
             case nodes.Dot():
                 left, right = map(self.convert, expr.args)
-                return left.dot(right)
+                return left.dot(right) if isinstance(left, ImmutableMatrix) else sympy.Trace(left.T * right) if _is_matrix(left) else left * right
             case nodes.Transposed():
                 inner = self.convert(expr.args[0])
                 return inner.T if _is_matrix(inner) else inner
@@ -62,11 +77,13 @@ class Converter:
         return expr
 
     def _quantity(self, q: Quantity) -> Any:
+        if q.role == "slope" and q.at and self.leaf(q) is q and (activation := self.activations.get(q.layer)):
+            return derivative(activation).xreplace({Z: self.convert(q.as_role("pre"))})
         lone = len(self.convention.letters) == 2 and all(size == 1 for size in q.dims)
         if q.at and self.indexed and not lone:
             at = [self.convert(sympy.sympify(i, strict=True)) for i in q.at]
             return sympy.IndexedBase(sympy.Symbol(self.name(q.entry())))[at[:: -1 if self.convention.sender_first else 1]]
-        if q.at:
+        if q.at or not q.dims:
             value = self.leaf(q)
             return sympy.Symbol(self.name(q)) if value is q else value
         if not all(isinstance(size, int) for size in q.dims):
@@ -77,7 +94,7 @@ class Converter:
     def matrix_symbol(self, q: Quantity) -> MatrixExpr:
         *first, last = q.dims
         dims = (*first, last + int(q.folded), 1)[:2]
-        transposed = self.convention.sender_first if q.role == "weight" else self.convention.rows
+        transposed = self.convention.sender_first if first else self.convention.rows
         return sympy.MatrixSymbol(self.name(q), *(dims[::-1] if transposed else dims))
 
     def _applied(self, function: nodes.Nonlinearity, z: Any) -> Any:

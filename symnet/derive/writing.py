@@ -1,6 +1,7 @@
 """Writing a statement out: every `Each` becomes its arguments, or the first few, dots and the last."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby, product
 from typing import Any
 
 import sympy
@@ -55,11 +56,10 @@ def printed_terms(expr: Expr, limit: int | None) -> int:
 
 def instances(statement: Statement, limit: int | None) -> Iterator[Mapping[Expr, Any] | None]:
     """The index setting of each printed line of a statement, with None for the dots."""
-    if not statement.listed:
-        yield {}
-        return
-    for i in shown(statement.count, limit):
-        yield None if i is None else {statement.index: i}
+    ranges = statement.ranges if statement.listed else {}
+    settings = product(*(shown(size, limit) for size in ranges.values()))
+    for gap, run in groupby(settings, key=lambda values: None in values):
+        yield from [None] if gap else (dict(zip(ranges, values, strict=True)) for values in run)
 
 
 def parameter_values(net: Network) -> Leaf:

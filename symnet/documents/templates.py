@@ -21,7 +21,8 @@ def find(name: str, own_folder: Path | None) -> Path:
     """The lecturer's copy of a document template if there is one, else the shipped one."""
     if own_folder is not None and not own_folder.is_dir():
         raise SymnetError(f"{own_folder} is not a folder. Make one with: symnet templates -o {own_folder}")
-    return own_folder / name if own_folder is not None and (own_folder / name).is_file() else shipped_folder() / name
+    folders = [own_folder, own_folder / "documents"] if own_folder else []
+    return next((folder / name for folder in folders if (folder / name).is_file()), shipped_folder() / name)
 
 
 def fill(path: Path, variables: Mapping[str, Any], finalize: Callable[[Any], Any] | None = None) -> str:

@@ -16,7 +16,7 @@ from symnet.typeset.latex import beyond_pdflatex
 from symnet.typeset.tree import Text
 
 KINDS = ("network", "neuron", "general", "blocks")
-WEIGHTS = ("auto", "none", "symbols", "values", "matrices")
+WEIGHTS = ("auto", "none", "symbols", "values", "matrices", "gradients")
 FORMATS = ("svg", "pdf", "png", "tex", "dot")
 LEGIBLE = 7.0  # points
 _MOST_LABELS = 80  # in one gap; the figure would be a metre tall

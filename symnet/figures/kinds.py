@@ -242,7 +242,7 @@ class Drawing:
             largest = max((wire.width for wire in signed), default=0) or 1
             for wire in signed:
                 wire.width = 0.3 + (_WIDEST_EDGE - 0.3) * wire.width / largest
-            scene.legend = [("positive", _words("positive")), ("negative", _words("negative")), (None, _words("width shows size"))]
+            scene.legend = [("positive", _words("positive")), ("negative", _words("negative")), (None, _words("width shows size" if self.edge_values is None else "edges show the loss's derivatives"))]
         return scene
 
 

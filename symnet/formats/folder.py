@@ -5,6 +5,7 @@ A manifest in the folder holds the hash of each file as symnet wrote it.
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -36,6 +37,14 @@ def _on_disk(path: Path) -> str | None:
         return _hash(path.read_bytes()) if path.is_file() else None
     except OSError:
         return "unreadable"
+
+
+def check_writable(folder: Path) -> Path:
+    """Refuses before the work is done, where it can tell."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise SymnetError(f"cannot write to {folder}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}. Choose another folder.")
+    return folder
 
 
 def write_folder(

@@ -10,10 +10,10 @@ from symnet.formats import shipped
 from symnet.formats.files import FORMAT, PathLike, as_path, known_keys, parse_toml, read_text, write_files
 from symnet.model.activations import Activation, kind_of, settings
 from symnet.model.errors import SymnetError, brief, choose, nearest, place
-from symnet.model.network import Network, example_of, layers_of
+from symnet.model.network import Network, example_of, layers_of, target_of
 from symnet.model.numbers import Numbers
 
-_ABOUT = ("title", "notation", "input_names", "output_names", "example")
+_ABOUT = ("title", "notation", "input_names", "output_names", "example", "target")
 _LAYER_KEYS = ("units", "activation", "weights", "bias")
 _SIZES = re.compile(r"\d{1,18}(\s*[-–,x×]\s*\d{1,18})*")
 
@@ -84,7 +84,7 @@ def network_text(net: Network, folder: Path) -> str:
     notation = net.notation
     if notation and shipped.is_path(notation):
         notation = Path(os.path.relpath(notation, folder)).as_posix()
-    example = example_of(net)
+    example, target = example_of(net), target_of(net)
     lines = [
         "# A symnet network. Edit it, then run: symnet build FILE -o DIR",
         f"format = {FORMAT}",
@@ -94,6 +94,7 @@ def network_text(net: Network, folder: Path) -> str:
         _optional("input_names", net.input_names, "[...]  # one for each input"),
         _optional("output_names", net.output_names, "[...]  # one for each output"),
         f"example = {_row(example)}" if example else "# example = [...]  # the input to work through",
+        f"target = {_row(target)}" if target else "# target = [...]  # the output wanted for it, in a training step",
     ]
     for number, layer in enumerate(layers, 1):
         with place(f"layer {number}"):

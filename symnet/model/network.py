@@ -58,6 +58,7 @@ class Network:
     input_names: tuple[str, ...] | None
     output_names: tuple[str, ...] | None
     _example: Numbers | None
+    _target: Numbers | None
 
     def __init__(
         self,
@@ -71,6 +72,7 @@ class Network:
         input_names: Sequence[str] | None = None,
         output_names: Sequence[str] | None = None,
         example: Sequence[Any] | None = None,
+        target: Sequence[Any] | None = None,
     ) -> None:
         sizes = _sizes(sizes)
         depth = len(sizes) - 1
@@ -92,11 +94,12 @@ class Network:
         _check_names_differ(layers)
         vars(self).update(
             _layers=tuple(layers),
-            title=None if title is None else _text(title, "title"),
-            notation=None if notation is None else _text(notation, "notation", 4096),
+            title=None if title is None else checked_text(title, "title"),
+            notation=None if notation is None else checked_text(notation, "notation", 4096),
             input_names=_names(input_names, "input_names", sizes[0]),
             output_names=_names(output_names, "output_names", sizes[-1]),
             _example=None if example is None else one_input(example, sizes[0], "example"),
+            _target=None if target is None else one_input(target, sizes[-1], "target", "output"),
         )
 
     @property
@@ -124,6 +127,11 @@ class Network:
     def example(self) -> Floats | None:
         """The input that worked examples use."""
         return self._example.floats if self._example else None
+
+    @property
+    def target(self) -> Floats | None:
+        """The output wanted for `example`, which worked training steps use."""
+        return self._target.floats if self._target else None
 
     @property
     def parameter_count(self) -> int:
@@ -171,6 +179,10 @@ def example_of(net: Network) -> Numbers | None:
     return net._example
 
 
+def target_of(net: Network) -> Numbers | None:
+    return net._target
+
+
 def shape_name(net: Network) -> str:
     return "-".join(map(str, net.sizes))
 
@@ -198,6 +210,12 @@ def with_layers(net: Network, layers: Sequence[Layer]) -> Network:
     return copy
 
 
+def with_notation(net: Network, notation: str) -> Network:
+    copy = with_layers(net, net._layers)
+    vars(copy)["notation"] = notation
+    return copy
+
+
 def changed(net: Network, activations: Any = None, weights: Any = None, biases: Any = None) -> Network:
     """A copy of `net` in which whatever is given replaces the network's own."""
     layers = layers_of(net)
@@ -220,11 +238,11 @@ def completed(net: Network, seed: int) -> Network:
     )
 
 
-def one_input(values: Any, size: int, what: str) -> Numbers:
+def one_input(values: Any, size: int, what: str, noun: str = "input") -> Numbers:
     numbers = Numbers.of([values] if np.isscalar(values) else values, what)
     if numbers.floats.shape != (size,):
         found = count(numbers.floats.size, "value") if numbers.floats.ndim == 1 else "no flat list of values"
-        raise SymnetError(f"{what} has {found}, but the network has {count(size, 'input')}. Give one for each.")
+        raise SymnetError(f"{what} has {found}, but the network has {count(size, noun)}. Give one for each.")
     return numbers
 
 
@@ -282,7 +300,7 @@ def _check_names_differ(layers: Sequence[Layer]) -> None:
             raise SymnetError(f"two different activations are both named '{name}'. Rename one.")
 
 
-def _text(value: object, what: str, most: int = MAX_TEXT) -> str:
+def checked_text(value: object, what: str, most: int = MAX_TEXT) -> str:
     if not isinstance(value, str) or len(value) > most or not " ".join(value.split()).isprintable():
         raise SymnetError(f"{what} is {brief(value)}. Give printable text of at most {most} characters.")
     return value
@@ -293,4 +311,4 @@ def _names(given: Any, what: str, size: int) -> tuple[str, ...] | None:
         return None
     if not _is_list(given) or len(given) != size:
         raise SymnetError(f"{what} is {brief(given)}. Give a list of {count(size, 'name')}.")
-    return tuple(str(_text(name, f"a name in {what}")) for name in given)
+    return tuple(str(checked_text(name, f"a name in {what}")) for name in given)

@@ -19,8 +19,10 @@ LAST = sympy.Symbol("last", integer=True, positive=True)
 class Quantity(AtomicExpr):
     """A vector or matrix of the network, or with `at` one entry. How it is spelled is not its concern.
 
-    `role` is "unit" (layer 0 is the input), "pre" (before the activation), "weight" or "bias". Shape
-    and indices put the receiving unit first and count from 1. `folded` has the bias folded in.
+    `role` is "unit" (layer 0 is the input), "pre" (before the activation), "weight" or "bias". Training
+    adds "target", "loss", "objective", "rate", "slope", "delta" (the error term), and the loss's
+    derivatives "dunit", "dweight" and "dbias". Shape and indices put the receiving unit first and count
+    from 1. `folded` has the bias folded in.
     """
 
     __slots__ = ("at", "dims", "folded", "layer", "role")
@@ -43,6 +45,9 @@ class Quantity(AtomicExpr):
 
     def entry(self, *at: Any) -> "Quantity":
         return Quantity(self.role, self.layer, self.dims, at)
+
+    def as_role(self, role: str) -> "Quantity":
+        return Quantity(role, self.layer, self.dims, self.at)
 
     def fold(self) -> "Quantity":
         return Quantity(self.role, self.layer, self.dims, folded=True)
@@ -84,6 +89,49 @@ class Terms(Node):
 
 class Factors(Node):
     """A product of scalars or matrices, in order."""
+
+
+class Minus(Node):
+    """The negative of its argument."""
+
+
+class Ratio(Node):
+    """(numerator, denominator)."""
+
+
+class Raised(Node):
+    """(base, exponent)."""
+
+
+class Head(AtomicExpr):
+    """A SymPy function, such as log, without its arguments."""
+
+    __slots__ = ("function",)
+    function: Any
+
+    def __new__(cls, function: Any) -> "Head":
+        self = Basic.__new__(cls)
+        self.function = function
+        return self
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.function.__name__,)
+
+
+class Called(Node):
+    """(head, arguments…)."""
+
+
+class Same(Node):
+    """(i, j): 1 if the two indices are equal, else 0."""
+
+
+class Partial(Node):
+    """(a, b): the derivative of a by b, unevaluated."""
+
+
+class Hadamard(Node):
+    """A product of vectors, entry by entry."""
 
 
 class Dot(Node):
@@ -132,16 +180,22 @@ class Affine(Node):
 
 @dataclass(frozen=True)
 class Statement:
-    """``lhs = rhs``; with an `index`, for each of its values 1 … `count`.
+    """``lhs = via… = rhs``, for all values of the indices in `over`: pairs of a letter and its count.
 
-    `listed` statements print once for each value, the others once with the letter.
+    `listed` statements print once for each value, the others once with the letters.
     """
 
     lhs: Expr
     rhs: Expr
-    index: sympy.Symbol | None = None
-    count: Any = 1
+    over: tuple[tuple[Any, Any], ...] = ()
     listed: bool = False
+    via: tuple[Expr, ...] = ()
+    relation: str = "="
+
+    @property
+    def ranges(self) -> dict[sympy.Symbol, Any]:
+        """`over`, less the indices that are simply 1."""
+        return {index: size for index, size in self.over if isinstance(index, sympy.Symbol)}
 
 
 # Layers left out of a network of any depth.

@@ -4,6 +4,7 @@ The chain goes in as lambdify's common subexpressions, so nothing is ever nested
 which keeps NumPy's inner loops long however narrow the layers are. All names in the code are generated.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
@@ -34,20 +35,25 @@ def affine(weights: Floats, source: Floats, bias: Floats | None = None) -> Float
     return z
 
 
-@lru_cache(maxsize=256)
-def elementwise(expr: Expr) -> Kernel:
-    """An expression in Z as a function of arrays. Functions that NumPy lacks come from mpmath."""
-    missing = {type(f).__name__ for f in expr.atoms(sympy.Function) if type(f).__name__ not in vars(np)}
+def vectorized(arguments: Sequence[sympy.Symbol], expr: Expr) -> Callable[..., Any]:
+    """An ordinary expression as a function of arrays. Functions that NumPy lacks come from mpmath."""
+    missing = {type(f).__name__ for f in expr.atoms(sympy.Function)} - set(vars(np))
     special = {
         name: np.vectorize(lambda *z, f=getattr(mpmath, name): float(f(*z)), otypes=[float])
         for name in missing & set(vars(mpmath))
-    }
+    } | {"erf": np.vectorize(math.erf, otypes=[float])}
     try:
-        function = sympy.lambdify(Z, expr, [special, "numpy"])
+        function = sympy.lambdify(arguments, expr, [special, "numpy"])
         with np.errstate(all="ignore"):
-            function(np.array([0.25, 0.75]))
+            function(*[np.array([0.25, 0.75])] * len(arguments))
     except Exception as error:
         raise SymnetError(f"NumPy cannot compute {expr} ({error}). Write it with elementary functions.") from error
+    return function
+
+
+@lru_cache(maxsize=256)
+def elementwise(expr: Expr) -> Kernel:
+    function = vectorized([Z], expr)
 
     def kernel(z: Floats) -> Floats:
         with np.errstate(all="ignore"):  # every branch of a Piecewise is computed everywhere

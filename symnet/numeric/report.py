@@ -22,6 +22,7 @@ class Check:
     error: float
     where: str
     tolerance: float = TOLERANCE
+    mistake: str = ""  # in someone's own function, the usual one that gives the same numbers
 
     @property
     def ok(self) -> bool:
@@ -46,7 +47,7 @@ class Tally:
         worst = int(errors.argmax())
         if errors[worst] > self.error:
             self.error = float(errors[worst])
-            self.where = f"{where}: {float(found[worst])!r} against {float(expected[worst])!r}"
+            self.where = f"{where}: got {found[worst]:.15g}, expected {expected[worst]:.15g}"
 
     def fail(self, where: str) -> None:
         self.error, self.where = math.inf, where
@@ -82,7 +83,7 @@ class Report:
 
         checks = [
             {"name": c.name, "ok": c.ok, "compared": c.compared, "values": c.values}
-            | {"largest_error": finite(c.error), "tolerance": c.tolerance, "where": c.where}
+            | {"largest_error": finite(c.error), "tolerance": c.tolerance, "where": c.where, "mistake": c.mistake}
             for c in self.checks
         ]
         return {"network": self.network, "ok": self.ok, "largest_error": finite(self.largest_error)} | {
@@ -100,6 +101,7 @@ class Report:
         for c in self.checks:
             lines.append(f"  {'ok    ' if c.ok else 'FAILED'} {c.compared}: {c.values:,} values, largest error {c.error:.1e}")
             lines += [f"         {c.where}"] * (not c.ok)
+            lines += [f"         The numbers match {c.mistake}."] * bool(c.mistake)
         return "\n".join([*lines, *(f"  {note}" for note in self.notes)])
 
     def _repr_html_(self) -> str:
@@ -107,7 +109,7 @@ class Report:
         rows = "".join(
             "<tr>"
             + cell.format("✓" if c.ok else "<b>✗</b>")
-            + cell.format(html.escape(c.compared) + ("" if c.ok else f"<br><b>{html.escape(c.where)}</b>"))
+            + cell.format(html.escape(c.compared) + ("" if c.ok else f"<br><b>{html.escape(c.where)}</b>") + f"<br>The numbers match {html.escape(c.mistake)}." * bool(c.mistake))
             + f"<td>{c.values:,}</td><td>{c.error:.1e}</td></tr>"
             for c in self.checks
         )

@@ -6,6 +6,7 @@ So rounding does not pile up, and the tolerance is as tight in layer 100 as in l
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 import sympy
@@ -17,13 +18,13 @@ from symnet.derive.exact import DIGITS, Vector, exact_layer
 from symnet.derive.interpret import Array, Interpreter, Misfit
 from symnet.derive.writing import instances, printed_terms, written_out
 from symnet.model.activations import Activation, Z, is_joint, kind_of
-from symnet.model.errors import SymnetError, TooLarge, count, whole
-from symnet.model.network import Layer, Network, completed, has_numbers, layers_of, shape_name
-from symnet.model.nodes import Statement
+from symnet.model.errors import SymnetError, TooLarge, count
+from symnet.model.network import Layer, Network, layers_of
+from symnet.model.nodes import Partial, Statement
 from symnet.model.numbers import Floats, Numbers
 from symnet.numeric.compile import Compiled, compile_chain, kernel_of, parameters
 from symnet.numeric.loop import loop_layer
-from symnet.numeric.report import TOLERANCE, Check, Report, Tally
+from symnet.numeric.report import TOLERANCE, Check, Tally
 
 EXAMPLES = 16
 _LOOP_BUDGET = 600_000  # products; a big network gets fewer examples, but never under 3
@@ -135,8 +136,8 @@ def _interpreter(net: Network, values: Values, example: int, c: Convention) -> I
     layers = layers_of(net)
 
     def lookup(role: str, k: int, at: tuple[Array, ...]) -> Array:
-        if role in ("unit", "pre"):
-            return values[role, k][:, example][at]
+        if (role, k) in values:
+            return values[role, k][..., example][at]
         numbers = layers[k - 1].weights if role == "weight" else layers[k - 1].bias
         if numbers is None:
             raise Misfit(f"layer {k} has no {role}")
@@ -151,12 +152,26 @@ def _interpreter(net: Network, values: Values, example: int, c: Convention) -> I
 
 
 def _sides(statement: Statement) -> Iterator[tuple[Expr, Expr, dict[Expr, Array]]]:
-    lines = statement.count if statement.index is not None else 1
-    if lines * printed_terms(statement.rhs, None) <= _WRITTEN_OUT_TERMS and (statement.listed or statement.index is None):
-        for at in instances(statement, None):
-            yield written_out(statement.lhs, None, at or {}), written_out(statement.rhs, None, at or {}), {}
-    else:
-        yield statement.lhs, statement.rhs, {} if statement.index is None else {statement.index: np.arange(1, lines + 1)}
+    ranges = statement.ranges
+    small = prod(ranges.values()) * printed_terms(statement.rhs, None) <= _WRITTEN_OUT_TERMS
+    for rhs in (side for side in (*statement.via, statement.rhs) if not side.has(Partial)):
+        if small and (statement.listed or not ranges):
+            for at in instances(statement, None):
+                yield written_out(statement.lhs, None, at or {}), written_out(rhs, None, at or {}), {}
+        else:
+            yield statement.lhs, rhs, dict(zip(ranges, np.ix_(*(np.arange(1, n + 1) for n in ranges.values())), strict=True))
+
+
+def compare_statements(statements: list[Statement], found: Trace, c: Convention, tally: Tally, where: str, example: int = 0) -> None:
+    """Each statement must hold for the traced values."""
+    values, sizes = (_interpreter(found.net, v, example, c) for v in (found.values, found.sizes))
+    for n, statement in enumerate(statements, 1):
+        for lhs, rhs, bound in _sides(statement):
+            try:
+                with np.errstate(all="ignore"):
+                    tally.add(values.value(rhs, bound), values.value(lhs, bound), np.abs(sizes.value(lhs, bound)), f"{where}, statement {n}")
+            except Misfit as misfit:
+                tally.fail(f"{where}, statement {n}: {misfit}")
 
 
 def _forms(found: Trace, c: Convention, tally: Tally) -> list[str]:
@@ -168,17 +183,9 @@ def _forms(found: Trace, c: Convention, tally: Tally) -> list[str]:
         except TooLarge:
             continue
         names.append(name)
-        sizes = trace(found.net, x, carry=True).sizes if name == "expanded" else found.sizes
+        own = trace(found.net, x, carry=True) if name == "expanded" else found
         for e in range(len(x)):
-            value, size = (_interpreter(found.net, v, e, c).value for v in (found.values, sizes))
-            for n, statement in enumerate(statements, 1):
-                where = f"{name} form, statement {n}, {found.at(e)}"
-                for lhs, rhs, bound in _sides(statement):
-                    try:
-                        with np.errstate(all="ignore"):
-                            tally.add(value(rhs, bound), value(lhs, bound), np.abs(size(lhs, bound)), where)
-                    except Misfit as misfit:
-                        tally.fail(f"{where}: {misfit}")
+            compare_statements(statements, own, c, tally, f"{name} form, {found.at(e)}", e)
     return names
 
 
@@ -218,9 +225,3 @@ def forward_checks(net: Network, c: Convention, seed: int) -> list[Check]:
         forms.check("forms", f"the {', '.join(names[:-1])} and {names[-1]} forms against each other"),
         corners.check("corners", "each activation at 0, beside 0 and far out, all three ways"),
     ]
-
-
-def verify_network(net: Network, c: Convention, seed: int) -> Report:
-    seed = whole(seed, "seed", 0)
-    notes = [] if has_numbers(net) else [f"Weights and biases without values were drawn with seed {seed}."]
-    return Report(shape_name(net), tuple(forward_checks(completed(net, seed), c, seed)), tuple(notes))

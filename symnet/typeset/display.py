@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import sympy
 
 from symnet.derive.chain import Link
+from symnet.derive.slopes import slope_formula
 from symnet.derive.writing import instances, printed_terms, shown, written_out
 from symnet.model.activations import Z, is_linear
 from symnet.model.errors import TooLarge
 from symnet.model.nodes import GAP, Applied, Grid, Quantity, Statement
-from symnet.typeset import pattern, tree
+from symnet.typeset import measure, pattern, tree
 from symnet.typeset.breaking import broken
 from symnet.typeset.latex import latex_display, markdown_display
 from symnet.typeset.lower import Lowering
@@ -22,6 +23,7 @@ from symnet.typeset.typst import typst_display
 MAX_UNITS = 8  # wider layers get dots
 MAX_MATRIX_COLUMNS = 10  # amsmath's own limit
 MAX_TERMS = 2_000  # symbols in one printed equation
+_ONE_LINE = 16.0  # ems; a longer derivation takes a line for each step
 
 PRINTERS = {"latex": latex_display, "typst": typst_display, "markdown": markdown_display, "text": text_display}
 GAP_LINE = Line(None, tree.VDOTS)
@@ -34,8 +36,13 @@ def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int) -> I
                 yield GAP_LINE
                 continue
             left = lowering.lower(written_out(statement.lhs, limit, at))
-            right, rounded = lowering.side(written_out(statement.rhs, limit, at))
-            yield Line(left, row(tree.APPROX if rounded else tree.EQUALS, right))
+            steps = []
+            for side in (*statement.via, statement.rhs):
+                right, rounded = lowering.side(written_out(side, limit, at))
+                steps.append(row(tree.APPROX if rounded else tree.Sign(statement.relation, "relation"), right))
+            if sum(map(measure.width, steps)) < _ONE_LINE:
+                steps = [row(*steps)]
+            yield from (Line(None if n else left, step) for n, step in enumerate(steps))
 
 
 def display(statements: Sequence[Statement], lowering: Lowering, width: float, max_units: int) -> list[Line]:
@@ -63,7 +70,7 @@ def shape_of(q: Quantity, speller: Speller) -> Node:
     """Such as Ω₁ ∈ ℝ^{2×4}."""
     c, dims = speller.convention, list(q.dims)
     dims[-1] += int(q.folded)
-    if q.role == "weight":
+    if len(dims) == 2:
         dims = dims[::-1] if c.sender_first else dims
     elif c.vectors == "batch" and q.role != "bias":
         dims = [sympy.Symbol("n" if isinstance(speller.links[0].sources, int) else "N"), *dims]
@@ -100,7 +107,7 @@ def definitions(speller: Speller) -> list[Line]:
         name = [name_of(link.activation), tree.Fence(speller.settings["function.brackets"], tree.Letter("z")), tree.EQUALS]
         named = name if speller.is_generic(link.function) else []
         lines[left] = Line(left, row(tree.EQUALS, *named, lowering.lower(link.activation(Z))))
-    kept = [lines[left] for left in lines]
+    kept = list(lines.values())
     return [GAP_LINE if i is None else kept[i - 1] for i in shown(len(kept), 16)]
 
 
@@ -116,3 +123,14 @@ def softmax_definition(brackets: str) -> Line:
     return Line(
         row(tree.Script(tree.Word("softmax"), tree.Letter("i")), arguments), row(tree.EQUALS, tree.Frac(power("i"), total))
     )
+
+
+def slope_definitions(speller: Speller, links: Sequence[Link]) -> list[Line]:
+    """The derivative of each activation in its textbook shape, once each."""
+    lowering, lines = Lowering(speller), {}
+    for link in links:
+        if link.activation is not None and not link.linear and not link.joint:
+            left = speller.slope_at(link.function, tree.Letter("z"))
+            lines[left] = Line(left, row(tree.EQUALS, lowering.lower(slope_formula(link.function, Z))))
+    kept = list(lines.values())
+    return [GAP_LINE if i is None else kept[i - 1] for i in shown(len(kept), 16)]

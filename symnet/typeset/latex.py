@@ -79,7 +79,8 @@ class LatexPrinter:
                 return rf"\sum_{self._group(below)}" + (f"^{self._group(above)}" if above else "")
             case tree.Matrix(rows) | tree.Cases(rows):
                 name = "bmatrix" if isinstance(node, tree.Matrix) else "cases"
-                cells = r" \\ ".join(" & ".join(map(self.math, row)) for row in rows)
+                roomy = any(height(cell) or isinstance(cell, tree.Frac) for row in rows for cell in row)
+                cells = (r" \\[3pt] " if roomy else r" \\ ").join(" & ".join(map(self.math, row)) for row in rows)
                 return rf"\begin{{{name}}} {cells} \end{{{name}}}"
             case tree.Colored(body, color):
                 return self.colored(self.math(body), color)

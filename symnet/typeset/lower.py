@@ -1,17 +1,19 @@
 """Lowering SymPy to the math tree. Order, brackets and signs are decided here, once, for every format."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
 from sympy import Expr
 
+from symnet.derive.ordering import ordered
 from symnet.derive.writing import Leaf
 from symnet.model import nodes
 from symnet.model.errors import SymnetError
 from symnet.model.nodes import Quantity
 from symnet.typeset import pattern, tree
+from symnet.typeset.measure import height
 from symnet.typeset.numbers import DEFAULT_DIGITS, number_node
 from symnet.typeset.spelling import Speller
 from symnet.typeset.tree import Fence, Letter, Node, Script, row
@@ -53,8 +55,12 @@ class Lowering:
             negative = ratio.p < 0
         elif isinstance(expr, nodes.Factors):
             negative, node = self._factors(expr.args)
-        elif isinstance(expr, sympy.Mul):
-            negative, node = self._fraction(expr)
+        elif isinstance(expr, nodes.Minus):
+            negative, node = True, self._factor(expr.args[0])
+        elif isinstance(expr, nodes.Terms) and len(expr.args) == 1:
+            negative, node = self._signed(expr.args[0])
+        elif isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow):
+            negative, node = self._signed(ordered(expr))
         else:
             negative, node = False, self._lecture(expr) or self._ordinary(expr)
         color = self.color(expr) if isinstance(expr, Quantity) else None
@@ -73,26 +79,32 @@ class Lowering:
         negative, node = self._signed(expr)
         if negative:
             return Fence("()", row(tree.NEGATIVE, node))
-        is_sum = isinstance(expr, sympy.Add | nodes.Terms) and len(expr.args) > 1
         is_product = isinstance(node, tree.Row) and tree.TIMES in node.items
-        return Fence("()", node) if is_sum or (is_product and self._value(expr).is_Number) else node
+        return Fence("()", node) if self._is_sum(expr) or (is_product and self._value(expr).is_Number) else node
 
-    def _factors(self, factors: Iterable[Expr]) -> Signed:
+    def _is_numeric(self, expr: Expr) -> bool:
+        if isinstance(expr, nodes.Node) and not isinstance(expr, nodes.Grid | nodes.Listing | nodes.Dots):
+            return all(map(self._is_numeric, expr.args))
+        return isinstance(expr, nodes.Head | nodes.Nonlinearity | nodes.Dots) or bool(self._value(expr).is_Number)
+
+    def _factors(self, factors: Sequence[Expr]) -> Signed:
         """Numbers alone are joined by ×. Beside symbols, a number leads and gives the term its sign."""
-        factors = list(factors)
         numbers = [f for f in factors if self._value(f).is_Number]
-        others = [f for f in factors if f not in numbers]
-        if len(numbers) > 1 or not others:
+        if len(numbers) > 1 or all(map(self._is_numeric, factors)):
             return False, tree.joined(map(self._factor, factors), tree.TIMES)
         negative, items = False, []
-        for number in numbers:
-            negative, node = self._signed(number)
-            items += [node, tree.THIN]
-        for factor in others:
-            if items and items[-1] != tree.THIN and isinstance(factor, nodes.Applied | nodes.Component | sympy.Function):
-                items.append(tree.THIN)
-            items.append(self._factor(factor))
+        for factor in sorted(factors, key=lambda f: f not in numbers):
+            if not items:
+                negative, node = (False, self._factor(factor)) if self._is_sum(factor) else self._signed(factor)
+            else:
+                node = self._factor(factor)
+                named = isinstance(node, tree.Row) or isinstance(items[-1], tree.Row)  # a function on either side
+                items += [tree.THIN] * (named or (len(items) == 1 and bool(numbers) and not isinstance(node, Fence)))
+            items.append(Fence("()", node) if isinstance(factor, nodes.Dot) or (isinstance(factor, nodes.Over) and factor is not factors[-1]) else node)
         return negative, row(*items)
+
+    def _is_sum(self, expr: Expr) -> bool:
+        return isinstance(expr, sympy.Add | nodes.Terms) and (len(expr.args) > 1 or self._is_sum(expr.args[0]))
 
     def _lecture(self, expr: Expr) -> Node | None:
         """The nodes that keep a lecture's order."""
@@ -101,6 +113,20 @@ class Lowering:
                 return self.speller.quantity(expr)
             case nodes.Terms():
                 return self._sum(expr.args)
+            case nodes.Ratio():
+                return tree.Frac(self.lower(expr.args[0]), self.lower(expr.args[1]), all(a.is_Integer for a in expr.args))
+            case nodes.Raised():
+                return self._power(*expr.args)
+            case nodes.Called():
+                return self._function(expr.args[0].function, expr.args[1:])
+            case nodes.Same():
+                i, j = map(self.lower, expr.args)
+                return row(tree.INDICATOR, Fence("[]", row(i, tree.EQUALS, j)))
+            case nodes.Partial():
+                return tree.partial(*map(self.lower, expr.args))
+            case nodes.Hadamard():
+                parts = (Fence("()", self.lower(a)) if isinstance(a, nodes.Factors) and not a.args[0].is_Number else self._factor(a) for a in expr.args)
+                return tree.joined(parts, tree.Sign("⊙", "binary"))
             case nodes.Dot():
                 return tree.joined(map(self.lower, expr.args), tree.CDOT)
             case nodes.Transposed():
@@ -109,7 +135,7 @@ class Lowering:
                 index, size, body = expr.args
                 sigma = tree.Sigma(self.lower(index), None)
                 if self.speller.settings["sum_limits"]:
-                    sigma = tree.Sigma(row(sigma.below, tree.Sign("="), tree.Digits("1")), pattern.index_node(size))
+                    sigma = tree.Sigma(row(sigma.below, tree.Sign("="), tree.Digits("1")), pattern.index_node(self.speller.layer_number(size)))
                 return row(sigma, self._factor(body))
             case nodes.Listing():
                 return Fence("()", self._list(expr.args))
@@ -130,7 +156,7 @@ class Lowering:
     def _is_vector(self, expr: Expr) -> bool:
         """Whether the value has several entries."""
         if isinstance(expr, Quantity):
-            return not expr.at and expr.dims[0] != 1
+            return not expr.at and expr.dims[:1] not in ((), (1,))
         if isinstance(expr, nodes.Factors | nodes.Dot):  # the weights decide
             weights = expr.args[self.speller.convention.rows and isinstance(expr, nodes.Factors)]
             if isinstance(weights, nodes.Grid):
@@ -158,15 +184,7 @@ class Lowering:
         """Ordinary SymPy, as in the definitions of activations."""
         match expr:
             case sympy.Symbol():
-                return pattern.parse(expr.name)
-            case sympy.Add():
-                return self._sum(_in_reading_order(expr))
-            case sympy.Pow():
-                return self._power(expr)
-            case sympy.exp():
-                return Script(Letter("e"), sup=self.lower(expr.args[0]))
-            case sympy.Abs():
-                return Fence("||", self.lower(expr.args[0]))
+                return pattern.fill(pattern.parse(expr.name), {})
             case sympy.Piecewise():
                 return self._cases(expr)
             case sympy.Rel():
@@ -174,43 +192,27 @@ class Lowering:
             case sympy.And() | sympy.Or():
                 return tree.joined(map(self.lower, expr.args), tree.Text(f" {type(expr).__name__.lower()} "))
             case sympy.Function() | sympy.Max() | sympy.Min():
-                name = _FUNCTIONS.get(type(expr).__name__, type(expr).__name__)
-                word = tree.Word(name) if name.isascii() and name.isalnum() else tree.Text(name)
-                return row(word, Fence("()", self._list(expr.args)))
+                return self._function(expr.func, expr.args)
         if expr in (sympy.pi, sympy.E):
             return Letter("π" if expr == sympy.pi else "e")
         raise SymnetError(f"symnet cannot print {type(expr).__name__}. Write it with elementary functions.")
 
-    def _power(self, expr: Expr) -> Node:
-        base, exponent = expr.args
-        if exponent.is_Rational and exponent < 0:
-            return self._fraction(expr)[1]
+    def _function(self, function: type, arguments: Sequence[Expr]) -> Node:
+        if function is sympy.exp:
+            exponent = self.lower(arguments[0])
+            return row(tree.Word("exp"), Fence("()", exponent)) if height(exponent) else Script(Letter("e"), sup=exponent)
+        if function is sympy.Abs:
+            return Fence("||", self.lower(arguments[0]))
+        name = _FUNCTIONS.get(function.__name__, function.__name__)
+        return row(tree.Word(name) if name.isascii() and name.isalnum() else tree.Text(name), Fence("()", self._list(arguments)))
+
+    def _power(self, base: Expr, exponent: Expr) -> Node:
         if exponent == sympy.S.Half:
             return tree.Root(self.lower(base))
         node, raised = self._factor(base), self.lower(exponent)
-        if isinstance(base, sympy.Function) and isinstance(node, tree.Row) and exponent.is_Integer:
-            return row(Script(node.items[0], sup=raised), *node.items[1:])  # tanh²(z)
+        if isinstance(base, nodes.Called | nodes.Applied) and isinstance(node, tree.Row) and exponent.is_Integer:
+            return row(tree.power(node.items[0], raised), *node.items[1:])  # tanh²(z)
         return tree.power(node, raised)
-
-    def _fraction(self, expr: Expr) -> Signed:
-        coefficient, factors = expr.as_coeff_mul()
-        size, above, below = abs(coefficient), [], []
-        for factor in sorted(factors, key=lambda f: (isinstance(f, sympy.Add), isinstance(f, sympy.Function))):
-            base, exponent = (factor, sympy.S.One) if isinstance(factor, sympy.exp) else factor.as_base_exp()
-            if base.is_Integer and exponent == sympy.S.Half and size.q % base == 0:  # z/√2, not √2 z/2
-                size, exponent = size * base, -exponent
-            (below if exponent.is_Rational and exponent < 0 else above).append(base ** abs(exponent) if exponent.is_Rational else factor)
-        if size.p == 1 and 1 < size.q < 10:
-            below.insert(0, sympy.Integer(size.q))
-        elif size != 1:
-            above.insert(0, size)
-
-        def product(parts: list[Expr]) -> Node:
-            return self.lower(parts[0]) if len(parts) == 1 else self._factors(parts)[1]
-
-        if not below:
-            return bool(coefficient < 0), self._factors(above)[1]
-        return bool(coefficient < 0), tree.Frac(product(above or [sympy.S.One]), product(below))
 
     def _cases(self, expr: Expr) -> Node:
         rows = []
@@ -220,11 +222,3 @@ class Lowering:
             when = tree.Text("otherwise") if condition is sympy.true else row(tree.Text("if "), self.lower(condition))
             rows.append((self.lower(value), when))
         return tree.Cases(tuple(rows))
-
-
-def _in_reading_order(total: Expr) -> list[Expr]:
-    """2x + 1, but 1 + e⁻ᶻ and 1 − σ; and no minus in front where a plus is to be had."""
-    constant, rest = total.as_coeff_Add()
-    terms = sorted(rest.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
-    leads = constant > 0 and (rest.has(sympy.Function) or terms[0].could_extract_minus_sign())
-    return terms if constant == 0 else [constant, *terms] if leads else [*terms, constant]

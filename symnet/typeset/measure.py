@@ -60,7 +60,8 @@ def height(node: Node | None) -> int:
         case tree.Frac(small=False) | tree.Sigma():
             return 2
         case tree.Matrix(rows) | tree.Cases(rows):
-            return len(rows) if len(rows) > 1 else 0
+            tall = any(height(cell) for row in rows for cell in row)
+            return round(1.35 * len(rows)) if tall else len(rows) if len(rows) > 1 else 0
         case tree.Half(_, _, rows):
             return rows
     return 0

@@ -17,13 +17,22 @@ from symnet.typeset import pattern
 from symnet.typeset.tree import Script
 
 DEFAULT = "prince"
-ROLES = ("input", "pre", "hidden", "output", "linear_output", "weight", "bias")
+ROLES = ("input", "pre", "hidden", "output", "linear_output", "weight", "bias", "target", "error")
+_OPTIONAL_ROLES = ("linear_output", "target", "error")
 _CHOICES = {
     "bias": ("first", "last"),
     "vectors": ("column", "row", "batch"),
     "pre_activation": ("inline", "separate"),
+    "training.squared_loss": ("half_squared", "squared"),
+    "training.error_sign": ("positive", "negative"),
+    "training.slope": ("first", "last"),
+    "training.gradient": ("partial", "nabla"),
 }
-_SETTINGS = (*_CHOICES, "index_letters", "sum_limits", "dot_product", "last_layer", "function")
+_TABLES = {
+    "function": ("symbol", "brackets", "bold", "stands_for"),
+    "training": ("loss", "objective", "rate", "squared_loss", "error_sign", "slope", "gradient", "indicator", "index_letters"),
+}
+_SETTINGS = ("bias", "vectors", "pre_activation", "index_letters", "sum_limits", "dot_product", "last_layer", *_TABLES)
 _DEFAULTS: Mapping[str, Any] = {
     "bias": "last",
     "vectors": "column",
@@ -36,6 +45,15 @@ _DEFAULTS: Mapping[str, Any] = {
     "function.brackets": "()",
     "function.bold": False,
     "function.stands_for": None,
+    "training.loss": pattern.parse("E"),
+    "training.objective": None,
+    "training.rate": pattern.parse(r"\eta"),
+    "training.squared_loss": "half_squared",
+    "training.error_sign": "positive",
+    "training.slope": "last",
+    "training.gradient": "partial",
+    "training.indicator": False,
+    "training.index_letters": None,
 }
 
 Spellings = Mapping[str, Script]  # by variant: entry, whole, single, scalar, vector
@@ -83,12 +101,15 @@ class Notation:
             split=s["pre_activation"] == "separate",
             dot=s["dot_product"],
             letters=s["index_letters"],
+            slope_first=s["training.slope"] == "first",
+            negative_error=s["training.error_sign"] == "negative",
+            objective=s["training.objective"] is not None,
         )
 
 
 def load_notation(name: Any) -> Notation:
     """A shipped notation by name, or a notation file by path."""
-    rules: list[Rule] = []
+    rules = [_rule({"symbols": {"target": {"entry": "t_{#i}", "single": "t", "whole": r"\mathbf{t}"}}})]
     for where, table in shipped.lineage(name, "notation", ["description", "symbols", "case", *_SETTINGS]):
         with place(where):
             rules.append(_rule(table))
@@ -104,8 +125,10 @@ def load_notation(name: Any) -> Notation:
 
 def _check_complete(notation: Notation) -> None:
     for role in ROLES:
-        if role != "linear_output" and notation.spellings(role, None, None, False) is None:
+        if role not in _OPTIONAL_ROLES and notation.spellings(role, None, None, False) is None:
             raise SymnetError(f"[symbols] has no '{role}'. Add it, or start from a shipped notation with based_on.")
+    if notation.settings(None)["training.error_sign"] == "negative" and not notation.spellings("error", None, None, False):
+        raise SymnetError("a negative error term needs a symbol of its own. Add 'error' to [symbols].")
     depths = {None, *(n for rule in notation.rules for n in rule.hidden_layers or ())}
     layers = {1, *(rule.layer for rule in notation.rules)}
     for hidden in depths:
@@ -136,18 +159,23 @@ def _rule(table: Mapping[str, Any]) -> Rule:
 
 
 def _setting(key: str, value: Any) -> dict[str, Any]:
-    if key == "function":
-        given = known_keys(value, ["symbol", "brackets", "bold", "stands_for"])
-        return {k: v for name, part in given.items() for k, v in _setting(f"function.{name}", part).items()}
+    if key in _TABLES:
+        settings = {}
+        for name, part in known_keys(value, _TABLES[key]).items():
+            with place(name):
+                settings |= _setting(f"{key}.{name}", part)
+        return settings
     if key in _CHOICES:
         value = choose(value, _CHOICES[key], "value")
     elif key == "function.brackets":
         value = choose(value, ["()", "[]"], "brackets")
     elif key == "function.stands_for":
         value = choose(value, BUILT_IN, "activation")
-    elif key == "function.symbol":
+    elif key in ("training.loss", "training.rate"):
+        value = _checked(value, "")
+    elif key in ("function.symbol", "training.objective"):
         value = _checked(value, "") if value else None
-    elif key == "index_letters":
+    elif key.endswith("index_letters"):
         letters = isinstance(value, list) and all(re.fullmatch("[A-Za-z]", str(v)) for v in value)
         if not letters or not 2 <= len(set(value)) == len(value):
             raise SymnetError(f'{brief(value)} will not do. List two or more different letters: ["i", "j"].')

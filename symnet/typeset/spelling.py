@@ -31,18 +31,47 @@ class Speller:
         self.convention = notation.convention(self._hidden)
         self._spellings: dict[tuple[str, Any], Spellings] = {}
         self._marks: dict[tuple[str, Any], tuple[int, bool]] = {}  # primes, and whether the layer shows
+        self._named_errors = notation.spellings("error", self._hidden, None, False) is not None
         self._used = {link.activation for link in links}
         self.generic = self._generic_activation()
         self._settle_marks()
 
-    def quantity(self, q: Quantity) -> Script:
+    def quantity(self, q: Quantity) -> Node:
+        if q.role == "slope":
+            return self._slope(q)
+        if q.role == "delta" and not self._named_errors:
+            return self._derivative(q.as_role("pre"))
+        return self._derivative(q.as_role(q.role[1:])) if q.role in ("dunit", "dweight", "dbias") else self.symbol(q)
+
+    def _derivative(self, q: Quantity) -> Node:
+        loss = self.symbol(Quantity("objective" if self.convention.objective else "loss", self._last, ()))
+        if self.settings["training.gradient"] == "nabla" and not q.at and self.symbol(q) != self.symbol(q.entry(*[1] * len(q.dims))):
+            return tree.row(Script(tree.Sign("∇"), self.symbol(q)), loss)
+        return tree.partial(loss, self.symbol(q))
+
+    def _slope(self, q: Quantity) -> Node:
+        """a′[f], or for ReLU in some books 𝕀[f > 0]."""
+        link = next(link for link in self.links if link.out.layer == q.layer)
+        return self.slope_at(link.function, self.symbol(q.as_role("pre")), on_vector=not q.at and q.dims != (1,))
+
+    def slope_at(self, function: Nonlinearity, argument: Node, on_vector: bool = False) -> Node:
+        if self.settings["training.indicator"] and function.activation == Activation("relu"):
+            return tree.row(tree.INDICATOR, tree.Fence("[]", tree.row(argument, tree.Sign(">", "relation"), tree.Digits("0"))))
+        name = self.function(function, on_vector)
+        primed = replace(name, primes=name.primes + 1) if isinstance(name, Script) and not name.sup else Script(name, primes=1)
+        return tree.row(primed, tree.Fence(self.settings["function.brackets"], argument))
+
+    def symbol(self, q: Quantity) -> Script:
         symbol = self._unmarked(q)
         if not any(isinstance(i, LayerIndex) for i in q.at):
             symbol = self._marked(symbol, q.layer, *self._marks[q.role, q.layer])
         return replace(symbol, base=tree.Accent(symbol.base, "tilde")) if q.folded else symbol
 
-    def family(self, q: Quantity) -> Script:
+    def family(self, q: Quantity) -> Node:
         """An entry without its indices: what an `IndexedBase` is called."""
+        if (q.role, q.layer) not in self._marks:
+            loss = self.symbol(Quantity("loss", self._last, ()))
+            return tree.partial(loss, self.family(q.as_role("pre" if q.role == "delta" else q.role[1:])))
         entry = self._patterns(q)["entry"]
         bare = [
             tree.Row(kept) if isinstance(part, tree.Row) and (kept := tuple(i for i in part.items if i not in _INDICES)) else None
@@ -90,7 +119,7 @@ class Speller:
 
     def _patterns(self, q: Quantity) -> Spellings:
         if (q.role, q.layer) not in self._spellings:
-            last, roles = q.layer == self._last, [q.role]
+            last, roles = q.layer == self._last, ["error" if q.role == "delta" else q.role]
             if q.role == "unit":
                 roles = ["input"] if q.layer == 0 else ["hidden"] if not last else ["output"]
                 roles = ["linear_output"] * (last and self.links[-1].linear) + roles
@@ -99,6 +128,8 @@ class Speller:
         return self._spellings[q.role, q.layer]
 
     def _unmarked(self, q: Quantity) -> Script:
+        if not q.dims:
+            return pattern.fill(self.settings[f"training.{q.role}"], {"l": self.layer_number(q.layer)})
         patterns, lone = self._patterns(q), all(size == 1 for size in q.dims)
         if lone and not q.at and not q.folded and "single" in patterns:
             q = q.entry(*q.dims)  # a vector of one number is that number
@@ -126,6 +157,10 @@ class Speller:
             for q in (link.source, link.weights, link.bias, link.pre, link.out)
             if q is not None
         }
+        later = [link.pre.as_role("delta") for link in self.links if self._named_errors]
+        later.append(self.links[-1].out.as_role("target"))
+        later += [Quantity(role, self._last, ()) for role in ("loss", "objective", "rate") if self.settings[f"training.{role}"]]
+        families |= {(q.role, q.layer): q for q in later}
         looks = {key: self._looks(q) for key, q in families.items()}
         alike = Counter(look for both in looks.values() for look in both)
         seen: set[Script] = set()

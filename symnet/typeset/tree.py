@@ -128,6 +128,7 @@ PLUS, MINUS, TIMES, CDOT = (Sign(char, "binary") for char in "+−×·")
 EQUALS, APPROX, IN = (Sign(char, "relation") for char in "=≈∈")
 NEGATIVE, COMMA = Sign("−"), Sign(",", "comma")
 CDOTS, LDOTS, VDOTS, DDOTS = map(Sign, "⋯…⋮⋱")
+INDICATOR = Letter("I", "blackboard")
 THIN, QUAD = Space(), Space(wide=True)
 
 GREEK = dict(
@@ -153,7 +154,11 @@ def joined(items: Iterable[Node], between: Node) -> Node:
 
 def power(base: Node, exponent: Node) -> Node:
     """`base` raised. One that has a superscript already gets brackets, so that the two stay apart."""
-    if isinstance(base, Script) and base.sup is None and not base.primes:
+    if isinstance(base, Script) and base.sup is None and not base.primes and not isinstance(base.base, Digits):
         return Script(base.base, base.sub, exponent)
     raised = isinstance(base, Script) and base.sup is not None
     return Script(Fence("()", base) if raised or isinstance(base, Row | Frac) else base, sup=exponent)
+
+
+def partial(above: Node, below: Node) -> Node:
+    return Frac(row(Sign("∂"), above), row(Sign("∂"), below))

@@ -9,9 +9,8 @@ from symnet.derive import forward
 from symnet.derive.chain import Link
 from symnet.derive.exact import Vector
 from symnet.derive.writing import Leaf, parameter_values, shown, written_out
-from symnet.model.activations import kind_of
 from symnet.model.network import Network
-from symnet.model.nodes import Quantity
+from symnet.model.nodes import Applied, Quantity
 from symnet.typeset import tree
 from symnet.typeset.display import GAP_LINE
 from symnet.typeset.lower import Lowering
@@ -31,14 +30,19 @@ def values_of(net: Network, found: Mapping[tuple[str, int], Vector]) -> Leaf:
     return value
 
 
-def calculation(lhs: Expr, formula: Expr, symbols: Lowering, numbers: Lowering, flat: bool = False) -> list[Line]:
-    """lhs = formula = numbers = result. `flat` says that the result is exact even if its numbers are not."""
-    (filled, rough), (result, rounded) = numbers.side(formula), numbers.side(lhs)
-    first = row(tree.EQUALS, symbols.lower(formula))
+def calculation(
+    lhs: Expr, formula: Expr, symbols: Lowering, numbers: Lowering, value: Expr,
+    rounded: bool = False, relation: str = "=", formula_shown: bool = True,
+) -> list[Line]:  # fmt: skip
+    """lhs = formula = numbers = value. `rounded` says that the value is a rounded result, carried on."""
+    (filled, rough), (result, long) = numbers.side(formula), numbers.side(value)
+    first = row(tree.Sign(relation, "relation"), symbols.lower(formula)) if formula_shown and formula.atoms(Quantity) else row()
     second = row(tree.APPROX if rough else tree.EQUALS, filled)
     if result != filled:
-        second = row(second, tree.APPROX if rounded or (rough and not flat) else tree.EQUALS, result)
-    if width(first) + width(second) <= _ONE_LINE:
+        # A ReLU or a step gives exactly 0 or 1 for a rounded argument too, since rounding keeps the sign.
+        flat = isinstance(formula, Applied) and formula.args[0].activation.name in ("relu", "step", "heaviside")
+        second = row(second, tree.APPROX if rounded or long or (rough and not flat) else tree.EQUALS, result)
+    if width(first) + width(second) <= _ONE_LINE or first == row():
         return [Line(symbols.lower(lhs), row(first, second))]
     return [Line(symbols.lower(lhs), first), Line(None, second)]
 
@@ -46,16 +50,15 @@ def calculation(lhs: Expr, formula: Expr, symbols: Lowering, numbers: Lowering, 
 def worked_layer(link: Link, numbers: Lowering, limit: int) -> list[Line]:
     symbols, c = replace(numbers, leaf=lambda q: q), numbers.speller.convention
     formulas = forward.unit_lines(link, forward.UNIT, forward.unit_sum(link, forward.UNIT, c), split=True)
-    built_in = link.activation is not None and kind_of(link.activation) is not None and not link.joint
     lines: list[Line] = []
     for group in [[f] for f in formulas] if link.joint else [formulas]:  # softmax needs every sum first
         for i in shown(link.units, limit):
             if i is None:
                 lines.append(GAP_LINE)
                 continue
-            for n, (lhs, rhs) in enumerate(group):
-                sides = (written_out(side, limit, {forward.UNIT: i}) for side in (lhs, rhs))
-                lines += calculation(*sides, symbols, numbers, flat=built_in and n == 1)  # type: ignore[call-arg]
+            for lhs, rhs in group:
+                own, formula = (written_out(side, limit, {forward.UNIT: i}) for side in (lhs, rhs))
+                lines += calculation(own, formula, symbols, numbers, numbers.leaf(own))
     return lines
 
 

@@ -1,0 +1,95 @@
+"""Writing documents: a network's lessons, and the course."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symnet.documents.build import course_files, network_files
+from symnet.documents.lecture import Lecture
+from symnet.documents.lessons import LESSONS
+from symnet.documents.publish import no_progress
+from symnet.figures.theme import load_theme
+from symnet.formats.files import PathLike, as_path
+from symnet.formats.folder import check_writable, write_folder
+from symnet.model.errors import SymnetError, choose, whole
+from symnet.model.network import Network, checked_text, layers_of
+from symnet.numeric.report import Report
+from symnet.typeset.forms import notation_for
+from symnet.typeset.notation import DEFAULT, load_notation
+
+
+@dataclass(frozen=True, repr=False)
+class Written:
+    """The `files` written, the edited files that were `kept`, and a report on each network that was verified."""
+
+    folder: Path
+    files: tuple[Path, ...]
+    kept: tuple[Path, ...]
+    reports: tuple[Report, ...]
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        groups: dict[str, dict[str, list[str]]] = {}
+        for path in (file.relative_to(self.folder) for file in self.files):
+            groups.setdefault(f"{path.parent}/" * (path.parent != Path()), {}).setdefault(path.stem, []).append(path.suffix[1:])
+        lines = [f"Wrote {len(self.files)} file{'s' * (len(self.files) != 1)} to {self.folder}:"]
+        for parent, stems in groups.items():
+            names = [f"{parent}{stem}." + (ends[0] if len(ends) == 1 else f"{{{','.join(ends)}}}") for stem, ends in stems.items()]
+            lines += [f"  {name}" for name in (names if len(names) <= 12 else [*names[:3], f"{parent}… and {len(names) - 3} more"])]
+        lines += [f"Kept your edits in {path}." for path in self.kept]
+        checked = [f"Checked every formula and number, on {len(self.reports)} networks."] * (len(self.reports) > 1)
+        return "\n".join([*lines, *self.notes, *(checked or map(repr, self.reports))])
+
+
+def about(**fields: str | None) -> dict[str, str]:
+    return {key: checked_text(value, key) for key, value in fields.items() if value is not None}
+
+
+def build(
+    net: Network, folder: PathLike, notation: PathLike | None = None, *, theme: PathLike = "default",
+    title: str | None = None, author: str | None = None, course: str | None = None, date: str | None = None,
+    templates: PathLike | None = None, seed: int = 0, force: bool = False, keep_edited: bool = False,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Written:  # fmt: skip
+    """Write the notes, slides, equations, figures and verify.py of one network, after checking them.
+
+    A file that was edited, or that symnet did not write, stops the build: `force` overwrites it, and
+    `keep_edited` updates the others. `templates` is a folder of your own document templates.
+    """
+    layers_of(net)
+    target, lec = check_writable(as_path(folder)), Lecture(notation_for(net, notation), load_theme(theme), False, whole(seed, "seed", 0))
+    fields = about(title=title, author=author, course=course, date=date)
+    files, notes = network_files(lec, net, fields, templates and as_path(templates) or None, progress or no_progress)
+    written, kept = write_folder(target, files, "document", force, keep_edited)
+    return Written(target, tuple(written), tuple(kept), (lec.reports[net],), tuple(notes))
+
+
+def lesson_numbers(given: Any) -> list[int]:
+    """From numbers, keys, or text such as "1-3,10,deep"."""
+    keys, numbers = {lesson.key: n for n, lesson in LESSONS.items()}, set()
+    for item in given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]:
+        ends = [end.strip() for end in str(item).replace("–", "-").split("-", 1)]
+        if all(end.isdecimal() for end in ends):
+            first = whole(int(ends[0]), "a lesson", 1, len(LESSONS))
+            numbers |= set(range(first, whole(int(ends[-1]), "a lesson", first, len(LESSONS)) + 1))
+        else:
+            numbers.add(keys[choose(str(item).strip(), keys, "lesson")])
+    if not numbers:
+        raise SymnetError("no lesson is chosen. Give some, such as 1-3,10.")
+    return sorted(numbers)
+
+
+def course(
+    folder: PathLike, notation: PathLike | None = None, *, lessons: Any = None, theme: PathLike = "default",
+    title: str | None = None, author: str | None = None, course: str | None = None, date: str | None = None,
+    templates: PathLike | None = None, force: bool = False, keep_edited: bool = False,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Written:  # fmt: skip
+    """Write the whole course, or some `lessons`, as notes and slides. The other arguments are as in `build`."""
+    target, lec = check_writable(as_path(folder)), Lecture(load_notation(notation or DEFAULT), load_theme(theme), course=True)
+    numbers = list(LESSONS) if lessons is None else lesson_numbers(lessons)
+    fields = about(title=title, author=author, course=course, date=date)
+    files = course_files(lec, numbers, fields, templates and as_path(templates) or None, progress or no_progress)
+    written, kept = write_folder(target, files, "document", force, keep_edited)
+    return Written(target, tuple(written), tuple(kept), tuple(lec.reports.values()))

@@ -1,0 +1,131 @@
+"""Computing with a network: compiled, worked through, and verified."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from symnet.api.results import Explained
+from symnet.derive.exact import exact_pass
+from symnet.documents.blocks import fixed
+from symnet.documents.explain.passes import worked_forward
+from symnet.documents.subject import Subject
+from symnet.formats.files import PathLike
+from symnet.model.errors import SymnetError, brief, choose, whole
+from symnet.model.losses import loss_for, step_layer
+from symnet.model.network import Network, layers_of, one_input, require_numbers
+from symnet.model.numbers import Numbers
+from symnet.numeric.against import check_forward, check_gradients
+from symnet.numeric.compile import Compiled, as_batch
+from symnet.numeric.report import Report
+from symnet.numeric.verification import usual_losses, verify_network
+from symnet.typeset.display import MAX_UNITS
+from symnet.typeset.forms import notation_for
+from symnet.typeset.numbers import DEFAULT_DIGITS
+from symnet.typeset.tree import Line, Row, row
+
+_EXACT_ROWS_BUDGET = 100_000  # rows × (parameters + 100 × units)
+
+
+def subject(net: Network, notation: Any, digits: int = DEFAULT_DIGITS, max_units: int = MAX_UNITS) -> Subject:
+    layers_of(net)
+    return Subject(net, notation_for(net, notation), whole(digits, "digits", 1, 30), whole(max_units, "max_units", 3, 64))
+
+
+def is_mean(reduction: str) -> bool:
+    return choose(reduction, ["sum", "mean"], "reduction") == "mean"
+
+
+def exact_rows(values: Any, width: int | None, what: str) -> Numbers:
+    """A row for each example, with fractions kept. A width of None is whatever the rows have."""
+    cells = None if isinstance(values, Numbers) else np.asarray(values, dtype=object)
+    truths = cells is not None and all(isinstance(cell, bool | np.bool_) for cell in cells.flat)
+    numbers = Numbers.of(np.asarray(values, dtype=float) if truths else values, f"the {what}s")
+    floats = numbers.floats
+    rows, _ = as_batch(floats, width or (floats.shape[-1] if floats.ndim > 1 else 1), what)
+    if not rows.size:
+        raise SymnetError(f"there are no {what}s. Give at least one example.")
+    at = {old: tuple(map(int, np.unravel_index(np.ravel_multi_index(old, floats.shape) if old else 0, rows.shape))) for old in numbers.fractions}
+    return Numbers(rows, {at[old]: value for old, value in numbers.fractions.items()})
+
+
+def lambdify(net: Network) -> Compiled:
+    """The network's equations compiled to NumPy: ``f(X)``, or ``f(X, weights=…, biases=…)``.
+
+    >>> from symnet import load
+    >>> lambdify(load("xor"))([[0, 0], [0, 1], [1, 1]]).ravel()
+    array([0., 1., 0.])
+    """
+    return Compiled(net)
+
+
+class Worked(Explained):
+    """`output` has a SymPy number for each output: a Rational if it is exact, else a Float of 50 digits."""
+
+    output: tuple[Any, ...]
+
+
+def evaluate(net: Network, input: Any, notation: PathLike | None = None, *, digits: int = DEFAULT_DIGITS, max_units: int = MAX_UNITS) -> Worked:
+    """One input worked through exactly: each unit as formula, numbers and result.
+
+    >>> from symnet import load
+    >>> evaluate(load("perceptron"), [15, 43])
+    x₁ = 15,   x₂ = 43
+    <BLANKLINE>
+    f = w₁ x₁ + w₂ x₂ + b = (−3.1)×15 + 0.9×43 + 2.5 = −5.3
+    y = a[f] = a[−5.3] = 0
+    """
+    s = subject(net, notation, digits, max_units)
+    blocks, output = worked_forward(s, one_input(input, net.sizes[0], "the input"), every_layer=True)
+    result = Worked(blocks)
+    result.output = tuple(map(output.number, range(len(output.values))))
+    return result
+
+
+def output_line(net: Network, worked: Worked, notation: Any, digits: int) -> Explained:
+    """The result alone, with every output."""
+    s = subject(net, notation, digits)
+    nodes = [s.is_(s.links[-1].out.entry(i), value) for i, value in enumerate(worked.output, 1)]
+    return Explained([fixed([Line(node.items[0], row(*node.items[1:])) for node in nodes if isinstance(node, Row)])])
+
+
+def outputs_of(net: Network, rows: Numbers) -> list[list[float]]:
+    """Exact, then rounded once; in float64 only where that is too slow and there is no jump to fall off."""
+    require_numbers(net)
+    if len(rows.floats) > 1 and len(rows.floats) * (net.parameter_count + 100 * sum(net.sizes[1:])) > _EXACT_ROWS_BUDGET and not step_layer(net):
+        return Compiled(net)(rows.floats).tolist()
+    inputs = (Numbers.of([rows.exact(e, j) for j in range(net.sizes[0])], "the input") for e in range(len(rows.floats)))
+    found: list[list[Fraction]] = [exact_pass(net, x)["unit", len(net.sizes) - 1].values.tolist() for x in inputs]
+    return [list(map(float, row)) for row in found]
+
+
+def verify(
+    net: Network,
+    *,
+    against: Callable[..., Any] | None = None,
+    against_gradients: Callable[..., Any] | None = None,
+    loss: str | None = None,
+    reduction: str = "sum",
+    notation: PathLike | None = None,
+    seed: int = 0,
+) -> Report:
+    """Check the compiled function and gradients against the equations, and the forms against each other.
+
+    `against` is someone's ``f(X)``, and `against_gradients` their ``g(X, Y) -> (weights, biases)`` for `loss`
+    ("half_squared" unless given) and `reduction`. The report names their mistake if it is a usual one.
+
+    >>> verify(Network([1, 3, 1])).ok
+    True
+    """
+    s, seed, mean = subject(net, notation), whole(seed, "seed", 0), is_mean(reduction)
+    for function in (f for f in (against, against_gradients) if f is not None):
+        if not callable(function):
+            raise SymnetError(f"{brief(function)} is not a function. Pass the function itself, without calling it.")
+        require_numbers(net)
+    losses = usual_losses(net, "half_squared") if loss is None else [loss_for(net, loss)]
+    theirs = [check_forward(net, against, seed)] if against is not None else []
+    if against_gradients is not None:
+        theirs.append(check_gradients(net, against_gradients, loss_for(net, loss or "half_squared"), mean, seed))
+    own = verify_network(net, s.c, s.training.letters, losses, seed)
+    return Report(own.network, (*own.checks, *theirs), own.notes)

@@ -1,0 +1,153 @@
+"""`symnet.plot` and the plot it returns."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from symnet.api.analyses import MAX_INTERPOLATING_UNITS, checked_interval
+from symnet.api.figures import format_of
+from symnet.api.learning import Run, train
+from symnet.derive.pieces import pieces_of
+from symnet.derive.regression import least_squares
+from symnet.documents.explain.functions import interpolation
+from symnet.documents.lessons.functions import wave
+from symnet.figures import curves, planes
+from symnet.figures.canvas import FORMATS, Canvas
+from symnet.figures.theme import Theme, load_theme
+from symnet.formats.files import PathLike, as_path, write_files
+from symnet.model.activations import BUILT_IN, Activation, is_linear
+from symnet.model.errors import SymnetError, brief, choose, whole
+from symnet.model.losses import step_layer
+from symnet.model.network import Network, has_numbers, layers_of, shape_name
+from symnet.model.numbers import Numbers
+from symnet.numeric.datasets import Points, points
+from symnet.numeric.gradients import examples
+from symnet.typeset.forms import speller_for
+
+KINDS = {
+    "activations": "each activation of the network with its slope",
+    "function": "the function of a one-input network",
+    "buildup": "how the hidden units of a 1-D-1 network add up",
+    "approximation": "ReLU networks of growing width against a function",
+    "regression": "one-input data, the least-squares line and the network",
+    "boundary": "two-input data with the decision boundary or regions",
+    "plane": "the boundary of a unit with three inputs",
+    "regions": "the linear regions of a two-input ReLU network",
+    "training": "the boundary as training moves it; also as .gif",
+    "loss": "the loss during training",
+}
+_NEED_DATA = ("regression", "training", "loss")
+_TAKE_DATA = (*_NEED_DATA, "boundary", "plane")
+
+
+class Plot:
+    """A plot. It displays in a notebook."""
+
+    def __init__(self, kind: str, canvas: Canvas) -> None:
+        self._kind, self._canvas = kind, canvas
+
+    def save(self, path: PathLike) -> Path:
+        """Write .svg, .pdf or .png; the training plot also as .gif."""
+        target = as_path(path)
+        write_files({target: self._canvas.encode(format_of(target, FORMATS))})
+        return target
+
+    def svg(self) -> str:
+        return self._canvas.encode("svg").decode()
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __repr__(self) -> str:
+        return f"<Plot: {KINDS[self._kind]}>"
+
+
+def _points(net: Network, data: Any) -> Points | None:
+    if data is None:
+        return None
+    named = points(data) if isinstance(data, str) else None
+    if named is None and (not isinstance(data, list | tuple) or len(data) != 2):
+        raise SymnetError(f"data is {brief(data)}. Give (X, Y), or the name of a data set such as 'circles'.")
+    x, y = examples(net, None, *((named.x, named.y) if named else data))
+    classes = net.output_names if net.sizes[-1] > 1 else None
+    return Points(x, y, net.input_names or (named and named.input_names) or None, classes or (named and named.class_names) or None)
+
+
+def _joints(net: Network) -> list[float]:
+    try:
+        return [float(piece.start) for piece in pieces_of(net)[1:200]] if net.sizes[-1] == 1 and net.parameter_count < 500 else []
+    except SymnetError:
+        return []
+
+
+def _of_run(kind: str, run: Run, data: Points, speller: Any, theme: Theme) -> Canvas:
+    if kind == "loss":
+        return curves.loss_plot([("", run.losses)], theme, *((("epoch", "errors"), 1) if run.trace else ()))
+    states = planes.rule_states(run._start, run.trace) if run.trace else [(f"step {n}", state, None) for n, state in run._again(22)]
+    return planes.training_plot(states, data, speller, theme)
+
+
+def plot(
+    kind: str,
+    net: Network | Run | None = None,
+    notation: PathLike | None = None,
+    *,
+    data: Any = None,
+    interval: Any = None,
+    function: Callable[[float], Any] | None = None,
+    units: Any = None,
+    theme: PathLike = "default",
+) -> Plot:
+    """One of: activations, function, buildup, approximation, regression, boundary, plane, regions, training, loss.
+
+    `data` is ``(X, Y)`` or the name of a data set. For "training" and "loss", pass the result of
+    `symnet.train` in place of the network, or else a network and data to train it with the defaults.
+    "approximation" takes a `function` and the widths in `units`.
+    """
+    kind, look = choose(kind, KINDS, "plot"), load_theme(theme)
+    ends = None if interval is None else checked_interval(interval)
+    span = ends and (float(ends[0]), float(ends[1]))
+    run = net if isinstance(net, Run) else None
+    if net is None and kind not in ("activations", "approximation"):
+        raise SymnetError(f"the {kind} plot needs a network. Give one.")
+    own = net.network if isinstance(net, Run) else Network([1, 4, 1]) if net is None else net
+    speller = speller_for(own, notation)
+    if data is not None and kind not in _TAKE_DATA:
+        raise SymnetError(f"the {kind} plot shows no data. Leave it out, or plot one of: {', '.join(_TAKE_DATA)}.")
+    shown = _points(own, run._data if run and data is None and kind in _TAKE_DATA else data)
+    if shown is None and kind in _NEED_DATA:
+        raise SymnetError(f"the {kind} plot needs data. Give a file or a data set with --data (in Python, data=).")
+    match kind:
+        case "activations":
+            used = [Activation(name) for name in BUILT_IN] if net is None else list(dict.fromkeys(own.activations))
+            canvas = curves.activation_plot(([a for a in used if net is None or not is_linear(a)] or used)[:16], look, span or (-3, 3))
+        case "function":
+            canvas = curves.function_plot(own, speller, look, span, _joints(own))
+        case "buildup":
+            canvas = curves.buildup_plot(own, speller, look, span)
+        case "approximation":
+            first = own.sizes[1] if len(own.sizes) == 3 and own.sizes[1] <= 64 else 4
+            widths = [whole(n, "units", 1, MAX_INTERPOLATING_UNITS) for n in np.atleast_1d(np.array([first, 2 * first, 4 * first] if units is None else units, dtype=object))]
+            whole(len(widths), "the number of widths", 1, 6)
+            fits = [interpolation(function or wave, n, *(ends or checked_interval((0, 1)))) for n in widths]
+            canvas = curves.approximation_plot(function or wave, fits, speller_for(fits[0][0], notation or own.notation), look, span or (0, 1))
+        case "regression":
+            if shown is None or (own.sizes[0], own.sizes[-1]) != (1, 1):
+                raise SymnetError(f"the regression plot needs one input and one output, and the network is {shape_name(own)}. Give one such as 1-1.")
+            lines = [("least squares", least_squares(Numbers(shown.x.copy()), Numbers(shown.y.copy())).network), *[("network", own)] * has_numbers(own)]
+            canvas = curves.regression_plot(shown, lines, speller, look)
+        case "boundary":
+            planes.require_inputs(own, shown, 2, kind)
+            only_data = shown is not None and not any(layer.weights for layer in layers_of(own))
+            canvas = planes.boundary_plot([("", None if only_data else own, shown)], speller, look, span)
+        case "plane":
+            canvas = planes.plane_plot(own, shown, speller, look, span)
+        case "regions":
+            canvas = planes.regions_plot(own, speller, look, span)
+        case _:
+            assert shown is not None
+            settings: dict[str, Any] = {"rule": "perceptron", "rate": 1} if step_layer(own) and len(own.sizes) == 2 else {"reduction": "mean"}
+            canvas = _of_run(kind, run or train(own, shown.x, shown.y, **settings), shown, speller, look)
+    return Plot(kind, canvas)

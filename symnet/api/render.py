@@ -1,0 +1,99 @@
+"""`symnet.render`: a lecturer's own template, filled from a network."""
+
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from symnet.api import analyses, learning
+from symnet.api.equations import equations, quantity_in
+from symnet.api.figures import diagram, format_of
+from symnet.api.numbers import evaluate, subject
+from symnet.api.plots import plot
+from symnet.api.results import Printable
+from symnet.documents import templates
+from symnet.documents.lecture import Lecture
+from symnet.figures import canvas
+from symnet.figures.diagram import FORMATS, encode
+from symnet.figures.theme import load_theme
+from symnet.formats.files import PathLike, as_path
+from symnet.formats.folder import write_folder
+from symnet.model.errors import SymnetError, brief
+from symnet.model.network import Network, shape_name
+from symnet.typeset import tree
+from symnet.typeset.latex import latex, mathjax
+from symnet.typeset.prose import prose
+from symnet.typeset.text import inline
+from symnet.typeset.typst import typst
+
+_FORMATS = {".tex": "latex", ".typ": "typst", ".md": "markdown", ".qmd": "markdown"}
+_MATH: dict[str, Callable[[tree.Node], str]] = {"latex": latex, "typst": typst, "markdown": mathjax, "text": inline}
+
+
+class _Source(str):
+    """Goes into the document as it is. All other text is escaped."""
+
+
+def render(
+    template: PathLike, net: Network, output: PathLike | None = None, notation: PathLike | None = None, *,
+    theme: PathLike = "default", force: bool = False,
+) -> str:  # fmt: skip
+    r"""Fill a template with ``\VAR{equations("matrix")}`` and the like, and return it; with `output`, write it too.
+
+    Figures that the template asks for are written beside `output`. Edited files are kept unless `force`.
+    """
+    source, target = as_path(template), None if output is None else as_path(output)
+    if target and target.resolve() == source.resolve():
+        raise SymnetError(f"{target} is the template itself. Write to another file.")
+    format = next((_FORMATS[end] for end in [*(target.suffixes if target else []), *source.suffixes] if end in _FORMATS), "text")
+    s = Lecture(subject(net, notation).notation, load_theme(theme), course=False).subject(net)
+    figures: dict[str, bytes] = {}
+
+    def on_net(function: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda *args, **options: function(net, *args, **{"notation": s.notation, **options})
+
+    def saved(name: Any, formats: tuple[str, ...], content: Callable[[str], bytes]) -> _Source:
+        path = PurePosixPath(str(name))
+        if target is None or path.is_absolute() or ".." in path.parts or "\\" in str(path):
+            raise SymnetError(f"the figure {brief(name)} has no place. Give an output file with -o, and a name inside its folder.")
+        figures[str(path)] = content(format_of(Path(path), formats))
+        return _Source(path)
+
+    def draw(name: Any, *args: Any, **options: Any) -> _Source:
+        scene = on_net(diagram)(*args, **{"theme": theme, **options})._scene
+        return saved(name, FORMATS, lambda format: encode(scene, format))
+
+    def draw_plot(name: Any, kind: str, **options: Any) -> _Source:
+        return saved(name, canvas.FORMATS, plot(kind, net, **{"notation": s.notation, "theme": theme, **options})._canvas.encode)
+
+    def finalize(value: Any) -> Any:
+        if isinstance(value, Printable):
+            return getattr(value, format)()
+        if isinstance(value, tree.Node):
+            return _MATH[format](value)
+        if callable(value):
+            raise SymnetError("a function stands without its brackets. Call it, as in equations().")
+        return value if isinstance(value, _Source) else prose((str(value),), format)
+
+    variables = {
+        "title": net.title or "",
+        "shape": shape_name(net),
+        "sizes": net.sizes,
+        "parameters": net.parameter_count,
+        "input_names": net.input_names or (),
+        "output_names": net.output_names or (),
+        **{f.__name__: on_net(f) for f in (equations, evaluate, learning.backprop, learning.chain_rule, learning.worked_step)},
+        **{f.__name__: on_net(f) for f in (analyses.boundary, analyses.pieces, analyses.collapse, analyses.counts, analyses.conventions)},
+        "symbol": lambda role, layer=None, unit=None, source=None: s.math(quantity_in(s.links, role, layer, unit, source)),
+        "weight": lambda layer, unit, source: s.cell(net.exact_weight(layer, unit, source)),
+        "bias": lambda layer, unit: s.cell(net.exact_bias(layer, unit)),
+        "output": lambda input: s.cell(evaluate(net, input).output),
+        "listing": lambda vectors="row": _Source(analyses.listing(net, vectors)),
+        "tikz": lambda *args, **options: _Source(on_net(diagram)(*args, **{"theme": theme, **options}).tikz()),
+        "diagram": draw,
+        "plot": draw_plot,
+        "raw": _Source,
+    }
+    text = templates.fill(source, variables, finalize)
+    if target:
+        write_folder(target.parent, {target.name: text.encode(), **figures}, f"render {target.name}", force)
+    return text

@@ -1,0 +1,86 @@
+"""Commands that write documents."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import symnet
+from symnet.cli import options as o
+
+Text = Annotated[str | None, Option(help="For the title page.")]
+Templates = Annotated[Path | None, Option(metavar="DIR", help="Your own document templates; see 'symnet templates'.")]
+KeepEdited = Annotated[bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")]
+
+
+def build(
+    net: o.Net,
+    output: o.Folder,
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    theme: o.Theme = "default",
+    title: Text = None,
+    author: Text = None,
+    course: Text = None,
+    date: Text = None,
+    templates: Templates = None,
+    seed: o.Seed = None,
+    force: o.Force = False,
+    keep_edited: KeepEdited = False,
+) -> None:
+    """Write checked notes, slides, equations, figures and verify.py for a network."""
+    own = o.network(net, activations, seed)
+    with o.progress() as report:
+        written = symnet.build(
+            own, output, notation, theme=theme, title=title, author=author, course=course, date=date,
+            templates=templates, seed=seed or 0, force=force, keep_edited=keep_edited, progress=report,
+        )  # fmt: skip
+    print(written)
+
+
+def whole_course(
+    output: o.Folder,
+    lessons: Annotated[str | None, Option(help="Numbers or names from 'symnet list', such as 1-3,deep.")] = None,
+    notation: o.Notation = None,
+    theme: o.Theme = "default",
+    title: Text = None,
+    author: Text = None,
+    course: Text = None,
+    date: Text = None,
+    templates: Templates = None,
+    force: o.Force = False,
+    keep_edited: KeepEdited = False,
+) -> None:
+    """Write a first course on multilayer perceptrons, as notes and slides."""
+    with o.progress() as report:
+        written = symnet.course(
+            output, notation, lessons=lessons, theme=theme, title=title, author=author, course=course, date=date,
+            templates=templates, force=force, keep_edited=keep_edited, progress=report,
+        )  # fmt: skip
+    print(written)
+
+
+def render(
+    template: Annotated[Path, Argument(metavar="TEMPLATE", help="Your LaTeX, Typst or Markdown, with \\VAR{…} in it.")],
+    net: o.Net,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Standard output unless given.")] = None,
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    theme: o.Theme = "default",
+    seed: o.Seed = None,
+    force: o.Force = False,
+) -> None:
+    """Fill your own template with the network's equations, numbers and figures."""
+    text = symnet.render(template, o.network(net, activations, seed), output, notation, theme=theme, force=force)
+    print(f"Wrote {output}\n" if output else text, end="")
+
+
+def copy_templates(output: o.Folder, force: o.Force = False, keep_edited: KeepEdited = False) -> None:
+    """Copy out the shipped document templates, notations, themes and networks, to change them."""
+    from symnet.api.catalogue import copy_templates
+
+    print(copy_templates(output, force, keep_edited))
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"build": build, "course": whole_course, "render": render, "templates": copy_templates}

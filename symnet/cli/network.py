@@ -1,0 +1,195 @@
+"""Commands on one network: its equations, figures and numbers."""
+
+import json
+import runpy
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import symnet
+from symnet.cli import options as o
+from symnet.model.errors import SymnetError, nearest
+
+
+def equations(
+    net: o.Net,
+    form: Annotated[str, Option(help="scalar, expanded, index, matrix, compact, augmented or general.")] = "scalar",
+    format: o.Format = "text",
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    values: Annotated[bool, Option("--values", help="Show the weights as numbers.")] = False,
+    shapes: Annotated[bool, Option("--shapes", help="Add the shape of each matrix.")] = False,
+    highlight: o.Highlight = None,
+    theme: o.Theme = "default",
+    digits: o.Digits = 4,
+    max_units: o.MaxUnits = 8,
+    width: o.Width = 33,
+    seed: o.Seed = None,
+) -> None:
+    """Print the forward equations."""
+    found = symnet.equations(
+        o.network(net, activations, seed), form, notation, values=values, shapes=shapes, highlight=highlight,
+        theme=theme, digits=digits, max_units=max_units, width=width,
+    )  # fmt: skip
+    o.show(found, format)
+
+
+def diagram(
+    net: o.Net,
+    output: o.File,
+    kind: Annotated[str, Option(help="network, neuron, general or blocks.")] = "network",
+    weights: Annotated[str, Option(help="Edge labels: auto, none, symbols, values, matrices or gradients.")] = "auto",
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    input: o.Input = None,
+    target: o.Target = None,
+    loss: o.Loss = "half_squared",
+    highlight: o.Highlight = None,
+    theme: o.Theme = "default",
+    direction: Annotated[str, Option(help="right, or up.")] = "right",
+    biases: Annotated[bool, Option(help='Draw the "1" nodes.')] = True,
+    captions: Annotated[bool, Option(help="Name each layer.")] = True,
+    glyphs: Annotated[bool, Option(help="Draw the activation in each unit.")] = True,
+    signs: Annotated[bool | None, Option(help="Colour edges by sign and widen them by size.")] = None,
+    standalone: Annotated[bool, Option("--standalone", help="Wrap TikZ in a whole document.")] = False,
+    digits: o.Digits = 2,
+    max_units: o.MaxUnits = 8,
+    seed: o.Seed = None,
+) -> None:
+    """Draw the network as .svg, .pdf, .png, .dot or .tex (TikZ)."""
+    figure = symnet.diagram(
+        o.network(net, activations, seed), kind, notation, weights=weights, input=o.numbers(input),
+        target=o.numbers(target), loss=loss, highlight=highlight, theme=theme, direction=direction, biases=biases,
+        captions=captions, glyphs=glyphs, signs=signs, digits=digits, max_units=max_units,
+    )  # fmt: skip
+    print(f"Wrote {figure.save(output, standalone=standalone)}")
+
+
+def plot(
+    kind: Annotated[str, Argument(metavar="KIND", help="A plot from 'symnet list'.")],
+    output: o.File,
+    net: Annotated[str | None, Argument(metavar="NET", help="Sizes, a network file, or an example's name.")] = None,
+    data: o.Data = None,
+    columns: o.Columns = None,
+    interval: Annotated[str | None, Option(help="The range of the inputs, such as -2,2.")] = None,
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    theme: o.Theme = "default",
+    seed: o.Seed = None,
+) -> None:
+    """Plot as .svg, .pdf or .png; the training plot also as .gif."""
+    own = None if net is None else o.network(net, activations, seed)
+    points = tuple(part.floats for part in o.data(data, own, True, columns)) if data and own and o.is_file(data) else data
+    print(f"Wrote {symnet.plot(kind, own, notation, data=points, interval=o.numbers(interval), theme=theme).save(output)}")
+
+
+def evaluate(
+    net: o.Net,
+    input: o.Input = None,
+    data: o.Data = None,
+    columns: o.Columns = None,
+    steps: Annotated[bool, Option("--steps", help="Show each unit as formula, numbers and result.")] = False,
+    format: o.Format = "text",
+    as_json: o.Json = False,
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    digits: o.Digits = 4,
+    max_units: o.MaxUnits = 8,
+    seed: o.Seed = None,
+) -> None:
+    """Compute the output for one input, or for each row of a file."""
+    from symnet.api.numbers import output_line, outputs_of
+    from symnet.model.network import example_of, one_input, require_numbers
+
+    own = o.network(net, activations, seed)
+    require_numbers(own)
+    if data is not None and (input is not None or steps):
+        raise SymnetError("--data takes many rows, and --input and --steps are for one. Use one or the other.")
+    if steps and as_json:
+        raise SymnetError("--steps prints a calculation, and --json the output alone. Use one or the other.")
+    if data is not None:
+        x, _ = o.data(data, own, False, columns)
+        rows = outputs_of(own, x)
+        print(json.dumps({"input": x.floats.tolist(), "output": rows}) if as_json else "\n".join(",".join(f"{v:.15g}" for v in row) for row in rows))
+        return
+    x = example_of(own) if input is None else one_input(o.numbers(input), own.sizes[0], "--input")
+    if x is None:
+        raise SymnetError("there is no input. Give one with --input, such as --input 15,43, or a file with --data.")
+    worked = symnet.evaluate(own, x, notation, digits=digits, max_units=max_units)
+    if as_json:
+        print(json.dumps({"input": x.floats.tolist(), "output": list(map(float, worked.output))}))
+    else:
+        o.show(worked if steps else output_line(own, worked, notation, digits), format)
+
+
+def _function(spec: str | None) -> Callable[..., Any] | None:
+    """FILE.py:NAME. The file is the user's own program, and running it is what they ask for."""
+    if spec is None:
+        return None
+    file, _, name = spec.rpartition(":")
+    if not Path(file).is_file():
+        raise SymnetError(f"'{spec}' names no function in a file. Write FILE.py:FUNCTION, and check the path.")
+    sys.path.insert(0, str(Path(file).parent))
+    try:
+        found = {key: value for key, value in runpy.run_path(file).items() if callable(value)}
+    except (Exception, SystemExit) as error:
+        raise SymnetError(f"{file} fails when it is run ({type(error).__name__}: {error}). Fix that first.") from None
+    if name not in found:
+        raise SymnetError(f"{file} has no function '{name}'.{nearest(name, found)} It has: {', '.join(found) or 'none'}.")
+    return found[name]
+
+
+def verify(
+    net: o.Net,
+    against: Annotated[str | None, Option(metavar="FILE.py:F", help="Run and check your own f(X), or g(X, Y).")] = None,
+    against_gradients: Annotated[str | None, Option(metavar="FILE.py:G", help="Run and check your own g(X, Y).")] = None,
+    loss: Annotated[str | None, Option(help="The loss of the gradients.")] = None,
+    reduction: o.Reduction = "sum",
+    as_json: o.Json = False,
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    seed: Annotated[int, Option(help="For the test inputs, and any missing weights.")] = 0,
+) -> None:
+    """Check the compiled NumPy against the equations. Exits 1 on a mismatch."""
+    own = o.network(net, activations)
+    with redirect_stdout(sys.stderr):  # whatever the user's code prints is no part of the result
+        forward, gradients = _function(against), _function(against_gradients)
+        code = getattr(forward, "__code__", None)
+        if code and not gradients and code.co_argcount - len(forward.__defaults__ or ()) == 2:  # type: ignore[union-attr]
+            forward, gradients = None, forward
+        report = symnet.verify(own, against=forward, against_gradients=gradients, loss=loss, reduction=reduction, notation=notation, seed=seed)
+    print(json.dumps(report.to_dict(), indent=2) if as_json else report)
+    raise typer.Exit(0 if report.ok else 1)
+
+
+def init(net: o.Net, output: o.File, activations: o.Activations = None, notation: o.Notation = None, seed: o.Seed = None, force: o.Force = False) -> None:
+    """Write a commented network file to edit."""
+    from symnet.model.network import with_notation
+    from symnet.typeset.notation import load_notation
+
+    own = o.network(net, activations, seed)
+    if notation is not None:
+        load_notation(notation)
+        own = with_notation(own, notation)
+    if output.is_file() and not force:
+        raise SymnetError(f"{output} exists. Choose another name, or overwrite it with --force.")
+    symnet.save(own, output)
+    print(f"Wrote {output}")
+
+
+def listing() -> None:
+    """List the examples, notations, activations, themes, plots, data sets and lessons."""
+    from symnet.api.catalogue import catalogue
+
+    for heading, entries in catalogue().items():
+        print(f"{heading}:", *(f"  {name:<22}{text}".rstrip() for name, text in entries.items()), "", sep="\n")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "equations": equations, "diagram": diagram, "plot": plot, "eval": evaluate, "verify": verify, "init": init, "list": listing,
+}  # fmt: skip

@@ -1,0 +1,98 @@
+"""The options that commands share, and reading their values."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import symnet
+from symnet.model.errors import SymnetError, choose
+
+Net = Annotated[str, Argument(metavar="NET", help="Sizes such as 1-3-3-1, a network file, or an example's name.")]
+Activations = Annotated[str | None, Option(help="One for each layer, such as relu,elu:0.5,linear.")]
+Seed = Annotated[int | None, Option(help="Draw any missing weights with this seed.")]
+Notation = Annotated[str | None, Option(help="A name from 'symnet list', or a notation file.")]
+Theme = Annotated[str, Option(help="default, greyscale, dark, or a theme file.")]
+Format = Annotated[str, Option("--format", help="text, latex, typst or markdown.")]
+Digits = Annotated[int, Option(help="Significant digits of rounded numbers.")]
+MaxUnits = Annotated[int, Option(help="Wider layers get dots.")]
+Width = Annotated[float, Option(help="Lines break at this width, in ems.")]
+Input = Annotated[str | None, Option("--input", help="One input, such as 15,43.")]
+Target = Annotated[str | None, Option(help="The output wanted for it, or a class index.")]
+Loss = Annotated[str, Option(help="squared, half_squared, binary_cross_entropy or cross_entropy.")]
+Reduction = Annotated[str, Option(help="sum or mean, over the examples.")]
+FixedBiases = Annotated[bool, Option("--fixed-biases", help="Do not update the biases.")]
+Highlight = Annotated[str | None, Option(help="unit:LAYER,UNIT, weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE.")]
+Data = Annotated[str | None, Option(help="A CSV file, or a data set from 'symnet list'.")]
+Columns = Annotated[str | None, Option(help="The file's columns to use, in order: inputs, then targets.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Force = Annotated[bool, Option("--force", help="Overwrite files that were edited or that symnet did not write.")]
+Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
+File = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write; its suffix picks the format.")]
+
+
+def network(source: str, activations: str | None, seed: int | None = None) -> "symnet.Network":
+    from symnet.model.network import changed, completed
+
+    net = symnet.load(source)
+    net = net if activations is None else changed(net, activations)
+    return net if seed is None else completed(net, seed)
+
+
+def numbers(text: str | None) -> list[str] | None:
+    """``15,43``, ``15 43`` or ``[15, 43]``. With semicolons between them, commas are decimal."""
+    if text is None:
+        return None
+    bare = text.strip().strip("()[]").strip()
+    return [part.replace(",", ".") for part in bare.split(";")] if ";" in bare else re.split(r"\s*,\s*|\s+", bare)
+
+
+def show(result: Any, format: str) -> None:
+    print(getattr(result, choose({"tex": "latex", "md": "markdown"}.get(format, format), ("text", "latex", "typst", "markdown"), "format"))())
+
+
+def data(source: str, net: "symnet.Network", targets: bool, columns: str | None) -> tuple[Any, Any]:
+    """Exact inputs and targets, from a file or a shipped data set."""
+    from symnet.formats.data_file import read_data
+    from symnet.model.numbers import Numbers
+
+    if not is_file(source):
+        x, y = symnet.dataset(source)
+        if x.shape[1] != net.sizes[0]:
+            raise SymnetError(f"the data set '{source}' has {x.shape[1]} inputs, and the network {net.sizes[0]}. Make them equal.")
+        return Numbers(x), Numbers(y)
+    found = read_data(Path(source), net, targets, columns.split(",") if columns else None)
+    for note in found.notes:
+        print(note, file=sys.stderr)
+    return found.x, found.y
+
+
+def is_file(source: str) -> bool:
+    return not source.isalpha() or Path(source).is_file()
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal. Elsewhere a line every few seconds, so that short runs stay silent."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Starting")
+            yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total)
+        return
+    last = time.monotonic()
+
+    def report(what: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > 4:
+            last = time.monotonic()
+            print(f"{what}: {done:,} of {total:,}", file=sys.stderr)
+
+    yield report

@@ -1,0 +1,62 @@
+"""From ordinary SymPy to the ordered nodes, in the order that a lecturer would write."""
+
+from collections.abc import Mapping
+
+import sympy
+from sympy import Expr
+
+from symnet.model.nodes import Called, Factors, Head, Minus, Raised, Ratio, Terms
+
+
+def ordered(expr: Expr, put: Mapping[Expr, Expr] = {}) -> Expr:
+    """`expr` with each key of `put` replaced, and nothing multiplied out afterwards."""
+    if expr in put:
+        return put[expr]
+    if expr.is_Add:
+        return Terms(*(ordered(term, put) for term in _terms(expr)))
+    if expr.is_Mul or (expr.is_Pow and expr.exp.is_Rational and expr.exp < 0):
+        return _fraction(expr, put)
+    if expr.is_Pow:
+        return Raised(ordered(expr.base, put), ordered(expr.exp, put))
+    if isinstance(expr, sympy.Function | sympy.Max | sympy.Min) and not isinstance(expr, sympy.Piecewise):
+        return Called(Head(expr.func), *(ordered(arg, put) for arg in expr.args))
+    return expr.xreplace(put)
+
+
+def _is_negative(term: Expr) -> bool:
+    return bool(term.as_coeff_Mul()[0] < 0)
+
+
+def _terms(total: Expr) -> list[Expr]:
+    """2x + 1, but 1 + e⁻ᶻ and 1 − σ; and no minus in front where a plus is to be had."""
+    constant, rest = total.as_coeff_Add()
+    terms = sorted(rest.as_ordered_terms(), key=_is_negative)
+    leads = constant > 0 and (rest.has(sympy.Function) or _is_negative(terms[-1]))
+    return terms if constant == 0 else [constant, *terms] if leads else [*terms, constant]
+
+
+def _fraction(expr: Expr, put: Mapping[Expr, Expr]) -> Expr:
+    coefficient, factors = expr.as_coeff_mul()
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for factor in sorted(factors, key=lambda f: (f.as_base_exp()[0].is_Add and not f.is_Add, f.is_Function, f.is_Add)):
+        base, exponent = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Rational else (factor, sympy.S.One)
+        if base.is_Integer and exponent == sympy.S.Half and coefficient.q % base == 0:  # z/√2, not √2 z/2
+            coefficient, exponent = coefficient * base, -exponent
+        if base.is_Add and abs(exponent) == 1 and base.as_coeff_Add()[0] == -1 and (coefficient < 0 or exponent < 0):
+            coefficient, base = -coefficient, -base  # σ(1 − σ), not −σ(σ − 1)
+        (below if exponent < 0 else above).append(base ** abs(exponent))
+    if coefficient < 0 and (sums := [n for n, f in enumerate(above) if f.is_Add and any(map(_is_negative, f.args))]):
+        coefficient, above[sums[0]] = -coefficient, -above[sums[0]]
+    size = abs(coefficient)
+    if size.p == 1 and 1 < size.q < 10:
+        below.insert(0, sympy.Integer(size.q))
+    elif size != 1:
+        above.insert(0, size)
+
+    def product(parts: list[Expr]) -> Expr:
+        nodes = [ordered(part, put) for part in parts or [sympy.S.One]]
+        return nodes[0] if len(nodes) == 1 else Factors(*nodes)
+
+    whole = Ratio(product(above), product(below)) if below else product(above)
+    return Minus(whole) if coefficient < 0 else whole

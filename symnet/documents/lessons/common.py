@@ -1,0 +1,92 @@
+"""Parts that several lessons use."""
+
+from symnet.derive import forward
+from symnet.documents.blocks import Block, Part, aside, line
+from symnet.documents.explain.passes import worked_forward
+from symnet.documents.lecture import example_input
+from symnet.documents.subject import Subject, fitted
+from symnet.model.activations import label
+from symnet.model.errors import CheckFailed, SymnetError, TooLarge, count
+from symnet.model.network import has_numbers
+from symnet.typeset import tree
+from symnet.typeset.breaking import PAGE_WIDTH
+from symnet.typeset.display import definitions
+from symnet.typeset.prose import Prose, listed, say
+
+_EXPANDED_LINES = 8
+
+
+def description(s: Subject) -> Prose:
+    """2 inputs, a hidden layer of 3 ReLU units and 1 linear output."""
+    inputs, *hidden, outputs = s.net.sizes
+    names = [label(a) for a in s.net.activations]
+    middle = [count(n, f"{name} unit") for n, name in zip(hidden, names, strict=False)]
+    if len(hidden) > 1 and len(set(middle)) == 1:
+        layers = [say("{} hidden layers of {} each", len(hidden), middle[0])]
+    elif len(hidden) > 3:
+        layers = [say("{} hidden layers of up to {} units", len(hidden), f"{max(hidden):,}")]
+    else:
+        layers = [say("a hidden layer of {}" if n == 0 else "then one of {}", text) for n, text in enumerate(middle)]
+    return listed([count(inputs, "input"), *layers, count(outputs, f"{names[-1]} output")])
+
+
+def reading(s: Subject) -> Prose:
+    """Which weight is which, by one example."""
+    link = s.links[0]
+    i, j = min(2, link.units), 1 if link.units > 1 else min(2, link.sources)
+    into, source = s.math(link.out.entry(i)), s.math(link.source.entry(j))
+    text = say("The weight {} carries {} into {}", s.math(link.weights.entry(i, j)), source, into)
+    return say("{}, and {} is that unit's bias.", text, s.math(link.bias.entry(i))) if link.bias else say("{}.", text)
+
+
+def where(s: Subject) -> list[Block]:
+    lines = definitions(s.speller)
+    return [line("where"), fitted(lines)] if lines else []
+
+
+def orientation(s: Subject) -> Prose:
+    vectors = {"column": "Vectors are columns", "row": "Vectors are rows", "batch": "Each example is a row"}[s.c.vectors]
+    return say("{}, and a weight matrix has one row for each {} unit.", vectors, "sending" if s.c.sender_first else "receiving")
+
+
+def expanded(s: Subject) -> list[Part]:
+    try:
+        block = s.form("expanded")
+        short = len(block.lines(PAGE_WIDTH)) <= _EXPANDED_LINES and len(s.links) > 1
+    except TooLarge:
+        short = False
+    if not short:
+        return []
+    return [Part("One function", [line("Putting each layer into the next gives the output from inputs and parameters alone:"), block])]
+
+
+def equation_parts(s: Subject) -> list[Part]:
+    """From single units to bold letters."""
+    return [
+        Part("Unit by unit", [line("Each unit takes a weighted sum of the layer before it:"), s.form("scalar"), *where(s)]),
+        Part("With sums over indices", [line("The units of a layer differ only in an index, so one formula serves them all:"), s.form("index")]),
+        Part("With matrices", [aside("{}", orientation(s)), s.form("matrix")]),
+        Part("With one letter for each matrix", [line("Activations act on each entry of a vector{}:", ", except softmax, which reads them all" * any(k.joint for k in s.links)), s.form("compact")]),
+    ]
+
+
+def worked(s: Subject) -> list[Part]:
+    x = example_input(s.net)
+    if x is None:
+        return []
+    try:
+        (given, *layers), output = worked_forward(s, x)
+    except CheckFailed:
+        raise
+    except SymnetError:
+        if s.net.example is not None:
+            raise
+        return []  # a custom activation is undefined at the made-up input
+    result = s.is_(s.links[-1].out, [output.number(i) for i in range(len(output.values))])
+    values = [Part("With its numbers", [line("This network's weights and biases make it:"), s.form("scalar", values=True)])]
+    return [*values * (has_numbers(s.net) and len(s.links) > 1), Part("A worked example", [line("For the input"), given, line("the units compute, in turn:"), *layers, line("So the output is {}.", result)])]
+
+
+def total_of(s: Subject) -> tree.Node:
+    """The first unit's weighted sum, inline."""
+    return s.math(forward.unit_sum(s.links[0], 1, s.c))

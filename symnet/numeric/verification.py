@@ -1,0 +1,45 @@
+"""All checks of one network, as one report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symnet.derive.chain import Convention
+from symnet.derive.slopes import derivative
+from symnet.model.activations import is_joint
+from symnet.model.errors import SymnetError
+from symnet.model.losses import LOSSES, Loss, step_layer
+from symnet.model.network import Network, completed, has_numbers, shape_name
+from symnet.numeric.report import Report
+from symnet.numeric.verify import forward_checks
+from symnet.numeric.verify_gradients import gradient_checks
+
+
+def why_no_gradients(net: Network) -> str | None:
+    if step_layer(net):
+        return "a step has no useful gradient"
+    if net.sizes[-1] == 1 and is_joint(net.activations[-1]):
+        return "a softmax of one unit is constant"
+    try:
+        for activation in set(net.activations):
+            _ = is_joint(activation) or derivative(activation)
+    except SymnetError as error:
+        return str(error).partition(". ")[0]
+    return None
+
+
+def usual_losses(net: Network, squared: str) -> list[Loss]:
+    """The squared error, and the cross-entropy that goes with the output, if one does."""
+    return [LOSSES[squared], *(loss for loss in LOSSES.values() if loss.partner == net.activations[-1].name)]
+
+
+def verify_network(net: Network, c: Convention, letters: tuple[str, ...], losses: Sequence[Loss], seed: int) -> Report:
+    """`letters` are the index letters of the backward pass."""
+    notes = [] if has_numbers(net) else [f"Weights and biases without values were drawn with seed {seed}."]
+    full = completed(net, seed)
+    checks = forward_checks(full, c, seed)
+    if reason := why_no_gradients(net):
+        notes.append(f"Gradients were not checked: {reason}.")
+    else:
+        more, remarks = gradient_checks(full, replace(c, letters=letters), losses, seed)
+        checks, notes = checks + more, notes + remarks
+    return Report(shape_name(net), tuple(checks), tuple(notes))

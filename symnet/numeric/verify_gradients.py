@@ -1,0 +1,201 @@
+"""Checking the compiled gradients: against `sympy.diff`, against finite differences, and the printed forms against them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy
+from sympy import Expr
+
+from symnet.derive import backward
+from symnet.derive.chain import Convention, Link, chain
+from symnet.derive.slopes import in_cases
+from symnet.model.activations import Activation, Z
+from symnet.model.errors import count
+from symnet.model.losses import OUTPUT, TARGET, Loss
+from symnet.model.network import Network, layers_of
+from symnet.model.numbers import Floats
+from symnet.numeric.compile import parameters
+from symnet.numeric.gradients import Backward, batch_statements, by_layer, compile_backward, slope_kernel
+from symnet.numeric.report import Check, Tally
+from symnet.numeric.verify import Trace, Values, compare_statements, trace
+
+TOLERANCE = 1e-9
+DIGITS = 60
+_STEP = 1e-25
+_DIFF_PARAMETERS, _DIFF_LAYERS = 40, 4  # sympy.diff of the nested loss gets slow beyond these
+_DIFFERENCE_BUDGET = 1500  # activations computed in high precision
+
+
+@dataclass(frozen=True)
+class Case:
+    """One example, and everything that the compiled equations find for it."""
+
+    net: Network
+    links: list[Link]
+    loss: Loss
+    values: Values
+    gradients: list[Floats]
+    sizes: list[float]  # what an error in each gradient is measured against
+
+    def vector(self, role: str, layer: int) -> Floats:
+        return self.values[role, layer][:, 0]
+
+
+def drawn_targets(net: Network, loss: Loss, rng: np.random.Generator, rows: int) -> Floats:
+    targets = rng.integers(1, 16, (rows, net.sizes[-1])) / 16
+    return targets / targets.sum(axis=1, keepdims=True) if loss.name == "cross_entropy" else targets
+
+
+def gradient_sizes(gradients: Sequence[Floats], loss: float) -> list[float]:
+    """Each array's largest entry, plus a floor: 1 − σ is only known to 1e-16, however small the gradient."""
+    largest = [float(np.abs(g).max()) for g in gradients]
+    return [own + 1e-3 * max(1, abs(loss), *largest) for own in largest]
+
+
+def case_for(net: Network, loss: Loss, x: Floats, y: Floats) -> Case:
+    links = chain(net)
+    statements = batch_statements(links, loss)
+    wanted = [s.lhs for s in statements if s.lhs.role in ("delta", "dunit")]
+    values = dict(trace(net, x).values)
+    with np.errstate(all="ignore"):
+        total, gradients = Backward.of(links, loss, statements)(x, y, parameters(net))
+        found = compile_backward(links, statements, wanted)(x.T, y.T, *parameters(net))
+    values |= {(q.role, q.layer): value for q, value in zip(wanted, found, strict=True)}
+    last = len(links)
+    values |= {("target", last): y.T, ("loss", last): np.array([total]), ("objective", last): np.array([total])}
+    for link, weights, bias in zip(links, *by_layer(net, gradients), strict=True):
+        k = link.out.layer
+        values |= {("dweight", k): weights[..., None]} | ({} if bias is None else {("dbias", k): bias[:, None]})
+        if link.activation and not link.joint:
+            z = values["pre", k]
+            values["slope", k] = np.broadcast_to(slope_kernel(link.activation)(z, values["unit", k]), z.shape) * 1.0
+    return Case(net, links, loss, values, gradients, gradient_sizes(gradients, total))
+
+
+def _branch(activation: Activation, z: float) -> Expr:
+    """The smooth case of the definition that holds at z."""
+    definition = in_cases(activation)
+    if not isinstance(definition, sympy.Piecewise):
+        return definition
+    return next(case for case, condition in definition.args if _precise(condition)(z))
+
+
+@lru_cache(maxsize=1024)
+def _precise(expr: Expr) -> Callable[..., Any]:
+    return sympy.lambdify([OUTPUT, TARGET] if expr.has(OUTPUT) else [Z], expr, "mpmath")
+
+
+def _activated(link: Link, at: Floats, z: Sequence[Any], precise: bool) -> list[Any]:
+    """The layer's units from `z`, in mpmath or as SymPy expressions, in the cases that hold `at` those floats."""
+    assert link.activation is not None
+    if link.joint:
+        powers = [(mpmath.exp if precise else sympy.exp)(value) for value in z]
+        total = sum(powers)
+        return [power / total for power in powers]
+    cases = [_branch(link.activation, near) for near in at.tolist()]
+    return [_precise(case)(value) if precise else case.xreplace({Z: value}) for case, value in zip(cases, z, strict=True)]
+
+
+def _against_diff(case: Case, tally: Tally) -> None:
+    """The loss as one nested expression in a symbol per parameter."""
+    arrays = parameters(case.net)
+    symbols = [np.array(sympy.symbols(f"p{n}_:{a.size}", real=True), dtype=object).reshape(a.shape) for n, a in enumerate(arrays)]
+    units: Any = np.array([sympy.Rational(v) for v in case.vector("unit", 0)], dtype=object)
+    for link, weights, bias in zip(case.links, *by_layer(case.net, symbols), strict=True):
+        totals = weights @ units + (0 if bias is None else bias)
+        units = np.array(_activated(link, case.vector("pre", link.out.layer), totals, precise=False), dtype=object)
+    targets = map(sympy.Rational, case.vector("target", len(case.links)))
+    loss = case.loss.factor * sum(case.loss.term.xreplace({OUTPUT: p, TARGET: t}) for p, t in zip(units, targets, strict=True))
+    numbers = {s: sympy.Float(v, DIGITS) for own, a in zip(symbols, arrays, strict=True) for s, v in zip(own.flat, a.flat, strict=True)}
+    for n, (own, found, size) in enumerate(zip(symbols, case.gradients, case.sizes, strict=True)):
+        expected = [float(loss.diff(s).xreplace(numbers)) for s in own.flat]
+        tally.add(found, expected, np.full(own.size, size), f"{case.loss.name}, {_array_name(case.net, n)}")
+
+
+def _array_name(net: Network, n: int) -> str:
+    return [f"{what} of layer {k}" for k, layer in enumerate(layers_of(net), 1) for what in ["weights", *["bias"] * layer.has_bias]][n]
+
+
+def _difference(case: Case, base: list[list[Any]], direction: Sequence[Floats]) -> float:
+    """(loss(parameters + step · direction) − loss(parameters)) / step.
+
+    Only the changes pass through the weights, as floats, which hold a small number as well as a large one.
+    Activations and the loss, where nearly equal numbers are subtracted, use `DIGITS` digits.
+    """
+    change, moved = np.zeros(case.net.sizes[0]), base[-1]
+    for link, layer, old, weights, bias in zip(case.links, layers_of(case.net), base, *by_layer(case.net, direction), strict=True):
+        assert layer.weights is not None
+        k = link.out.layer
+        shift = layer.weights.floats @ change + _STEP * (weights @ case.vector("unit", k - 1) + (0 if bias is None else bias))
+        z = case.vector("pre", k)
+        moved = _activated(link, z, [mpmath.mpf(a) + b for a, b in zip(z.tolist(), shift.tolist(), strict=True)], True) if shift.any() else old
+        change = np.array([float(new - before) for new, before in zip(moved, old, strict=True)])
+    term, targets = _precise(case.loss.term), case.vector("target", len(case.links)).tolist()
+    total = sum(term(new, t) - term(old, t) for new, old, t in zip(moved, base[-1], map(mpmath.mpf, targets), strict=True))
+    return float(case.loss.factor) * float(total / _STEP)
+
+
+def _directions(case: Case, rng: np.random.Generator) -> Iterator[tuple[str, list[Floats]]]:
+    """One random direction in all parameters at once, then single parameters: all of them, or a sample."""
+    yield "a random direction", [rng.normal(size=g.shape) / (size * g.size**0.5) for g, size in zip(case.gradients, case.sizes, strict=True)]
+    ends = np.cumsum([g.size for g in case.gradients])
+    chosen = rng.choice(ends[-1], min(ends[-1], max(2, _DIFFERENCE_BUDGET // sum(case.net.sizes[1:])), 64), replace=False)
+    for position in sorted(chosen):
+        n = int(np.searchsorted(ends, position, side="right"))
+        direction = [np.zeros(g.shape) for g in case.gradients]
+        direction[n].flat[position - ends[n]] = 1 / case.sizes[n]
+        yield _array_name(case.net, n), direction
+
+
+def _against_differences(case: Case, tally: Tally, rng: np.random.Generator) -> None:
+    # An output that rounds to 1 needs as many more digits as its pre-activation is large.
+    extra = min(2000, int(np.abs(case.vector("pre", len(case.links))).max())) if case.loss.partner else 0
+    with mpmath.workdps(DIGITS + extra):
+        pres = [case.vector("pre", link.out.layer) for link in case.links]
+        base = [_activated(link, z, list(map(mpmath.mpf, z.tolist())), True) for link, z in zip(case.links, pres, strict=True)]
+        for name, direction in _directions(case, rng):
+            found = sum(float(np.vdot(g, d)) for g, d in zip(case.gradients, direction, strict=True))
+            tally.add(found, _difference(case, base, direction), np.ones(1), f"{case.loss.name}, {name}")
+
+
+def compare_backward(case: Case, statements: list[Any], c: Convention, tally: Tally, where: str) -> None:
+    values = {key: -v if c.negative_error and key[0] == "delta" else v for key, v in case.values.items()}
+    floor = min(case.sizes)
+    sizes = {key: np.broadcast_to(np.abs(v).max() + floor, v.shape) for key, v in values.items()}
+    compare_statements(statements, Trace(case.net, values, sizes), c, tally, where)
+
+
+def sample_case(net: Network, loss: Loss, rng: np.random.Generator) -> Case | None:
+    """An example at which everything is finite, and no output so near 0 or 1 that its logarithm is lost."""
+    for scale in (1, 1, 0.1, 0.1, 0.01, 0.001):
+        case = case_for(net, loss, scale * rng.uniform(-1, 1, (1, net.sizes[0])), drawn_targets(net, loss, rng, 1))
+        p = case.vector("unit", len(case.links))
+        if all(np.isfinite(v).all() for v in case.values.values()) and not (loss.partner and np.minimum(p, 1 - p).min() < 1e-6):
+            return case
+    return None
+
+
+def gradient_checks(net: Network, c: Convention, losses: Sequence[Loss], seed: int) -> tuple[list[Check], list[str]]:
+    rng, diff, differences, forms = np.random.default_rng(seed), Tally(), Tally(), Tally()
+    cases = [case for loss in losses if (case := sample_case(net, loss, rng))]
+    checked = [case.loss for case in cases]
+    notes = [f"Gradients of {loss.name} were not checked: the outputs saturate or overflow on every test input." for loss in losses if loss not in checked]
+    for case in cases:
+        if net.parameter_count <= _DIFF_PARAMETERS and len(case.links) <= _DIFF_LAYERS:
+            _against_diff(case, diff)
+        _against_differences(case, differences, rng)
+        for name in ("scalar", "index", "matrix", "compact"):
+            compare_backward(case, list(backward.FORMS[name](case.links, c, case.loss)), c, forms, f"backward {name} form")
+        if backward.cancels(case.links[-1], case.loss):
+            compare_backward(case, list(backward.cancellation(case.links, c, case.loss)), c, forms, "output error")
+    of = f"gradients of {' and '.join(loss.name for loss in checked)}"
+    checks = [
+        diff.check("derivatives", f"{of} against sympy.diff of the expanded loss", TOLERANCE),
+        differences.check("differences", f"{of} against {DIGITS}-digit finite differences, in {count(differences.values, 'direction')}", TOLERANCE),
+        forms.check("backward forms", "the backward pass in scalar, index, matrix and compact form against those gradients", TOLERANCE),
+    ]
+    return [check for check in checks if check.values or not check.ok], notes
