@@ -72,8 +72,18 @@ def _summed(kind: type, i: Any, size: Any, body: Expr) -> Expr:
     return body if i == 1 else Over(i, size, body) if kind is Over else Terms(Each(i, size, body))
 
 
+def _spare(i: Any, c: Convention) -> Symbol:
+    return Symbol(next(letter for letter in c.letters if letter != str(i)))
+
+
 def _signed(expr: Expr, c: Convention) -> Expr:
     return Minus(expr) if c.negative_error else expr
+
+
+def _with_slope(error: Expr, slope: Expr, c: Convention) -> Expr:
+    """One flat product, so that a factor 2 comes first."""
+    factors = error.args if isinstance(error, Factors) else (error,)
+    return Factors(*sorted([slope, *factors] if c.slope_first else [*factors, slope], key=lambda f: not f.is_Number))
 
 
 def loss_lines(links: list[Link], c: Convention, loss: Loss, kind: type = Over) -> Iterator[Statement]:
@@ -89,8 +99,8 @@ def loss_lines(links: list[Link], c: Convention, loss: Loss, kind: type = Over) 
 def cancellation(links: list[Link], c: Convention, loss: Loss) -> Iterator[Statement]:
     """The steps that lead to "output minus target"."""
     last = links[-1]
-    i = 1 if last.units == 1 else Symbol(c.letters[0])
-    j = Symbol(c.letters[1])
+    i = index_letters(links, len(links) - 1, c)[0]
+    j = _spare(i, c)
     p, t, by_output = last.out, last.out.as_role("target"), last.out.as_role("dunit")
     first = _of_outputs(loss_slope(loss), last, lambda q: q.entry(j if last.joint else i))
     if last.joint:
@@ -114,7 +124,7 @@ def _by_entry(links: list[Link], c: Convention, loss: Loss, kind: type) -> Itera
     for k in reversed(range(len(links))):
         link, above = links[k], links[k + 1] if k + 1 < len(links) else None
         i, j = (UNIT, SOURCE) if listed else index_letters(links, k, c)
-        spare = SOURCE if listed else Symbol(next(letter for letter in c.letters if letter != str(i)))
+        spare = SOURCE if listed else _spare(i, c)
         units = ((i, link.units),)
         if above is None:
             error = _of_outputs(output_error(link, loss), link, lambda q, i=i: q.entry(i), c.negative_error)  # type: ignore[misc]
@@ -128,7 +138,7 @@ def _by_entry(links: list[Link], c: Convention, loss: Loss, kind: type) -> Itera
             error = _signed(Factors(link.out.entry(i), Terms(by_unit.entry(i), Minus(mean))), c)
         elif not link.linear and not (above is None and cancels(link, loss)):
             slope = link.pre.as_role("slope").entry(i)
-            error = Factors(slope, error) if c.slope_first else Factors(error, slope)
+            error = _with_slope(error, slope, c)
         yield Statement(delta(link).entry(i), error, units, listed)
         product = Factors(delta(link).entry(i), link.source.entry(j))
         weights = Statement(link.weights.as_role("dweight").entry(i, j), _signed(product, c), (*units, (j, link.sources)), listed)
@@ -162,7 +172,7 @@ def _layer(link: Link, above: Link | None, c: Convention, loss: Loss, write: Wri
         error = _signed(Terms(entrywise(plain(link.out), plain(by_unit)), Minus(Factors(mean, plain(link.out)))), c)
     elif not link.linear and not done:
         slope = plain(link.pre.as_role("slope"))
-        error = entrywise(slope, error) if c.slope_first else entrywise(error, slope)
+        error = _with_slope(error, slope, c) if link.units == 1 and (above is None or above.units == 1) else entrywise(*(slope, error)[:: 1 if c.slope_first else -1])
     yield Statement(plain(delta(link)), error)
     first, second = (link.source, delta(link)) if c.sender_first else (delta(link), link.source)
     outer = Factors(write(first, c.rows), write(second, not c.rows and not (c.dot and link.units == 1)))
@@ -172,7 +182,7 @@ def _layer(link: Link, above: Link | None, c: Convention, loss: Loss, write: Wri
 
 
 def by_layer(links: list[Link], c: Convention, loss: Loss, write: Write) -> Iterator[Statement]:
-    yield from loss_lines(links, c, loss)
+    yield from loss_lines(links, replace(c, telling=False), loss)
     for above, link in pairwise([None, *reversed(links)]):
         assert link is not None
         yield from _layer(link, above, c, loss, write)

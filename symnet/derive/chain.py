@@ -21,6 +21,7 @@ class Convention:
     split: bool = False  # the pre-activation gets a line of its own
     dot: bool = False  # one unit's weights are a vector, in a scalar product
     letters: tuple[str, ...] = ("i", "j")  # receiver and sender; or, if more, one for each layer
+    telling: bool = True  # such a letter may stand in for the mark that tells its layer
     slope_first: bool = False  # in an error term, the activation's slope is the first factor
     negative_error: bool = False  # the error term is minus the derivative, and steps are added
     objective: bool = False  # what is minimized has a name beside the loss's own

@@ -30,7 +30,7 @@ from symnet.model.nodes import (
 MAX_EXPANDED_TERMS = 2_000_000
 MAX_EXPANDED_LAYERS = 12
 
-UNIT, SOURCE = Symbol("i"), Symbol("j")
+UNIT, SOURCE, _ENTRY = Symbol("unit"), Symbol("source"), Symbol("entry")  # written out, so never printed
 
 
 def plus_bias(weighted: Expr, bias: Expr | None, c: Convention) -> Expr:
@@ -50,7 +50,7 @@ def unit_sum(link: Link, i: Any, c: Convention, j: Symbol = SOURCE, source: Expr
 
 
 def listing(vector: Quantity) -> Expr:
-    return Listing(Each(SOURCE, vector.dims[0], vector.entry(SOURCE)))
+    return Listing(Each(_ENTRY, vector.dims[0], vector.entry(_ENTRY)))
 
 
 def unit_output(link: Link, i: Any) -> Expr:
@@ -138,7 +138,7 @@ def index_letters(links: list[Link], k: int, c: Convention) -> tuple[Any, Any]:
     """The unit's and the source's index in links[k]; 1 where there is nothing to run over."""
     if len(c.letters) > 2:
         # A letter tells its layer only while none is used twice and no softmax lists entries by number.
-        telling = len(links) < len(c.letters) and not any(link.joint for link in links)
+        telling = c.telling and len(links) < len(c.letters) and not any(link.joint for link in links)
         i, j = ((LayerIndex if telling else Symbol)(c.letters[n % len(c.letters)]) for n in (k + 1, k))
         return i, j
     free = map(Symbol, c.letters)

@@ -61,7 +61,7 @@ def chain_rule(net: Network, links: list[Link], c: Convention, loss: Loss, mark:
         chain: list[Expr] = [objective, *([] if whole or last.linear else [last.out.entry(end)]), (last.out if last.linear else last.pre).entry(end)]
         factors = list(error.args if isinstance(error, Factors) else [error])
         if c.slope_first and not whole and not last.linear:
-            factors.reverse()
+            factors.sort(key=lambda f: isinstance(f, Quantity) and f.role == "slope")
         for (_, m), (k, i) in pairwise(reversed(path)):
             link = links[k - 1]
             chain += [link.out.entry(i), *[link.pre.entry(i)] * (not link.linear)]

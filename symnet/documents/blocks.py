@@ -82,3 +82,14 @@ def aside(template: str, *values: Any) -> Paragraph:
 
 def fixed(lines: list[Line]) -> Math:
     return Math(lambda _: lines)
+
+
+def flowed(blocks: Sequence[Block]) -> list[Block]:
+    """For the page: the short lines of a slide run on as one paragraph."""
+    out: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Paragraph) and out and isinstance(last := out[-1], Paragraph) and str(last.text[-1]).endswith("."):
+            out[-1] = Paragraph((*last.text, " ", *block.text))
+        else:
+            out.append(block)
+    return out

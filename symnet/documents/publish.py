@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from symnet.documents import templates
-from symnet.documents.blocks import Code, Document, Figure
+from symnet.documents.blocks import Code, Document, Figure, flowed
 from symnet.documents.slides import slides_of
 from symnet.documents.writers import WRITERS, Writer
 from symnet.figures import engine
@@ -32,7 +32,7 @@ def _sections(document: Document, writer: Writer, slides: dict[int, Any] | None)
     sections = []
     for section in document.sections:
         if slides is None:
-            parts = [{"title": writer.text(p.title), "body": writer.blocks(p.blocks)} for p in section.parts]
+            parts = [{"title": writer.text(p.title), "body": writer.blocks(flowed(p.blocks))} for p in section.parts]
         else:
             parts = [
                 {"title": writer.text(s.title), "body": writer.slide(s), "code": any(isinstance(b, Code) for b in s.blocks)}

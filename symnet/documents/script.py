@@ -11,7 +11,7 @@ from symnet.documents import templates
 from symnet.model.activations import Activation, Z, is_joint, kind_of
 from symnet.model.network import Network, completed, has_numbers, layers_of, shape_name
 from symnet.model.numbers import Numbers
-from symnet.numeric.listing import function_names, numpy_source
+from symnet.numeric.listing import function_names, numpy_function
 from symnet.numeric.verify import seeded_inputs, trace
 
 _INLINE_PARAMETERS = 120  # more go in weights.npz
@@ -35,8 +35,8 @@ def _definitions(activation: Activation, name: str) -> str:
         exact = "total = sum(sp.exp(value).evalf(40) for value in z)\n    return [sp.exp(value) / total for value in z]"
     else:
         exact = f"return {_SympySource().doprint(activation(Z))}"
-    fast = numpy_source(activation) if kind_of(activation) else f"np.array([float({name}_sympy(sp.Float(value))) for value in z])"
-    return f"def {name}_sympy(z):\n    {exact}\n\n\ndef {name}_numpy(z):\n    return {fast}"
+    own = f"def {name}_numpy(z):\n    return np.array([float({name}_sympy(sp.Float(value))) for value in z])"
+    return f"def {name}_sympy(z):\n    {exact}\n\n\n{numpy_function(f'{name}_numpy', activation) if kind_of(activation) else own}"
 
 
 def _literal(numbers: Numbers, *row: int) -> str:

@@ -54,7 +54,7 @@ def block_height(block: Block, room: float) -> float:
             if room < WIDTH and (sum(widths) + 1.2 * len(widths) > room / EM or "p" in align):
                 return math.inf
             cells = ([_text_height(cell, w * EM if a == "p" else math.inf) for cell, w, a in zip(row, widths, align, strict=True)] for row in (header, *rows))
-            return sum(max(row) + 1.5 for row in cells) + 12 + _BETWEEN
+            return sum(max(row) + 1.5 for row in cells) + 15 + _BETWEEN
     raise TypeError(block)
 
 
@@ -68,7 +68,7 @@ def _pieces(block: Block, room: float) -> tuple[Block, Block] | None:
     cuts: list[tuple[Block, Block]] = []
     if isinstance(block, Math):
         lines = block.lines(WIDTH / EM)
-        starts = [n for n in range(1, len(lines)) if lines[n].left] + [n for n in range(1, len(lines)) if room >= HEIGHT - 40]
+        starts = [n for n in range(1, len(lines)) if lines[n].left] + [n for n in range(1, len(lines)) if room > HEIGHT / 2]
         whole_equations = sum(bool(line.left) for line in lines[1:])
         cuts = [(fixed(lines[:n]), fixed(lines[n:])) for n in starts[whole_equations:] + starts[:whole_equations] if n < 20]
     elif isinstance(block, Table):
@@ -81,28 +81,39 @@ def _pieces(block: Block, room: float) -> tuple[Block, Block] | None:
     return next((cut for cut in reversed(cuts) if block_height(cut[0], WIDTH) <= room), None)
 
 
-def _paged(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+def _paged(blocks: Sequence[Block], height: float) -> Iterator[list[Block]]:
     page: list[Block] = []
-    waiting, room = list(reversed(blocks)), HEIGHT
+    waiting, room = list(reversed(blocks)), height
     while waiting:
         block = waiting.pop()
         needed = block_height(block, WIDTH)
-        lead = page[-1:] if page and isinstance(page[-1], Paragraph) and str(page[-1].text[-1]).endswith(":") else []
-        fits_next = needed + sum(block_height(b, WIDTH) for b in lead) <= HEIGHT
-        if needed > room and not (fits_next and room < HEIGHT / 2) and (cut := _pieces(block, room)):
+        lead = page[-1:] if page and isinstance(page[-1], Paragraph) and not str(page[-1].text[-1]).endswith(".") else []
+        whole = needed + sum(block_height(b, WIDTH) for b in lead) <= HEIGHT  # it fits a slide, with its introduction
+        if needed > room and (not whole or isinstance(block, Bullets)) and (cut := _pieces(block, room)):
             yield [*page, cut[0]]
-            page, room = [], HEIGHT
+            page, room = [], height
             waiting.append(cut[1])
-        elif needed > room and page:
-            lead = lead if len(page) > 1 else []  # a line that introduces a block goes with it
+        elif needed > room and page and not (whole and page == lead):
+            lead = lead if len(page) > 1 else []
             yield page[: len(page) - len(lead)]
-            page, room = [], HEIGHT
+            page, room = [], height
             waiting += [block, *lead]
         else:
             page.append(block)
             room -= needed
     if page:
         yield page
+
+
+def _evenly_paged(blocks: Sequence[Block]) -> list[list[Block]]:
+    """As few slides as possible, and no last one with a single line."""
+    pages = list(_paged(blocks, HEIGHT))
+    for share in (0.9, 0.8, 0.7, 0.6) if 1 < len(pages) < 5 else ():
+        last = sum(block_height(block, WIDTH) for block in pages[-1])
+        if last > 0.4 * HEIGHT or len(evener := list(_paged(blocks, share * HEIGHT))) > len(pages):
+            break
+        pages = evener
+    return pages
 
 
 def _with_figure(title: str, figure: Figure, blocks: Sequence[Block]) -> Slide | None:
@@ -130,5 +141,5 @@ def slides_of(part: Part) -> list[Slide]:
                 slides.append(slide)
                 blocks = blocks[n:]
                 break
-    slides += [Slide(part.title, page) for page in _paged(blocks)]
+    slides += [Slide(part.title, page) for page in _evenly_paged(blocks)]
     return [replace(s, title=f"{s.title} ({n}/{len(slides)})") for n, s in enumerate(slides, 1)] if len(slides) > 1 else slides

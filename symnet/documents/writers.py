@@ -1,6 +1,7 @@
 """Blocks and slides as LaTeX, Typst and Markdown: one writer for each. Templates hold the rest of the file."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from symnet.documents.blocks import Block, Bullets, Code, Figure, Math, Paragraph
 from symnet.documents.slides import EM, WIDTH, Slide
@@ -96,11 +97,11 @@ class LatexWriter(Writer):
         width = slide.figure.width * slide.scale
         image = self.image(slide.figure, width - 0.5)
         if not slide.beside:
-            return f"{body}\n\n\\centerline{{{image}}}".lstrip()
+            return f"{body}\n\n" * bool(body) + f"{{\\centering{image}\\par}}"
         return "\n".join(
             [
                 r"\begin{columns}[c, onlytextwidth]",
-                rf"\column{{{slide.text_width:.0f}pt}}\setlength{{\parskip}}{{5pt}}",
+                rf"\column{{{slide.text_width:.0f}pt}}\setlength{{\parskip}}{{5pt}}\par",
                 body,
                 rf"\column{{{width:.0f}pt}}",
                 image,
@@ -126,10 +127,17 @@ class TypstWriter(Writer):
         return f"#figure({self.image(figure, width)}, caption: [{self.text(figure.caption)}])"
 
     def blocks(self, blocks: Sequence[Block], ems: float = NOTES_WIDTH / NOTES_EM) -> str:
-        """A line that introduces a display stays on its page."""
-        leads = [isinstance(a, Paragraph) and isinstance(b, Math | Table | Code) for a, b in zip(blocks, [*blocks[1:], None], strict=False)]
-        parts = (self.block(block, ems) for block in blocks)
-        return "\n\n".join(f"#block(sticky: true)[{part}]" if lead else part for part, lead in zip(parts, leads, strict=True))
+        """A short display stays on one page, with the line that introduces it."""
+        parts = []
+        for block, following in pairwise([*blocks, None]):
+            assert block is not None
+            part = self.block(block, ems)
+            if isinstance(block, Paragraph) and isinstance(following, Math | Table | Code):
+                part = f"#block(sticky: true)[{part}]"
+            elif isinstance(block, Math) and len(block.lines(ems)) < 8:
+                part = f"#block(breakable: false, width: 100%)[{part}]"
+            parts.append(part)
+        return "\n\n".join(parts)
 
     def slide(self, slide: Slide) -> str:
         body = self.blocks(slide.blocks, slide.text_width / EM)

@@ -64,7 +64,7 @@ def activation_plot(activations: Sequence[Activation], theme: Theme, interval: I
             axes.remove()
         legend(figure, list(zip(handles, (["value"], ["slope"]), strict=True)), loc="outside lower center", ncols=2)
 
-    return Canvas(max(150, 103 * columns), 25 + 95 * rows, theme, draw)
+    return Canvas(103 * columns, 25 + 95 * rows, theme, draw) if columns > 1 else Canvas(180, 165, theme, draw)
 
 
 def interesting_interval(net: Network) -> Interval:

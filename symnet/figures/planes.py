@@ -78,7 +78,7 @@ def _panel(axes: Any, net: Network | None, data: Points | None, box: Box, theme:
         found = scores(net, np.column_stack([u.ravel(), v.ravel()]))
         at_tie = int(net.activations[-1].name == "heaviside" and net.sizes[-1] == 1)
         winners = np.where(found[:, 0] == found[:, 1], at_tie, found.argmax(axis=1)) if net.sizes[-1] == 1 else found.argmax(axis=1)
-        axes.set_facecolor(_tint(theme, int(winners[0])))
+        axes.set_facecolor(_tint(theme, int(np.bincount(winners).argmax())))
         for n in np.unique(winners):
             lead = (found[:, n] - np.delete(found, n, axis=1).max(axis=1)).reshape(u.shape)
             if lead.min() < 0 < lead.max():

@@ -24,7 +24,7 @@ class Kind:
     label: str  # its name in an equation
     define: Callable[..., Any]  # SymPy, of z and the parameter
     kernel: Callable[..., Floats]  # stable NumPy, on one column per example; may overwrite z
-    listing: str  # the NumPy that a student reads, on one row per example; {} is the parameter
+    listing: str  # the NumPy that a student reads, on rows; {} is the parameter; the last line is the result
     use: str
     parameter: tuple[str, Fraction] | None = None
     jumps: bool = False
@@ -106,14 +106,14 @@ BUILT_IN: Mapping[str, Kind] = {
         "sigmoid",
         lambda z: 1 / (1 + exp(-z)),
         _sigmoid,
-        "0.5 + 0.5 * np.tanh(z / 2)",
+        "1 / (1 + np.exp(-z))",
         "A single output for two classes. It saturates, like tanh.",
     ),
     "softmax": Kind(
         "softmax",
         _softmax_of,
         _softmax,
-        "np.exp(z - np.logaddexp.reduce(z, axis=-1, keepdims=True))",
+        "e = np.exp(z - z.max(axis=-1, keepdims=True))\ne / e.sum(axis=-1, keepdims=True)",
         "One output per class; the outputs read as probabilities.",
     ),
     "softplus": Kind(
@@ -134,7 +134,7 @@ BUILT_IN: Mapping[str, Kind] = {
         "SiLU",
         lambda z: z / (1 + exp(-z)),
         lambda z: z * _sigmoid(z.copy()),
-        "z * (0.5 + 0.5 * np.tanh(z / 2))",
+        "z / (1 + np.exp(-z))",
         "A smooth ReLU that dips below zero; also called swish.",
     ),
 }
@@ -238,3 +238,8 @@ def is_linear(activation: Activation) -> bool:
 def is_joint(activation: Activation) -> bool:
     """Whether each unit's value depends on the whole layer."""
     return activation._kind is BUILT_IN["softmax"]
+
+
+def elementary(activation: Activation) -> Expr:
+    """The definition to print. "tanh z = tanh z" would tell a reader nothing."""
+    return activation(Z).rewrite(exp) if activation.name == "tanh" else activation(Z)

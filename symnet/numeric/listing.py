@@ -20,8 +20,12 @@ def function_names(net: Network) -> dict[Activation, str]:
     return {a: a.name if a in plain else f"activation{n}" for n, a in enumerate(used, 1)}
 
 
-def numpy_source(activation: Activation) -> str:
-    """An expression in z."""
+def numpy_function(name: str, activation: Activation) -> str:
+    *steps, result = _numpy_source(activation).splitlines()
+    return "\n    ".join([f"def {name}(z):", *steps, f"return {result}"])
+
+
+def _numpy_source(activation: Activation) -> str:
     if kind := kind_of(activation):
         return kind.listing.format(*(repr(float(value)).removesuffix(".0") for value in settings(activation).values()))
     try:
@@ -79,7 +83,7 @@ def listing(net: Network, rows: bool, own: bool | None = None) -> str:
     """A script that defines ``forward(x)``. With `rows`, x is a row (or a row per example); else a column."""
     own = shows_own_weights(net, rows) if own is None else own
     names = {a: name for a, name in function_names(net).items() if not is_linear(a)}
-    functions = [f"def {name}(z):\n    return {numpy_source(a)}" for a, name in names.items()]
+    functions = [numpy_function(name, a) for a, name in names.items()]
     body, links = [], chain(net)
     for link in links:
         k = link.out.layer

@@ -101,19 +101,24 @@ def _activated(link: Link, at: Floats, z: Sequence[Any], precise: bool) -> list[
 
 
 def _against_diff(case: Case, tally: Tally) -> None:
-    """The loss as one nested expression in a symbol per parameter."""
-    arrays = parameters(case.net)
-    symbols = [np.array(sympy.symbols(f"p{n}_:{a.size}", real=True), dtype=object).reshape(a.shape) for n, a in enumerate(arrays)]
-    units: Any = np.array([sympy.Rational(v) for v in case.vector("unit", 0)], dtype=object)
-    for link, weights, bias in zip(case.links, *by_layer(case.net, symbols), strict=True):
-        totals = weights @ units + (0 if bias is None else bias)
-        units = np.array(_activated(link, case.vector("pre", link.out.layer), totals, precise=False), dtype=object)
-    targets = map(sympy.Rational, case.vector("target", len(case.links)))
-    loss = case.loss.factor * sum(case.loss.term.xreplace({OUTPUT: p, TARGET: t}) for p, t in zip(units, targets, strict=True))
-    numbers = {s: sympy.Float(v, DIGITS) for own, a in zip(symbols, arrays, strict=True) for s, v in zip(own.flat, a.flat, strict=True)}
-    for n, (own, found, size) in enumerate(zip(symbols, case.gradients, case.sizes, strict=True)):
-        expected = [float(loss.diff(s).xreplace(numbers)) for s in own.flat]
-        tally.add(found, expected, np.full(own.size, size), f"{case.loss.name}, {_array_name(case.net, n)}")
+    """The loss as one nested expression in one parameter at a time, with numbers for the others."""
+    precise, free = np.frompyfunc(lambda v: sympy.Float(v, DIGITS), 1, 1), sympy.Symbol("free")
+    arrays = [precise(a) for a in parameters(case.net)]
+
+    def slope(array: Any, at: tuple[int, ...]) -> float:
+        value, array[at] = array[at], free
+        units = precise(case.vector("unit", 0))
+        for link, weights, bias in zip(case.links, *by_layer(case.net, arrays), strict=True):
+            totals = weights @ units + (0 if bias is None else bias)
+            units = np.array(_activated(link, case.vector("pre", link.out.layer), totals, precise=False), dtype=object)
+        array[at] = value
+        targets = precise(case.vector("target", len(case.links)))
+        loss = case.loss.factor * sum(case.loss.term.xreplace({OUTPUT: p, TARGET: t}) for p, t in zip(units, targets, strict=True))
+        return float(sympy.diff(loss, free).xreplace({free: value}))
+
+    for n, (array, found, size) in enumerate(zip(arrays, case.gradients, case.sizes, strict=True)):
+        expected = [slope(array, at) for at in np.ndindex(array.shape)]
+        tally.add(found, expected, np.full(array.size, size), f"{case.loss.name}, {_array_name(case.net, n)}")
 
 
 def _array_name(net: Network, n: int) -> str:

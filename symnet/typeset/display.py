@@ -7,7 +7,7 @@ import sympy
 from symnet.derive.chain import Link
 from symnet.derive.slopes import slope_formula
 from symnet.derive.writing import instances, printed_terms, shown, written_out
-from symnet.model.activations import Z, is_linear
+from symnet.model.activations import Z, elementary, is_linear
 from symnet.model.errors import TooLarge
 from symnet.model.nodes import GAP, Applied, Grid, Quantity, Statement
 from symnet.typeset import measure, pattern, tree
@@ -23,13 +23,13 @@ from symnet.typeset.typst import typst_display
 MAX_UNITS = 8  # wider layers get dots
 MAX_MATRIX_COLUMNS = 10  # amsmath's own limit
 MAX_TERMS = 2_000  # symbols in one printed equation
-_ONE_LINE = 16.0  # ems; a longer derivation takes a line for each step
+_ONE_LINE = 26.0  # ems; a longer derivation takes a line for each step
 
 PRINTERS = {"latex": latex_display, "typst": typst_display, "markdown": markdown_display, "text": text_display}
 GAP_LINE = Line(None, tree.VDOTS)
 
 
-def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int) -> Iterator[Line]:
+def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int, width: float) -> Iterator[Line]:
     for statement in statements:
         for at in instances(statement, limit):
             if at is None or statement is GAP:
@@ -40,7 +40,7 @@ def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int) -> I
             for side in (*statement.via, statement.rhs):
                 right, rounded = lowering.side(written_out(side, limit, at))
                 steps.append(row(tree.APPROX if rounded else tree.Sign(statement.relation, "relation"), right))
-            if sum(map(measure.width, steps)) < _ONE_LINE:
+            if sum(map(measure.width, [left, *steps])) < min(width - 2, _ONE_LINE):
                 steps = [row(*steps)]
             yield from (Line(None if n else left, step) for n, step in enumerate(steps))
 
@@ -54,7 +54,7 @@ def display(statements: Sequence[Statement], lowering: Lowering, width: float, m
     lines: list[Line] = []
     for limit in (n for n in limits if n <= max_units):
         if max(printed_terms(s.rhs, limit) for s in statements) <= MAX_TERMS:
-            lines = broken(list(_lines(statements, lowering, limit)), width)
+            lines = broken(list(_lines(statements, lowering, limit, width)), width)
             # Where there are dots anyway, more of them look better than a matrix on a second line.
             split = any(isinstance(i, tree.Half) and i.rows > 2 for line in lines for i in getattr(line.right, "items", ()))
             if display_width(lines) <= width and not (split and max(sizes, default=0) > limit):
@@ -96,17 +96,18 @@ def shapes(links: Sequence[Link], speller: Speller, folded: bool) -> list[Line]:
 
 def definitions(speller: Speller) -> list[Line]:
     """What each function in the equations stands for, once each."""
-    lowering, lines = Lowering(speller), {}
+    lowering, lines, defined = Lowering(speller), {}, set()
     for link in speller.links:
-        if link.activation is None or is_linear(link.activation):
+        if link.activation is None or is_linear(link.activation) or link.activation in defined:
             continue
+        defined.add(link.activation)
         left = lowering.lower(Applied(link.function, Z))
         if link.joint:
             lines[left] = softmax_definition(speller.settings["function.brackets"])
             continue
         name = [name_of(link.activation), tree.Fence(speller.settings["function.brackets"], tree.Letter("z")), tree.EQUALS]
         named = name if speller.is_generic(link.function) else []
-        lines[left] = Line(left, row(tree.EQUALS, *named, lowering.lower(link.activation(Z))))
+        lines[left] = Line(left, row(tree.EQUALS, *named, lowering.lower(elementary(link.activation))))
     kept = list(lines.values())
     return [GAP_LINE if i is None else kept[i - 1] for i in shown(len(kept), 16)]
 

@@ -203,6 +203,8 @@ class Lowering:
             return row(tree.Word("exp"), Fence("()", exponent)) if height(exponent) else Script(Letter("e"), sup=exponent)
         if function is sympy.Abs:
             return Fence("||", self.lower(arguments[0]))
+        if function is sympy.log and isinstance(self._value(arguments[0]), Quantity):
+            return row(tree.Word("ln"), tree.THIN, self.lower(arguments[0]))
         name = _FUNCTIONS.get(function.__name__, function.__name__)
         return row(tree.Word(name) if name.isascii() and name.isalnum() else tree.Text(name), Fence("()", self._list(arguments)))
 
@@ -210,7 +212,7 @@ class Lowering:
         if exponent == sympy.S.Half:
             return tree.Root(self.lower(base))
         node, raised = self._factor(base), self.lower(exponent)
-        if isinstance(base, nodes.Called | nodes.Applied) and isinstance(node, tree.Row) and exponent.is_Integer:
+        if isinstance(base, nodes.Called | nodes.Applied) and isinstance(node, tree.Row) and exponent.is_Integer and not getattr(node.items[0], "sup", None):
             return row(tree.power(node.items[0], raised), *node.items[1:])  # tanh²(z)
         return tree.power(node, raised)
 

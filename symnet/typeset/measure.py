@@ -71,6 +71,30 @@ def display_width(lines: list[tree.Line]) -> float:
     return max(width(line.left) for line in lines) + max(width(line.right) for line in lines)
 
 
+def _depth(node: Node | None) -> float:
+    """From top to bottom, in ems."""
+    match node:
+        case tree.Row(items):
+            return max(map(_depth, items), default=0)
+        case tree.Fence(_, body) | tree.Colored(body) | tree.Root(body):
+            return _depth(body)
+        case tree.Script(base, sub, sup):
+            return max(_depth(base), 1.45 if sup and (sub or isinstance(sup, tree.Row)) else 1.25)
+        case tree.Frac(above, below, small=False):
+            return _depth(above) + _depth(below) - 0.1
+        case tree.Sigma(_, above):
+            return 3.2 if above else 2.6
+        case tree.Matrix(rows):
+            return sum(min(1.9, max(map(_depth, row))) + 0.08 for row in rows) + 0.2
+        case tree.Cases(rows):
+            return sum(max(1.5, min(2.0, *(_depth(cell) for cell in row[:1]))) for row in rows)
+        case tree.Half(_, _, rows) if rows:
+            return 1.3 * rows + 0.7
+        case tree.Sign("⋮" | "⋱"):
+            return 1.9
+    return 1.2
+
+
 def display_height(lines: list[tree.Line]) -> float:
     """In ems, with the space between lines."""
-    return sum(max(1.55, 1.45 * height(row) + 0.4) for row in (tree.row(*filter(None, (line.left, line.right))) for line in lines))
+    return sum(0.33 + max(_depth(line.left), _depth(line.right)) for line in lines)

@@ -8,7 +8,7 @@ from symnet.typeset.tree import Digits, Node
 
 DEFAULT_DIGITS = 4
 _EXACT_DIGITS = 6  # a decimal this short is never rounded
-_EXACT_DENOMINATOR = 1000
+_EXACT_DENOMINATOR = 100
 
 
 def _rounded(value: Fraction, digits: int) -> Decimal:

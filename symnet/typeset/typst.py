@@ -1,5 +1,7 @@
 """The math tree as Typst."""
 
+from itertools import pairwise
+
 from symnet.typeset import tree
 from symnet.typeset.measure import height
 from symnet.typeset.tree import Line, Node
@@ -25,7 +27,7 @@ def typst(node: Node) -> str:
         case tree.Word(text):
             return f'class("normal", upright("{text}"))'
         case tree.Text(text):
-            return f"#text({quoted(text)})"
+            return f"#text({quoted(text)});"
         case tree.Digits(text):
             return text
         case tree.Sign("−", "plain") | tree.Sign(_, "tight"):
@@ -35,7 +37,9 @@ def typst(node: Node) -> str:
         case tree.Space(wide):
             return 'quad class("normal", zws)' if wide else "thin"
         case tree.Row(items):
-            return " ".join(map(typst, items))
+            # Typst prints a space that stands beside a word.
+            gaps = ["" if isinstance(a, tree.Word | tree.Text) or isinstance(b, tree.Text) else " " for a, b in pairwise(items)]
+            return "".join(gap + typst(item) for gap, item in zip(["", *gaps], items, strict=False))
         case tree.Accent(base, mark):
             return f"{_ACCENTS[mark]}({typst(base)})"
         case tree.Script(base, sub, sup, primes):

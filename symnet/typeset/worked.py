@@ -17,7 +17,7 @@ from symnet.typeset.lower import Lowering
 from symnet.typeset.measure import width
 from symnet.typeset.tree import Line, row
 
-_ONE_LINE = 24.0  # ems; a longer calculation puts its numbers on a second line
+_ONE_LINE = 29.0  # ems; a longer calculation puts its numbers on a second line
 
 
 def values_of(net: Network, found: Mapping[tuple[str, int], Vector]) -> Leaf:

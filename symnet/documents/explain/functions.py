@@ -16,7 +16,7 @@ from symnet.derive.writing import shown
 from symnet.documents.blocks import Block, Math, fixed, line
 from symnet.documents.explain.matrices import shape_node
 from symnet.documents.subject import Subject, fitted, require_close
-from symnet.model.activations import Activation, Z, is_joint, kind_of
+from symnet.model.activations import Activation, Z, elementary, is_joint, kind_of
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Factors, Minus, Nonlinearity, Terms
 from symnet.numeric.compile import Compiled, kernel_of
@@ -102,13 +102,13 @@ def activation_lines(s: Subject, activation: Activation, slope: bool = True) -> 
         return fitted([softmax_definition(brackets)])
     z = np.array([[-1.5, 0.0, 0.25, 2.0]])
     h = kernel_of(activation)(z.copy())
-    pairs = [(activation(Z), h), *([(derivative(activation), slope_kernel(activation)(z, h) * np.ones(z.shape))] if slope else [])]
+    pairs = [(elementary(activation), h), *([(derivative(activation), slope_kernel(activation)(z, h) * np.ones(z.shape))] if slope else [])]
     for expr, found in pairs:
         usable = np.isfinite(found[0]) & np.isfinite(h[0])
         require_close([expr.xreplace({Z: sympy.Rational(v)}) for v in z[0][usable]], found[0][usable], f"{activation.name} and its slope agree with their kernels")
     named = replace(s, net=Network([1, 1, 1, 1], [activation, "softmax", "linear"])).lowering()  # unlike layers go by their names
     argument = tree.Fence(brackets, tree.Letter("z"))
-    lines = [Line(tree.row(name_of(activation), argument), tree.row(tree.EQUALS, named.lower(activation(Z))))]
+    lines = [Line(tree.row(name_of(activation), argument), tree.row(tree.EQUALS, named.lower(elementary(activation))))]
     if slope:
         shape = slope_formula(Nonlinearity(activation, 1), Z)
         kind = kind_of(activation)

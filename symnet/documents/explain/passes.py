@@ -57,7 +57,7 @@ def backward_statements(s: Subject, form: str, loss: Loss, steps: bool = True) -
     statements = list(backward.FORMS[form](s.links, s.training, loss))
     if steps and backward.cancels(s.links[-1], loss):
         after_loss = 1 + s.training.objective
-        statements[after_loss:after_loss] = backward.cancellation(s.links, s.training, loss)
+        statements[after_loss:after_loss] = backward.cancellation(s.links, replace(s.training, telling=form == "index"), loss)
     return statements
 
 

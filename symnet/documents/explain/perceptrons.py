@@ -24,12 +24,19 @@ from symnet.model.network import Network
 from symnet.model.nodes import Factors, Quantity, Statement, Terms
 from symnet.model.numbers import Numbers
 from symnet.typeset import tree
+from symnet.typeset.measure import width
 from symnet.typeset.prose import Prose, Table, say
 from symnet.typeset.tree import Line
 
 _TRACE_ROWS = 24
 ABOVE, AT_MOST = tree.Sign(">", "relation"), tree.Sign("≤", "relation")
 ZERO = tree.Digits("0")
+
+
+def _equation(left: tree.Node, rounded: bool, right: tree.Node) -> Line:
+    """A long left side goes to the right of the alignment, where lines can break."""
+    rest = tree.row(tree.APPROX if rounded else tree.EQUALS, right)
+    return Line(left, rest) if width(left) < 14 else Line(None, tree.row(left, rest))
 
 
 def solved_boundary(s: Subject, values: bool) -> Solved:
@@ -61,7 +68,7 @@ def boundary_blocks(s: Subject, solved: Solved, values: bool) -> list[Block]:
     n, link, lowering = s.net.sizes[0], s.links[0], s.lowering(values)
     if solved.variable is None:
         return [line("Every weight is zero, so the sum is the same for all inputs and there is no boundary.")]
-    statements = [Statement(sympy.S.Zero, solved.total), Statement(solved.variable, solved.right_side(s.max_units))]
+    zero = _equation(*lowering.side(written_out(solved.total, s.max_units, {})), ZERO)
     x, weight, shape = s.math(solved.variable), s.math(link.weights.entry(1, *solved.variable.at)), solved.shape(n)
     positive = tree.row(weight, ABOVE, ZERO)
     if side := side_of(solved, n):
@@ -73,7 +80,7 @@ def boundary_blocks(s: Subject, solved: Solved, values: bool) -> list[Block]:
     else:
         special = "the line is vertical" if n == 2 else "solve for another input"
         remark = line(f"This is a {shape}. Class 1 lies above it only if {{}}. If {{}}, {special}.", positive, tree.row(weight, tree.EQUALS, ZERO))
-    return [s.show(statements, lowering), remark]
+    return [fitted([zero]), s.show([Statement(solved.variable, solved.right_side(s.max_units))], lowering), remark]
 
 
 def checked_trace(s: Subject, updates: Sequence[Update], rate: Fraction) -> None:
@@ -169,7 +176,7 @@ def fit_blocks(s: Subject, fit: Fit, x: Numbers, y: Numbers) -> list[Block]:
     lowering, lines = s.lowering(), []
     for i in range(fit.matrix.rows):
         (left, rough), (right, rounded) = lowering.side(_combination(s, [Fraction(v.p, v.q) for v in fit.matrix.row(i)])), lowering.side(fit.right[i])
-        lines.append(Line(right, tree.row(tree.APPROX if rough or rounded else tree.EQUALS, left)))
+        lines.append(_equation(left, rough or rounded, right))
     solution = Statement(link.out.entry(1), unit_sum(link, 1, s.c))
     introduction = line("Setting each derivative of the squared error over the {} to zero gives", count(len(design), "point"))
     return [introduction, fitted(lines), line("and so the least-squares fit"), s.show([solution], s.lowering(values=True))]

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from symnet.derive import backward, paths
+from symnet.derive import backward, forward, paths
 from symnet.derive.exact import exact_pass
-from symnet.derive.step import Step
 from symnet.documents.blocks import Block, Figure, Part, aside, line
 from symnet.documents.explain import passes
 from symnet.documents.lecture import Lecture, example_input, plot
+from symnet.documents.lessons import common
 from symnet.documents.subject import Subject, fitted
 from symnet.figures import curves
 from symnet.model.errors import CheckFailed, SymnetError
@@ -37,8 +37,8 @@ def _target(net: Network, x: Numbers) -> Numbers:
     return Numbers(np.floor(np.nan_to_num(y) + 1.5))
 
 
-def _gradient_figure(lec: Lecture, s: Subject, done: Step, x: Numbers) -> Figure:
-    values = passes.gradients_by_parameter(done)
+def _gradient_figure(lec: Lecture, s: Subject, loss: Loss, x: Numbers, y: Numbers) -> Figure:
+    values = passes.gradients_by_parameter(passes.checked_step(s, loss, x, y, Fraction(1), None, False, only_gradients=True))
     caption = say("The derivative of the loss by each weight and bias, and the value of each unit.")
     return lec.diagram(s, "gradients", caption, weights="values", edge_values=values, signs=True, found=exact_pass(s.net, x))
 
@@ -56,7 +56,7 @@ def _worked(lec: Lecture, s: Subject, loss: Loss) -> list[Part]:
         return []
     parts = passes.step_parts(s, done)
     if s.net.parameter_count <= 14 and len(s.links) <= 2:
-        parts.insert(3, Part("The gradients on the network", [_gradient_figure(lec, s, done, x)]))
+        parts.insert(3, Part("The gradients on the network", [_gradient_figure(lec, s, loss, x, y)]))
     if lec.course:
         _, losses = descend(s.net, x.floats[None, :], y.floats[None, :], loss, rate=float(rate), steps=1000)
         figure = plot("loss", say("The loss on this one example, step by step."), curves.loss_plot([("", losses)], lec.theme))
@@ -94,7 +94,9 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
         return s.show([st for st in backward.FORMS[form](links, c, loss) if st.lhs.is_Atom and st.lhs.role not in ("loss", "objective")])
 
     entrywise = say(", where {} multiplies entry by entry", tree.Sign("⊙")) if any(not k.linear and k.units > 1 for k in links[:-1]) else ""
+    split = s.show(forward.index(links, replace(c, split=True)))
     parts = [
+        Part("The forward pass", [line("The network has {}. {}The backward pass needs each sum before its activation:", common.description(s), common.letter(s)), split]),
         Part("The loss, and how to lower it", opening),
         Part("The paths of one weight", [line("A weight changes the loss through everything it feeds."), marked]),
         Part("The chain rule", [line(how, weight), s.show(rule), *([line("with the slope{}", "s" * (len(slopes) > 1)), fitted(slopes)] if slopes else [])]),

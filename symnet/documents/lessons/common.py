@@ -1,17 +1,15 @@
 """Parts that several lessons use."""
 
-from symnet.derive import forward
-from symnet.documents.blocks import Block, Part, aside, line
+from symnet.documents.blocks import Block, Figure, Part, aside, line
 from symnet.documents.explain.passes import worked_forward
 from symnet.documents.lecture import example_input
 from symnet.documents.subject import Subject, fitted
 from symnet.model.activations import label
 from symnet.model.errors import CheckFailed, SymnetError, TooLarge, count
-from symnet.model.network import has_numbers
-from symnet.typeset import tree
 from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.display import definitions
 from symnet.typeset.prose import Prose, listed, say
+from symnet.typeset.spelling import name_of
 
 _EXPANDED_LINES = 8
 
@@ -39,6 +37,12 @@ def reading(s: Subject) -> Prose:
     return say("{}, and {} is that unit's bias.", text, s.math(link.bias.entry(i))) if link.bias else say("{}.", text)
 
 
+def letter(s: Subject) -> Prose:
+    """What the book's letter for an activation stands for, if it is used."""
+    generic = s.speller.generic
+    return say("We write {} for {}. ", s.speller.function(s.links[0].function), name_of(generic)) if generic else ()
+
+
 def where(s: Subject) -> list[Block]:
     lines = definitions(s.speller)
     return [line("where"), fitted(lines)] if lines else []
@@ -60,13 +64,13 @@ def expanded(s: Subject) -> list[Part]:
     return [Part("One function", [line("Putting each layer into the next gives the output from inputs and parameters alone:"), block])]
 
 
-def equation_parts(s: Subject) -> list[Part]:
-    """From single units to bold letters."""
+def equation_parts(s: Subject, title: str, opening: Prose, figure: Figure) -> list[Part]:
+    """The network beside its equations; then from single units to bold letters."""
+    entrywise = " An activation acts on each entry of a vector" + ", but softmax reads them all" * any(k.joint for k in s.links) + "."
     return [
-        Part("Unit by unit", [line("Each unit takes a weighted sum of the layer before it:"), s.form("scalar"), *where(s)]),
-        Part("With sums over indices", [line("The units of a layer differ only in an index, so one formula serves them all:"), s.form("index")]),
-        Part("With matrices", [aside("{}", orientation(s)), s.form("matrix")]),
-        Part("With one letter for each matrix", [line("Activations act on each entry of a vector{}:", ", except softmax, which reads them all" * any(k.joint for k in s.links)), s.form("compact")]),
+        Part(title, [aside("{}", opening), figure, line("{}Each unit reads the layer before it:", letter(s)), s.form("scalar")]),
+        Part("With sums over indices", [line("The units of a layer differ only in an index, so one formula serves them all:"), s.form("index"), *where(s)]),
+        Part("With matrices", [aside("{}" + entrywise, orientation(s)), s.form("matrix"), line("or, with one letter for each matrix:"), s.form("compact")]),
     ]
 
 
@@ -75,7 +79,7 @@ def worked(s: Subject) -> list[Part]:
     if x is None:
         return []
     try:
-        (given, *layers), output = worked_forward(s, x)
+        (_, *layers), output = worked_forward(s, x)
     except CheckFailed:
         raise
     except SymnetError:
@@ -83,10 +87,6 @@ def worked(s: Subject) -> list[Part]:
             raise
         return []  # a custom activation is undefined at the made-up input
     result = s.is_(s.links[-1].out, [output.number(i) for i in range(len(output.values))])
+    opening = line("For the input {}:", s.is_(s.links[0].source, [x.exact(j) for j in range(len(x.floats))]))
     values = [Part("With its numbers", [line("This network's weights and biases make it:"), s.form("scalar", values=True)])]
-    return [*values * (has_numbers(s.net) and len(s.links) > 1), Part("A worked example", [line("For the input"), given, line("the units compute, in turn:"), *layers, line("So the output is {}.", result)])]
-
-
-def total_of(s: Subject) -> tree.Node:
-    """The first unit's weighted sum, inline."""
-    return s.math(forward.unit_sum(s.links[0], 1, s.c))
+    return [*values * (len(s.links) > 1), Part("A worked example", [opening, *layers, aside("So the output is {}.", result)])]

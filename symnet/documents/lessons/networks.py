@@ -24,7 +24,9 @@ A, B = sympy.symbols(r"\mathbf{A} \mathbf{B}")
 def dummy_input(lec: Lecture, s: Subject) -> list[Part]:
     side = "row" if s.c.sender_first else "column"
     blocks: list[Block] = [
-        line("A bias is a weight whose input is always 1. Put that 1 in front of each layer, and the biases become the first {} of the weights. A tilde marks this:", side),
+        line("A bias is a weight whose input is always 1."),
+        aside("Put that *dummy input* in front of each layer, and the biases become the first {} of the weights.", side),
+        line("A tilde marks what has the bias folded in:"),
         s.form("augmented"),
     ]
     if lec.course:
@@ -46,8 +48,8 @@ def shallow(lec: Lecture, s: Subject) -> list[Part]:
         figure = lec.diagram(layer, "side-by-side", say("Two perceptrons on the same inputs."))
         parts.append(Part("Perceptrons side by side", [line("Units that read the same inputs form a *layer*:"), layer.form("scalar"), figure]))
     figure = lec.diagram(s, lec.main("shallow"), say("A network with {}. {}", common.description(s), common.reading(s)))
-    opening = line("In a *shallow* network, one *hidden layer* stands between inputs and outputs.")
-    parts += [Part("One hidden layer", [opening, figure]), *common.equation_parts(s), *common.expanded(s), *common.worked(s)]
+    opening = say("In a *shallow* network, one *hidden layer* stands between inputs and outputs.")
+    parts += [*common.equation_parts(s, "One hidden layer", opening, figure), *common.expanded(s), *common.worked(s)]
     if not lec.course:
         return [*parts, Part("Shapes and counts", [*functions.count_blocks(s), *_regions(lec, s, "regions")])]
     wide = lec.subject(Network([2, 5, 2]).initialized(3))
@@ -141,12 +143,11 @@ def _depth_table(s: Subject) -> Part:
 
 def deep(lec: Lecture, s: Subject) -> list[Part]:
     figure = lec.diagram(s, lec.main("deep"), say("A network with {}. {}", common.description(s), common.reading(s)))
-    opening = aside("In a *feed-forward* network, values flow one way, from each layer to the next. It is *deep* if it has two hidden layers or more.")
+    opening = say("In a *feed-forward* network, values flow one way, from each layer to the next. It is *deep* if it has two hidden layers or more.")
     general = lec.diagram(s, "general", say("A network of any depth. The last index in each layer is its width."), "general")
     summary = line("A network is one function with many parameters, in a form that is cheap to compute and to fit.")
     return [
-        Part(f"{len(s.links) - 1} hidden layers" if len(s.links) > 3 else "Two hidden layers", [opening, figure]),
-        *common.equation_parts(s),
+        *common.equation_parts(s, f"{len(s.links) - 1 if len(s.links) > 3 else 'Two'} hidden layers", opening, figure),
         *common.expanded(s),
         *common.worked(s) * (not lec.course),
         Part("Any depth", [general]),

@@ -39,8 +39,9 @@ def perceptron(lec: Lecture, s: Subject) -> list[Part]:
     neuron = lec.diagram(s, "neuron", say("One unit: inputs, weights, sum and output."), "neuron", weights="symbols")
     parts = [Part("One unit", [line(f"A *{name}* {does}{then}"), neuron])]
     if not single:
-        figure = lec.diagram(s, lec.main("units"), say("A network with {}.", common.description(s)))
-        return [*parts, Part("Units side by side", [line("{}", common.reading(s)), figure]), *common.equation_parts(s), *common.worked(s)]
+        figure = lec.diagram(s, lec.main("units"), say("A network with {}. {}", common.description(s), common.reading(s)))
+        opening = say("Units that read the same inputs form a *layer*.")
+        return [*parts, *common.equation_parts(s, "Units side by side", opening, figure), *common.worked(s)]
     figure = lec.diagram(s, lec.main("perceptron"), say("The same unit as a network: a circle stands for the sum and the activation together."))
     parts.append(Part("Its equation", [s.form("scalar"), *common.where(s), figure]))
     general = [line("With any number {} of inputs:", tree.Letter("n")), s.form("general")]
@@ -73,8 +74,7 @@ def boundary(lec: Lecture, s: Subject) -> list[Part]:
     return parts
 
 
-def training_rule(lec: Lecture, given: Subject) -> list[Part]:
-    s = given
+def training_rule(lec: Lecture, s: Subject) -> list[Part]:
     link, t = s.links[0], s.math(rule.TARGET)
     output = link.out.entry(1)
     rows = [
@@ -108,11 +108,11 @@ def training_rule(lec: Lecture, given: Subject) -> list[Part]:
 
 
 def regression(lec: Lecture, s: Subject) -> list[Part]:
-    data, rate, steps = points("line"), 0.3, 15
+    data, rate, steps = points("line"), 0.1, 5
     x, y = Numbers(data.x), Numbers(data.y)
     fit = least_squares(x, y)
     start = changed(s.net, weights=[[[0]]], biases=[[0]])
-    early, late = (descend(start, data.x, data.y, LOSSES["half_squared"], rate=rate, steps=n, mean=True)[0] for n in (steps, 2000))
+    early, late = (descend(start, data.x, data.y, LOSSES["half_squared"], rate=rate, steps=n, mean=True)[0] for n in (steps, 1500))
     require_close(Compiled(late)(data.x), Compiled(fit.network)(data.x), "training tends to the least-squares line", 1e-6)
     figure = curves.regression_plot(data, [("least squares", fit.network), (f"after {steps} steps", early)], s.speller, lec.theme)
     return [

@@ -1,0 +1,32 @@
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already use every core
+os.environ.setdefault("KERAS_BACKEND", "torch")
+
+import pytest
+from hypothesis import settings
+
+from symnet.cli import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("SYMNET_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"no test may skip here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command in a scratch folder: (status, standard output, standard error)."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        status = run([part for a in arguments for part in (a.split() if isinstance(a, str) else [str(a)])])
+        return status, *capsys.readouterr()
+
+    return call

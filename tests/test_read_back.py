@@ -1,0 +1,158 @@
+"""The printed LaTeX, read by an independent reader, must be true of plain NumPy's numbers."""
+
+from dataclasses import replace
+from itertools import product
+
+import books
+import numpy as np
+import pytest
+from reader import Reader, equations
+from support import FORMS, NOTATIONS, SMOOTH, random_network
+
+import symnet
+from symnet.derive import backward, forward
+from symnet.model.nodes import Factors, Minus, Quantity, Terms
+from symnet.numeric import compile as compiler
+from symnet.numeric import gradients
+from symnet.numeric.compile import affine
+
+
+def settings_of(sides, table, letter, literal):
+    """Every value of the free indices for which the left side exists."""
+    free = sorted({t for n, t in enumerate(sides[0]) if t in "ijklmn" and t not in literal and "_" in sides[0][:n]})
+    for values in product(range(1, 6), repeat=len(free)):
+        reader = Reader(sides[0], table, letter, dict(zip(free, values, strict=True)))
+        try:
+            yield reader.bound, reader.read(), reader.seen
+        except KeyError:
+            assert free and set(values) != {1}, f"unknown symbol in {''.join(sides[0])}"
+
+
+def read_back(latex, book, net, loss=None, complete=True, form=None):
+    rng = np.random.default_rng(1)
+    x, y = rng.uniform(-1, 1, net.sizes[0]), rng.uniform(0.1, 0.9, net.sizes[-1])
+    table, goals = books.names(book, net, x, y / y.sum() if loss == "cross_entropy" else y, loss, form)
+    letter, defined, compared = books.letter(book, net), set(), 0
+    literal = "i" * (loss is not None and book.startswith("prince")) + "n" * (book == "bishop")
+    for sides in equations(latex):
+        table["defining"] = sides[0][-2:] in (["z", ")"], ["z", "]"])  # a slope, for any z
+        for bound, left, seen in settings_of(sides, table, letter, literal):
+            defined.update(seen)
+            for side in sides[1:]:
+                if side.count(r"\partial") > 2 and loss and len(sides) > 2 and side is sides[1]:
+                    continue  # the chain rule itself, before any derivative is worked out
+                right = Reader(side, table, letter, bound).read()
+                compared += 1
+                shapes = [np.shape(v) for v in (left, right) if np.ndim(v) == 2 and min(np.shape(v)) > 1]
+                assert len(set(shapes)) <= 1, "".join(side)
+                np.testing.assert_allclose(np.ravel(right), np.ravel(left), atol=2e-7, rtol=1e-6, err_msg="".join(side))
+    for *entries, (whole, _) in goals * complete:
+        reached = sum(key in defined for key, _ in entries)
+        assert whole in defined or reached >= len(entries) // (1 + (book in books.LETTERED)), f"{whole} is never given"
+    return compared
+
+
+@pytest.mark.parametrize("book", NOTATIONS)
+@pytest.mark.parametrize("form", FORMS[:-1])
+def test_forward_forms(book, form):
+    for seed in range(16):
+        net = random_network(seed, widest=3 if form == "expanded" else 4, depth=1 + seed % (3 if form == "expanded" else 4))
+        read_back(symnet.equations(net, form, book, width=33 if form != "matrix" else 45).latex(), book, net, form=form)
+
+
+@pytest.mark.parametrize("book", NOTATIONS)
+@pytest.mark.parametrize("form", FORMS[:-1])
+def test_forward_forms_with_values(book, form):
+    for seed in range(4):
+        net = random_network(seed, SMOOTH, widest=3, depth=2)
+        read_back(symnet.equations(net, form, book, values=True, digits=17, width=200).latex(), book, net, form=form)
+
+
+@pytest.mark.parametrize("book", NOTATIONS)
+@pytest.mark.parametrize("form", ["scalar", "index", "matrix", "compact"])
+def test_backward_forms(book, form):
+    cases = [("squared", None), ("half_squared", None), ("half_squared", "softmax"), ("binary_cross_entropy", "sigmoid")]
+    cases += [("cross_entropy", "softmax"), ("binary_cross_entropy", "softmax"), ("half_squared", "linear")]
+    for seed, (loss, last) in enumerate(cases * 2):
+        net = random_network(seed, SMOOTH, last)
+        read_back(symnet.backprop(net, form, book, loss=loss, width=80).latex(), book, net, loss, form=form)
+
+
+@pytest.mark.parametrize("book", NOTATIONS)
+def test_one_weights_chain_rule(book):
+    for seed in range(8):
+        net = random_network(seed, SMOOTH, widest=4)
+        latex = symnet.chain_rule(net, 1, net.sizes[1], net.sizes[0], book).latex()
+        assert read_back(latex, book, net, "half_squared", complete=False) > 0
+
+
+def transposed_matrix(patch):
+    grid = forward.grid
+    patch.setattr(forward, "grid", lambda whole, flip: grid(whole, flip != (len(whole.dims) == 2)))
+
+
+def dropped_bias(patch):
+    patch.setattr(forward, "plus_bias", lambda weighted, bias, c: Terms(weighted))
+
+
+def swapped_indices(patch):
+    def swapped(links, c, index=forward.index):
+        return [replace(s, rhs=s.rhs.xreplace({q: q.entry(*q.at[::-1]) for q in s.rhs.atoms(Quantity)})) for s in index(links, c)]
+
+    patch.setitem(forward.FORMS, "index", swapped)
+
+
+def transposed_letter(patch):
+    bold = forward.bold_product
+    patch.setattr(forward, "bold_product", lambda w, x, c: bold(w, x, replace(c, sender_first=not c.sender_first)))
+
+
+SQUARE = symnet.Network([3, 3, 3], ["tanh", "linear"]).initialized(1)
+
+
+@pytest.mark.parametrize("book", ["prince", "udacity"])
+@pytest.mark.parametrize(
+    ("fault", "form"),
+    [(transposed_matrix, "matrix"), (dropped_bias, "scalar"), (dropped_bias, "expanded"), (swapped_indices, "index"), (transposed_letter, "compact")],
+)
+def test_planted_faults_are_caught(fault, form, book, monkeypatch):
+    read_back(symnet.equations(SQUARE, form, book).latex(), book, SQUARE, form=form)
+    fault(monkeypatch)
+    with pytest.raises(AssertionError, match="Not equal"):
+        read_back(symnet.equations(SQUARE, form, book).latex(), book, SQUARE, form=form)
+    assert not symnet.verify(SQUARE, notation=book).ok
+
+
+@pytest.mark.parametrize("sizes", [[3, 3, 3], [200, 200, 200]])
+@pytest.mark.parametrize("wrong", [lambda w, x, b: affine(w.T if len(w) > 2 else w, x, b), lambda w, x, b: affine(w, x), lambda w, x, b: affine(w, x, b) * (1 + 1e-9)])
+def test_faults_in_the_compiled_function_are_caught(wrong, sizes, monkeypatch):
+    monkeypatch.setattr(compiler, "affine", lambda w, x, b=None: wrong(w, x, b))
+    failed = {check.name for check in symnet.verify(symnet.Network(sizes)).checks if not check.ok}
+    assert {"exact", "loop", "forms"} <= failed
+
+
+def test_a_step_that_fires_at_zero_is_caught_at_its_corner(monkeypatch):
+    monkeypatch.setattr(np, "heaviside", lambda z, _, out: (z >= 0) * 1.0)
+    assert [check.name for check in symnet.verify(symnet.load("perceptron")).checks if not check.ok] == ["corners"]
+
+
+@pytest.mark.parametrize("sizes", [[3, 3, 3], [50, 50, 50]])
+@pytest.mark.parametrize(
+    ("module", "name", "wrong"),
+    [
+        (backward, "_signed", lambda expr, c: Minus(expr)),
+        (backward, "Hadamard", lambda error, slope: error),
+        (gradients, "slope_kernel", lambda activation: lambda z, h: 1 - h),
+    ],
+)
+def test_faults_in_the_gradients_are_caught(module, name, wrong, sizes, monkeypatch):
+    monkeypatch.setattr(module, name, wrong)
+    failed = {check.name for check in symnet.verify(symnet.Network(sizes, ["tanh", "linear"])).checks if not check.ok}
+    assert "differences" in failed and ("derivatives" in failed) == (sizes[0] == 3)
+
+
+def test_a_fault_in_the_printed_backward_pass_alone_is_caught(monkeypatch):
+    monkeypatch.setattr(backward, "_with_slope", lambda error, slope, c: Factors(error))
+    with pytest.raises(AssertionError, match="Not equal"):
+        read_back(symnet.backprop(SQUARE, "index", "ng").latex(), "ng", SQUARE, "half_squared")
+    assert [check.name for check in symnet.verify(SQUARE).checks if not check.ok] == ["backward forms"]
