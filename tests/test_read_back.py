@@ -118,7 +118,7 @@ SQUARE = symnet.Network([3, 3, 3], ["tanh", "linear"]).initialized(1)
 def test_planted_faults_are_caught(fault, form, book, monkeypatch):
     read_back(symnet.equations(SQUARE, form, book).latex(), book, SQUARE, form=form)
     fault(monkeypatch)
-    with pytest.raises(AssertionError, match="Not equal"):
+    with pytest.raises((AssertionError, KeyError)):  # a wrong value, or a symbol that stands for nothing
         read_back(symnet.equations(SQUARE, form, book).latex(), book, SQUARE, form=form)
     assert not symnet.verify(SQUARE, notation=book).ok
 

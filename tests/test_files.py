@@ -1,0 +1,131 @@
+"""Network files and data files."""
+
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+from support import EXAMPLES, HOSTILE, ROOT, random_network
+
+import symnet
+from symnet import Network, SymnetError, load
+from symnet.formats.data_file import read_data
+
+STORED = ROOT / "tests" / "stored" / "format-1"
+
+
+@given(st.integers(0, 10**6))
+def test_saving_and_loading_gives_the_same_network(tmp_path_factory, seed):
+    net, path = random_network(seed), tmp_path_factory.mktemp("saved") / "net.toml"
+    symnet.save(net, path)
+    assert load(path) == net
+
+
+@pytest.mark.parametrize("name", [*EXAMPLES, "1-3-1"])
+def test_examples_survive_saving(name, tmp_path):
+    symnet.save(load(name), tmp_path / "net.toml")
+    assert load(tmp_path / "net.toml") == load(name)
+
+
+def test_fractions_settings_and_text_survive_saving(tmp_path):
+    net = Network([1, 1], [{"name": "elu", "alpha": "1/3"}], [[["1/6"]]], [[1e22]], title=HOSTILE + "\\ é 猫", input_names=["a\tb"])
+    symnet.save(net, tmp_path / "net.toml")
+    assert load(tmp_path / "net.toml") == net
+
+
+def test_a_custom_activation_cannot_be_saved(tmp_path):
+    with pytest.raises(SymnetError, match="cannot be saved"):
+        symnet.save(Network([1, 1], [symnet.Activation("sine", sympy.sin)]), tmp_path / "net.toml")
+    assert not list(tmp_path.iterdir())
+
+
+def test_stored_format_1_files_open_whole(tmp_path):
+    net = load(STORED / "network.toml")
+    assert (net.title, net.input_names, net.output_names) == ("Stored", ("age", "height"), ("score",))
+    assert (net.example.tolist(), net.target.tolist(), net.exact_weight(1, 1, 2), net.biases[1]) == ([1, 2], [3], Fraction(1, 6), None)
+    assert net.activations[0] == symnet.Activation("elu", alpha=0.5)
+    assert symnet.equations(net).text().splitlines()[0] == "s₁⁽¹⁾ = c₁⁽¹⁾ + u₁ v₁₁⁽¹⁾ + u₂ v₂₁⁽¹⁾"
+    assert "102030" in symnet.diagram(net, theme=STORED / "theme.toml").svg()
+    assert symnet.render(STORED / "template.md", net).startswith("# Stored (2-2-1)\n\n$$")
+
+
+LAYER = "inputs = 2\n[[layer]]\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("format = 2\nnew_key = 1", "format 2"),
+        ("input = 2", "Did you mean 'inputs'"),
+        ("inputs = 2", r"\[\[layer\]\]"),
+        (LAYER + "unit = 2", "layer 1: unknown key 'unit'. Did you mean 'units'"),
+        (LAYER + "units = 0", "layer 1 is 0"),
+        (LAYER + "units = 1\ntitle = 'x'", "above the first"),
+        (LAYER + "weights = [[1, nan]]", "row 1, column 2"),
+        (LAYER + "weights = [[1, 1/6]]", "fractions in quotes"),
+        (LAYER + "weights = [[1], [2]]\nbias = [0]", "layer 1: weights are 2×1, but 1 unit fed by 2 needs 1×2"),
+        ("notation = 'nielson'\n" + LAYER + "units = 1", "Did you mean 'nielsen'"),
+    ],
+)
+def test_bad_network_files(text, message, tmp_path):
+    (path := tmp_path / "net.toml").write_text(text)
+    with pytest.raises(SymnetError, match=rf"net\.toml.*{message}"):
+        load(path)
+
+
+def test_letter_case_and_windows_line_ends(tmp_path):
+    (path := tmp_path / "net.toml").write_bytes(b'\xef\xbb\xbfInputs = 2\r\n[[Layer]]\r\nUnits = 1\r\nActivation = "ReLU"\r\n')
+    assert load(path) == Network([2, 1], ["relu"])
+
+
+def read(text, tmp_path, net=None, columns=None):
+    (path := tmp_path / "data.csv").write_bytes(text.encode())
+    found = read_data(path, net or Network([2, 1], input_names=["weight", "length"]), True, columns)
+    return [[*x, *y] for x, y in zip(found.x.floats.tolist(), found.y.floats.tolist(), strict=True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,-2,0\n3,4.25,1",
+        "\ufeffweight,length,class\r\n1.5,-2,0\r\n3,4.25,1\r\n",
+        "weight;length;class\n1,5;-2;0\n3;4,25;1\n;;\n",
+        "sep=;\nweight;length;class\n1.5;-2;0\n3;4.25;1\n",
+        "weight\tlength\tclass\n1.5\t−2\tFALSE\n\n3\t4.25\tTRUE\n",
+        "Pets, 2024 survey\n\n,,\nweight,length,class,\n1.5,-2,0,\n3,4.25,1,\n",
+        'Pets\n"weight", "length", "class"\n"1,5", "-2", "0"\n"3", "4,25", "1"\n',
+        "Class,LENGTH,Weight\n0,-2,1.5\n1,4.25,3\n",
+        ",weight,length,class\n0,1.5,-2,0\n1,3,4.25,1\n",
+        "a,b,pet\n3/2,-2,cat\n3,4.25,Dog\n",
+        "# made by hand\n1.5  -2  0\n3  4.25  1\n",
+    ],
+)
+def test_data_as_people_save_it(text, tmp_path):
+    assert read(text, tmp_path) == [[1.5, -2, 0], [3, 4.25, 1]]
+
+
+def test_picking_columns(tmp_path):
+    assert read("name,b,a,t\nTom,1,2,0\nRex,3,4,1\n", tmp_path, columns=["A", "b", "t"]) == [[2, 1, 0], [4, 3, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no rows"),
+        ("1,2\n3,4", "2 columns"),
+        ("1,2,3,0\n3,4,5,1", "4 columns"),
+        ("a,b,c\n1,,0\n3,4,1", "line 2, column 2: the cell is empty"),
+        ("1,2x,0\n3,4,1", "line 1, column 2: '2x'"),
+        ("a,b,c\nNA,NA,NA\n3,4,1", "line 2"),
+        ("1,2,0\n3,nan,1", "line 2, column 2"),
+        ("1.234;2;0\n3;4;1", "decimals or thousands"),
+        ('"1,234",2,0\n3,4,1', "decimals or thousands"),
+        ("1,5;2.5;0\n3;4;1", "also has decimal points"),
+        ("a,b,c\n1,2,0\n3,4,1\nTotal,6,1", "line 4"),
+        ("1,2,cat\n3,4,dog\n5,6,dgo", "Check the spelling"),
+    ],
+)
+def test_ambiguous_or_broken_data_is_refused(text, message, tmp_path):
+    with pytest.raises(SymnetError, match=message):
+        read(text, tmp_path)

@@ -1,0 +1,196 @@
+"""Gradients, training, worked steps, and the diagnosis of other people's code."""
+
+import re
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from reader import Reader, equations
+from support import ACTIVATIONS, LOSSES, NOTATIONS, SMOOTH, numeric_gradient, plain_output, random_network, squeezed
+
+import symnet
+from symnet import Network, SymnetError, dataset, gradients, load, train
+
+
+@given(st.integers(0, 10**6), st.sampled_from(list(LOSSES)), st.sampled_from(["sum", "mean"]))
+def test_gradients_agree_with_differences_of_plain_numpy(seed, loss, reduction):
+    net = random_network(seed, SMOOTH, {"cross_entropy": "softmax", "binary_cross_entropy": ("sigmoid", "softmax")[seed % 2]}.get(loss))
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(size=(4, net.sizes[0])), rng.dirichlet(np.ones(net.sizes[-1]), 4)
+    found, share = gradients(net, x, y, loss=loss, reduction=reduction), 4 if reduction == "mean" else 1
+
+    def total(k, weights=None, bias=None):
+        own = [list(net.weights), list(net.biases)]
+        own[weights is None][k] = bias if weights is None else weights
+        return LOSSES[loss](plain_output(Network(net.sizes, net.activations, *own), x), y) / share
+
+    assert found.loss == pytest.approx(total(0, net.weights[0]))
+    for k, (weights, bias) in enumerate(zip(net.weights, net.biases, strict=True)):
+        assert_allclose(found.weights[k], numeric_gradient(lambda w, k=k: total(k, weights=w), weights), atol=1e-6, rtol=1e-5)
+        assert (found.biases[k] is None) == (bias is None)
+        if bias is not None:
+            assert_allclose(found.biases[k], numeric_gradient(lambda b, k=k: total(k, bias=b), bias), atol=1e-6, rtol=1e-5)
+
+
+def test_two_hidden_layers_of_tanh():
+    net = Network([1, 1, 1, 1], ["tanh", "tanh", "linear"], [[[1]]] * 3, [[0]] * 3)
+    assert gradients(net, 0.5, symnet.lambdify(net)(0.5) - 1).weights[0][0, 0] == pytest.approx(0.319904, abs=5e-7)
+
+
+def test_relu_has_slope_zero_at_zero():
+    net = Network([1, 1], ["relu"], [[[1]]], [[0]])
+    assert gradients(net, 0, 1).biases[0][0] == 0 and symnet.worked_step(net, 0, 1).network == net
+
+
+def test_a_step_updates_the_bias_too():
+    net = Network([1, 1], weights=[[[2]]], biases=[[1]])
+    assert symnet.worked_step(net, 3, 5, rate=0.1).network == Network([1, 1], weights=[[[1.4]]], biases=[[0.8]])
+    trained = train(net, 3, 5, rate=0.1, steps=1).network
+    assert_allclose([trained.weights[0][0, 0], trained.biases[0][0]], [1.4, 0.8])
+
+
+@pytest.mark.parametrize(("name", "loss"), [*((name, "squared") for name in SMOOTH), ("sigmoid", "binary_cross_entropy"), ("softmax", "cross_entropy")])
+def test_slopes_and_losses_are_finite_far_out(name, loss):
+    found = gradients(Network([1, 2], [name], [[[1], [-1]]], [[0, 0]]), [-1000, 1000], [[1, 0], [0, 1]], loss=loss)
+    assert np.isfinite([found.loss, *found.weights[0].ravel(), *found.biases[0]]).all()
+
+
+@pytest.mark.parametrize(
+    ("net", "form", "notation", "loss", "expected"),
+    [
+        ("1-3-3-1", "general", "prince", "squared", [
+            r"\frac{\partial \ell_i}{\partial \boldsymbol{\beta}_K} = \frac{\partial \ell_i}{\partial \mathbf{f}_K}",
+            r"\frac{\partial \ell_i}{\partial \boldsymbol{\Omega}_K} = \frac{\partial \ell_i}{\partial \mathbf{f}_K} \mathbf{h}^{\top}_K",
+            r"\mathbb{I}[\mathbf{f}_{K-1} > 0] \odot (\boldsymbol{\Omega}^{\top}_K \frac{\partial \ell_i}{\partial \mathbf{f}_K})"]),
+        ("backprop", "general", "nielsen", "half_squared", [
+            r"\delta^{L-1} = ((w^L)^{\top} \delta^L) \odot \sigma'(z^{L-1})", r"\sigma'(z) = \sigma(z)(1 - \sigma(z))"]),
+        ("backprop", "index", "nielsen", "half_squared", [r"\frac{\partial C}{\partial w^3_{jk}} = \delta^3_j a^2_k"]),
+        ("sigmoid", "index", "udacity", "half_squared", [r"\delta_k = (y_k - a_k) sigmoid'(o_k)", r"= -\delta_j x_i"]),
+        ("sigmoid", "scalar", "ng", "binary_cross_entropy", [r"\frac{\hat{y} - y}{\hat{y}(1 - \hat{y})}", r"\delta^{[2]}_1 = \hat{y} - y"]),
+        ("mnist", "compact", "goodfellow", "cross_entropy", [r"\boldsymbol{g}^{(2)} = \hat{\boldsymbol{y}} - \boldsymbol{y}", r"\mathbb{I}[i = j]"]),
+    ],
+)  # fmt: skip
+def test_the_books_own_shapes(net, form, notation, loss, expected):
+    printed = squeezed(symnet.backprop(load(net), form, notation, loss=loss).latex())
+    for line in expected:
+        assert squeezed(line) in printed
+
+
+def test_paths_are_written_out_or_grouped():
+    assert symnet.chain_rule(load("mlp"), 1, 1, 1).latex().count(r"\partial \theta_{11}") == 1 + 3
+    assert symnet.chain_rule(load("mnist"), 1, 5, 7, "ng", loss="cross_entropy").latex().count(r"\delta^{[1]}_5") == 2
+
+
+@pytest.mark.parametrize("notation", NOTATIONS)
+@pytest.mark.parametrize(("name", "target", "loss"), [("backprop", [0.01, 0.99], "half_squared"), ("mlp", [1], "squared"), ("sigmoid", [1], "binary_cross_entropy")])
+def test_a_calculator_reproduces_every_carried_line(name, target, loss, notation):
+    net = load(name)
+    latex = symnet.worked_step(net, net.example, target, notation, loss=loss, rate=0.5, carry=True, digits=3).latex()
+    letter = {"udacity": None, "goodfellow": "f", "nielsen": "sigma", "d2l": "sigma", "bishop": "h", "ng": "g"}.get(notation, "a")
+    letter = letter and (letter, net.activations[0].name, "[" if letter == "a" else "(")
+    worked = 0
+    for block in re.findall(r"\\begin\{align\*\}.*?\\end\{align\*\}", latex, re.S):
+        for *_, numbers, result in (sides for sides in equations(block) if len(sides) > 3):
+            value, printed = (Reader(side, {"lettered": False}, letter).read() for side in (numbers, result))
+            assert abs(value - printed) <= 0.5001 * 10.0 ** (np.floor(np.log10(abs(value) or 1)) - 2), "".join(numbers)
+            worked += 1
+    assert worked > 2 * net.parameter_count
+
+
+def test_carrying_uses_the_rounded_value():
+    net = Network([1, 1], weights=[[[1.26]]], biases=False)
+    assert symnet.worked_step(net, 1, 0, carry=True, digits=2).loss == Fraction("0.85")  # ½ × 1.3² = 0.845
+
+
+@pytest.mark.parametrize(("name", "sizes", "rate", "steps"), [("xor", [2, 4, 1], 1, 500), ("circles", [2, 4, 1], 1, 500), ("spirals", [2, 12, 12, 1], 0.4, 3000)])
+def test_the_documented_settings_learn(name, sizes, rate, steps):
+    x, y = dataset(name)
+    run = train(Network(sizes, ["tanh"] * (len(sizes) - 2) + ["sigmoid"]), x, y, loss="binary_cross_entropy", reduction="mean", rate=rate, steps=steps)
+    assert ((plain_output(run.network, x) > 0.5) == y).all() and len(run.losses) == steps + 1
+
+
+def test_mini_batches_are_seeded_and_visit_every_example():
+    net, x, y = Network([3, 1], weights=[[[0, 0, 0]]], biases=False), np.eye(3), [1, 2, 3]
+    assert train(net, x, y, rate=1, epochs=1, batch_size=1).network.weights[0].tolist() == [[1, 2, 3]]
+    runs = [train(load("xor"), *dataset("circles"), steps=9, rate=0.01, batch_size=8, seed=seed).network for seed in (1, 1, 2)]
+    assert runs[0] == runs[1] != runs[2]
+    seen = []
+    train(net, x, y, steps=2, progress=lambda *state: seen.append(state[:2]))
+    assert seen == [(0, 2), (1, 2), (2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: train(load("1-1"), [1, 2], [1, 2], rate=5), "diverged.*Lower the rate"),
+        (lambda: train(load("perceptron"), *dataset("or")), "step.*perceptron"),
+        (lambda: train(load("xor"), np.zeros((4, 2)), [0, 1]), "4 input rows and 2 targets"),
+        (lambda: train(load("xor"), [[0, np.nan]], [0]), "example 1"),
+        (lambda: train(load("xor"), *dataset("xor"), rate=0), "above zero"),
+        (lambda: gradients(load("backprop"), [[0, 0]], [5]), "class from 0 to 1"),
+        (lambda: gradients(load("sigmoid"), [0, 0, 0], [2], loss="binary_cross_entropy"), "from 0 to 1"),
+        (lambda: train(load("perceptron"), [[0, 0]], [-1], rule="perceptron"), "0 and 1"),
+    ],
+)
+def test_bad_training(call, message):
+    with pytest.raises(SymnetError, match=message):
+        call()
+
+
+NET = Network([2, 3, 3, 2], ["tanh", "relu", "linear"]).initialized(5)
+(W1, W2, W3), (B1, B2, B3), relu = NET.weights, NET.biases, ACTIVATIONS["relu"]
+
+
+def forward(x, w2=W2, b2=B2, first=np.tanh, last=lambda z: z):
+    return last(relu(first(x @ W1.T + B1) @ w2.T + b2) @ W3.T + B3)
+
+
+def backward(x, y, factor=1, slope=True, back=W2, turn=False):
+    h1 = np.tanh(x @ W1.T + B1)
+    h2 = relu(h1 @ W2.T + B2)
+    d3 = factor * (h2 @ W3.T + B3 - y)
+    d2 = d3 @ W3 * (h2 > 0)
+    d1 = d2 @ back * (1 - h1**2 if slope else 1)
+    return [h.T @ d if turn else d.T @ h for d, h in ((d1, x), (d2, h1), (d3, h2))], [d.sum(axis=0) for d in (d1, d2, d3)]
+
+
+def test_right_code_passes():
+    assert symnet.verify(NET, against=lambda x: forward(x).astype(np.float32), against_gradients=backward).ok
+    assert symnet.verify(NET, against_gradients=lambda x, y: backward(x, y, 2 / len(x)), loss="squared", reduction="mean").ok
+
+
+@pytest.mark.parametrize(
+    ("options", "mistake"),
+    [
+        ({"against": lambda x: forward(x, w2=W2.T)}, "transposed weights: .* layer 2"),
+        ({"against": lambda x: forward(x, b2=0)}, "a missing bias: .* layer 2"),
+        ({"against": lambda x: forward(x, first=lambda z: z)}, "a missing activation: .* layer 1"),
+        ({"against": lambda x: forward(x, last=relu)}, "an extra activation: relu"),
+        ({"against": lambda x: forward(x, b2=-B2)}, "a flipped sign"),
+        ({"against": lambda x: forward(x) + 0.01}, "$"),
+        ({"against_gradients": lambda x, y: backward(x, y, -1)}, "a flipped sign"),
+        ({"against_gradients": lambda x, y: backward(x, y, 2)}, "a missing ½"),
+        ({"against_gradients": backward, "reduction": "mean"}, "sum for mean"),
+        ({"against_gradients": lambda x, y: backward(x, y, slope=False)}, "a missing activation slope: .* layer 1"),
+        ({"against_gradients": lambda x, y: backward(x, y, back=W2.T)}, "transposed weights: .* layer 2"),
+        ({"against_gradients": lambda x, y: backward(x, y, turn=True)}, "transposed weights: each weight gradient"),
+    ],
+)
+def test_usual_mistakes_are_named(options, mistake):
+    report = symnet.verify(NET, **options)
+    (failed,) = (check for check in report.checks if not check.ok)
+    assert re.match(mistake, failed.mistake) and "smallest failing input found, X = [[" in str(report)
+
+
+def test_the_smallest_failing_input_is_shown():
+    assert "X = [[0, 0]]:" in str(symnet.verify(NET, against=lambda x: forward(x, b2=0)))
+    assert "X = [[0, -1]]:" in str(symnet.verify(NET, against=lambda x: forward(x) + (x[:, 1:] < 0)))
+
+
+@pytest.mark.parametrize(("function", "message"), [(lambda x: 1 / 0, "raised ZeroDivisionError"), (lambda x: None, "returned None"), (lambda x: forward(x).T, "got shape")])
+def test_code_that_fails_is_a_failed_check(function, message):
+    report = symnet.verify(NET, against=function)
+    assert not report.ok and message in str(report)
