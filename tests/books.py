@@ -8,7 +8,15 @@ from support import ACTIVATIONS, LOSSES, numeric_gradient, plain_output, plain_p
 
 ROWS = ("udacity", "d2l")  # and the sending unit's index first
 LETTERED = ("udacity", "bishop")
-LETTERS = {"prince": "a[", "prince-deep": "a[", "goodfellow": "f(", "nielsen": "sigma(", "bishop": "h(", "ng": "g(", "d2l": "sigma("}
+LETTERS = {
+    "prince": "a[",
+    "prince-deep": "a[",
+    "goodfellow": "f(",
+    "nielsen": "sigma(",
+    "bishop": "h(",
+    "ng": "g(",
+    "d2l": "sigma(",
+}
 
 
 def letter(book, net):
@@ -27,16 +35,29 @@ def _prince_shallow(role, k, sizes):
     last, single = len(sizes) - 1, k == len(sizes) - 1 and sizes[-1] == 1
     i, primes = "" if single else "{i}", int(k == 3)
     if role == "unit":
-        return {"base": "y", "sub": i, "primes": primes} if k == last else {"base": "h", "sub": i, "primes": k - 1}
+        return (
+            {"base": "y", "sub": i, "primes": primes}
+            if k == last
+            else {"base": "h", "sub": i, "primes": k - 1}
+        )
     if role == "pre":
         return {"base": "f", "sub": i, "primes": k - 1}
     if last == 1:
         matrix = "w" if 1 in sizes else "W"
-        return {"base": "b", "sub": i} if role == "bias" else {"base": "w", "sub": i + "{j}" * (sizes != (1, 1)), "whole": matrix}
+        return (
+            {"base": "b", "sub": i}
+            if role == "bias"
+            else {"base": "w", "sub": i + "{j}" * (sizes != (1, 1)), "whole": matrix}
+        )
     greek = "phi" if k == last else ("theta", "psi")[k - 1]
     if role == "bias":
         return {"base": greek, "sub": i + "0", "primes": primes, "whole_sub": "0"}
-    return {"base": greek, "sub": i + "{j}", "primes": primes, "whole": greek if 1 in sizes[k - 1 : k + 1] else greek.capitalize()}
+    return {
+        "base": greek,
+        "sub": i + "{j}",
+        "primes": primes,
+        "whole": greek if 1 in sizes[k - 1 : k + 1] else greek.capitalize(),
+    }
 
 
 def spelling(book, role, k, net):
@@ -49,13 +70,21 @@ def spelling(book, role, k, net):
         return own | {"base": "x", "sub": lone, "whole": "X" if book == "d2l" else "x"}
     if role == "target":
         prince = book.startswith("prince")
-        return own | {"base": "t" if book == "bishop" else "y", "sub": "i" * prince + lone, "whole_sub": "i" * prince}
+        return own | {
+            "base": "t" if book == "bishop" else "y",
+            "sub": "i" * prince + lone,
+            "whole_sub": "i" * prince,
+        }
     if book == "prince" and last <= 3:
         return own | _prince_shallow(role, k, sizes)
     if book.startswith("prince"):
         n = k if role == "unit" else k - 1
         base = {"unit": "h", "pre": "f", "weight": "Omega", "bias": "beta"}[role]
-        return own | ({"base": "y", "sub": lone} if output else {"base": base, "sup": f"({n})", "whole_sup": "", "whole_sub": n})
+        return own | (
+            {"base": "y", "sub": lone}
+            if output
+            else {"base": base, "sup": f"({n})", "whole_sup": "", "whole_sub": n}
+        )
     if output and book in ("goodfellow", "ng"):
         return own | {"base": "y", "accent": "hat", "sub": lone}
     roles = ("unit", "pre", "weight", "bias", "error")
@@ -66,15 +95,29 @@ def spelling(book, role, k, net):
         among = [n for n in range(1, last + 1) if role != "bias" or net.biases[n - 1] is not None]
         crowd = len(among) - (role == "pre" or (role == "unit" and linear))
         base = dict(zip(roles, ["a", "h", "w", "b", "delta"], strict=True))[role]
-        return own | {"base": base, "whole": "W" if role == "weight" else base} | _marked(among.index(k), crowd, k)
+        return (
+            own
+            | {"base": base, "whole": "W" if role == "weight" else base}
+            | _marked(among.index(k), crowd, k)
+        )
     if book == "bishop":
         if role in ("weight", "bias"):
-            return own | {"base": "w", "sup": f"({k})"} | ({"whole": "W"} if role == "weight" else {"sub": "{i}0", "whole_sub": "0"})
+            return (
+                own
+                | {"base": "w", "sup": f"({k})"}
+                | ({"whole": "W"} if role == "weight" else {"sub": "{i}0", "whole_sub": "0"})
+            )
         base = {"unit": "z", "pre": "a", "error": "delta"}[role]
-        return own | ({"base": "y"} if output else {"base": base} | _marked(k - 1, last - (role == "unit"), k))
+        return own | (
+            {"base": "y"} if output else {"base": base} | _marked(k - 1, last - (role == "unit"), k)
+        )
     if book == "d2l":
         base = "o" if output else dict(zip(roles, "hzwb?", strict=True))[role]
-        return own | {"base": base, "whole": base if role == "bias" else base.upper(), "sup": "" if output else f"({k})"}
+        return own | {
+            "base": base,
+            "whole": base if role == "bias" else base.upper(),
+            "sup": "" if output else f"({k})",
+        }
     bases, sup = {
         "goodfellow": ("h a W b g", f"({k})"),
         "nielsen": ("a z w b delta", k + 1),
@@ -88,12 +131,32 @@ def _entries(book, role, k, net, values):
     s = {"sup": "", "primes": 0, "accent": ""} | spelling(book, role, k, net)
     for at in product(*map(range, values.shape)):
         i, j = at[0] + 1, at[-1] + 1
-        yield symbol(s["base"], s["sub"].format(i=i, j=j), s["sup"], s["primes"], False, s["accent"]), values[at]
+        yield (
+            symbol(s["base"], s["sub"].format(i=i, j=j), s["sup"], s["primes"], False, s["accent"]),
+            values[at],
+        )
         if book in LETTERED:
             sub = s["sub"].format(i=f"{'ijklmn'[k]}{i}", j=f"{'ijklmn'[k - 1]}{j}")
-            yield symbol(s["base"], sub, s["sup"] * (book == "bishop" and role in ("weight", "bias")), 0, False, s["accent"]), values[at]
+            yield (
+                symbol(
+                    s["base"],
+                    sub,
+                    s["sup"] * (book == "bishop" and role in ("weight", "bias")),
+                    0,
+                    False,
+                    s["accent"],
+                ),
+                values[at],
+            )
     shaped = values if values.ndim == 2 else values[:, None]
-    whole = symbol(s.get("whole", s["base"]), s.get("whole_sub", ""), s.get("whole_sup", s["sup"]), s["primes"], s["bold"], s["accent"])
+    whole = symbol(
+        s.get("whole", s["base"]),
+        s.get("whole_sub", ""),
+        s.get("whole_sup", s["sup"]),
+        s["primes"],
+        s["bold"],
+        s["accent"],
+    )
     yield whole, shaped.T if book in ROWS else shaped
 
 
@@ -102,7 +165,9 @@ def names(book, net, x, y=None, loss=None, form=None):
     pres, units = plain_pass(net, x)
     table, last, goals = {symbol("z"): 0.7}, len(pres), []
 
-    table["lettered"] = book in LETTERED and form == "index" and all(a.name != "softmax" for a in net.activations)
+    table["lettered"] = (
+        book in LETTERED and form == "index" and all(a.name != "softmax" for a in net.activations)
+    )
 
     def add(role, k, values, wrap=lambda key: key):
         pairs = [(wrap(key), value) for key, value in _entries(book, role, k, net, values)]
@@ -124,7 +189,14 @@ def names(book, net, x, y=None, loss=None, form=None):
     if loss is None:
         return table, goals
     add("target", last, y)
-    own = {"udacity": ["E"], "goodfellow": ["L"], "nielsen": ["C"], "bishop": ["E", "n"], "ng": ["J"], "d2l": ["J"]}.get(book, ["ell", "i"])
+    own = {
+        "udacity": ["E"],
+        "goodfellow": ["L"],
+        "nielsen": ["C"],
+        "bishop": ["E", "n"],
+        "ng": ["J"],
+        "d2l": ["J"],
+    }.get(book, ["ell", "i"])
     table[symbol(*own)] = table[symbol("L")] = LOSSES[loss](units[last], y)
 
     def by(key):
@@ -135,7 +207,9 @@ def names(book, net, x, y=None, loss=None, form=None):
         def from_units(h, k=k):
             return LOSSES[loss](plain_output(net, h, k), y)
 
-        error = numeric_gradient(lambda z, k=k: from_units(ACTIVATIONS[net.activations[k - 1].name](z)), pres[k])
+        error = numeric_gradient(
+            lambda z, k=k: from_units(ACTIVATIONS[net.activations[k - 1].name](z)), pres[k]
+        )
         add("pre", k, error, by)
         add("unit", k, numeric_gradient(from_units, units[k]), by)
         if not book.startswith(("prince", "d2l")):

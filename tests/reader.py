@@ -10,10 +10,30 @@ import numpy as np
 from support import ACTIVATIONS
 
 TOKEN = re.compile(r"\\(?:begin|end|mathrm|text|mathbb)\{[^}]*\}|\\\\(?:\[3pt\])?|\\[a-zA-Z]+|\S")
-NOISE = re.compile(r"\\vphantom\{\\begin\{matrix\}.*?\\end\{matrix\}\}|\\(?:left|right)\.|\\(?:left|right|quad)\b|\\[,!;]")
+NOISE = re.compile(
+    r"\\vphantom\{\\begin\{matrix\}.*?\\end\{matrix\}\}|\\(?:left|right)\.|\\(?:left|right|quad)\b|\\[,!;]"
+)
 FUNCTIONS = {"ReLU": "relu", "LReLU": "leaky_relu", "ELU": "elu", "GELU": "gelu", "SiLU": "silu"}
 RELATIONS = ("=", r"\approx", r"\leftarrow")
-ENDS = {"+", "-", ")", "]", "}", ",", "&", ">", "<", r"\le", r"\ge", r"\\", r"\\[3pt]", r"\end{bmatrix}", r"\end{cases}", *RELATIONS, None}
+ENDS = {
+    "+",
+    "-",
+    ")",
+    "]",
+    "}",
+    ",",
+    "&",
+    ">",
+    "<",
+    r"\le",
+    r"\ge",
+    r"\\",
+    r"\\[3pt]",
+    r"\end{bmatrix}",
+    r"\end{cases}",
+    *RELATIONS,
+    None,
+}
 
 
 def symbol(base, sub="", sup="", primes=0, bold=False, accent=""):
@@ -25,7 +45,11 @@ def equations(latex):
     found = []
     for line in (line.strip() for line in NOISE.sub(" ", latex).splitlines()):
         if "&" in line:
-            tokens = TOKEN.findall(re.sub(r"\\\\$", "", line).replace("&", " ", 1) if not line.startswith(r"\begin{bm") else _unaligned(line))
+            tokens = TOKEN.findall(
+                re.sub(r"\\\\$", "", line).replace("&", " ", 1)
+                if not line.startswith(r"\begin{bm")
+                else _unaligned(line)
+            )
             found[-1].extend(tokens) if line.startswith("&") else found.append(tokens)
     return [_sides(tokens) for tokens in found]
 
@@ -45,7 +69,14 @@ def _sides(tokens):
 class Reader:
     def __init__(self, tokens, names, letter=None, bound=None):
         """`letter` is the book's symbol for an activation, and what it stands for."""
-        self.tokens, self.names, self.letter, self.bound, self.at, self.seen = tokens, names, letter, bound or {}, 0, []
+        self.tokens, self.names, self.letter, self.bound, self.at, self.seen = (
+            tokens,
+            names,
+            letter,
+            bound or {},
+            0,
+            [],
+        )
 
     def read(self):
         value = self.sum()
@@ -78,7 +109,9 @@ class Reader:
         total = -self.product() if self.accept("-") else self.product()
         while self.peek() in ("+", "-"):
             term = (1 if self.take() == "+" else -1) * self.product()
-            assert np.shape(term) == np.shape(total) or np.size(term) == np.size(total) == 1, "unlike shapes are added"
+            assert np.shape(term) == np.shape(total) or np.size(term) == np.size(total) == 1, (
+                "unlike shapes are added"
+            )
             total = total + term
         return total
 
@@ -159,7 +192,13 @@ class Reader:
 
     def condition(self):
         left, relation, right = self.sum(), self.take(), self.sum()
-        return {">": np.greater, "<": np.less, r"\le": np.less_equal, r"\ge": np.greater_equal, "=": np.equal}[relation](left, right)
+        return {
+            ">": np.greater,
+            "<": np.less,
+            r"\le": np.less_equal,
+            r"\ge": np.greater_equal,
+            "=": np.equal,
+        }[relation](left, right)
 
     def sigma(self):
         """Without an upper limit, the sum runs for as long as its symbols exist."""
@@ -191,7 +230,14 @@ class Reader:
         elif token in (r"\hat", r"\tilde"):
             found = self.inner(self.group()).spelled() | {"accent": token[1:]}
         else:
-            found = {"base": token.removeprefix("\\"), "sub": [], "sup": [], "primes": 0, "bold": False, "accent": ""}
+            found = {
+                "base": token.removeprefix("\\"),
+                "sub": [],
+                "sup": [],
+                "primes": 0,
+                "bold": False,
+                "accent": "",
+            }
         while self.peek() in ("'", "_", "^"):
             mark = self.take()
             if mark == "'":
@@ -207,7 +253,9 @@ class Reader:
     def key(self, found, wrap=lambda key: key):
         """Where a book tells layers apart by their index letters, `names` has the letter before each number."""
         rest = ("".join(found["sup"]), found["primes"], found["bold"], found["accent"])
-        sub = "".join(f"{c * self.names['lettered']}{self.bound[c]}" if c in self.bound else c for c in found["sub"])
+        sub = "".join(
+            f"{c * self.names['lettered']}{self.bound[c]}" if c in self.bound else c for c in found["sub"]
+        )
         if (key := wrap(symbol(found["base"], sub, *rest))) not in self.names:
             raise KeyError(key)
         self.seen.append(key)
@@ -220,7 +268,9 @@ class Reader:
     def named(self):
         found = self.spelled()
         name = re.sub(r"mathrm\{(.*)\}", r"\1", found["base"])
-        generic = self.letter and name == self.letter[0] and not found["sub"] and self.peek() == self.letter[2]
+        generic = (
+            self.letter and name == self.letter[0] and not found["sub"] and self.peek() == self.letter[2]
+        )
         if generic or (name != found["base"] and self.peek() in ("(", "[")):
             return self.call(self.letter[1] if generic else FUNCTIONS.get(name, name), found)
         if found["base"] in self.bound and not found["sub"]:
@@ -229,7 +279,12 @@ class Reader:
             return 1.0
         if found["base"] == "pi":
             return math.pi
-        if (found["base"], found["sub"], found["sup"], found["bold"]) == ("z", [], ["2"], False) and self.names.get("defining"):
+        if (found["base"], found["sub"], found["sup"], found["bold"]) == (
+            "z",
+            [],
+            ["2"],
+            False,
+        ) and self.names.get("defining"):
             return self.names[symbol("z")] ** 2
         value = self.names[self.key(found)]
         return np.transpose(value) if found.get("transposed") else value
@@ -239,7 +294,13 @@ class Reader:
         z = items[0] if len(items) == 1 else np.concatenate(list(map(np.ravel, items)))
         if name == "softmax":
             result = ACTIVATIONS[name](np.ravel(z))
-            return result[int(self.inner(found["sub"]).read()) - 1] if found["sub"] else result.reshape(np.shape(z))
+            return (
+                result[int(self.inner(found["sub"]).read()) - 1]
+                if found["sub"]
+                else result.reshape(np.shape(z))
+            )
         function = np.vectorize(math.erf) if name == "erf" else np.exp if name == "exp" else ACTIVATIONS[name]
-        value = (function(z + 1e-6) - function(z - 1e-6)) / 2e-6 if found["primes"] else function(np.asarray(z))
+        value = (
+            (function(z + 1e-6) - function(z - 1e-6)) / 2e-6 if found["primes"] else function(np.asarray(z))
+        )
         return value ** int(found["sup"][0]) if found["sup"] in (["2"], ["3"]) else value

@@ -93,10 +93,18 @@ def pdflatex(path, runs=1):
     needs("pdflatex")
     (out := path.parent / "tex").mkdir(exist_ok=True)
     for _ in range(runs):
-        command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "-output-directory=tex", path.name]
+        command = [
+            "pdflatex",
+            "-interaction=nonstopmode",
+            "-no-shell-escape",
+            "-output-directory=tex",
+            path.name,
+        ]
         done = subprocess.run(command, cwd=path.parent, capture_output=True)
     log = (out / f"{path.stem}.log").read_text(errors="replace")
-    problems = re.findall(r"^(?:!|Overfull|Missing character|LaTeX Warning: .*(?:undefined|multiply)).*(?:\n.*){3}", log, re.M)
+    problems = re.findall(
+        r"^(?:!|Overfull|Missing character|LaTeX Warning: .*(?:undefined|multiply)).*(?:\n.*){3}", log, re.M
+    )
     assert not problems and done.returncode == 0, "\n".join(problems[:5])
     return out / f"{path.stem}.pdf"
 
@@ -105,15 +113,23 @@ def article(folder, body):
     """A default 10 pt article, whose text is narrower than that of the notes."""
     path = folder / "article.tex"
     packages = "amsmath,amssymb,array,booktabs,xcolor,tikz,graphicx"
-    path.write_text(f"\\documentclass{{article}}\\usepackage{{{packages}}}\\allowdisplaybreaks\n\\begin{{document}}\n{body}\n\\end{{document}}\n")
+    path.write_text(
+        f"\\documentclass{{article}}\\usepackage{{{packages}}}\\allowdisplaybreaks\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+    )
     return path
 
 
 def pdf_text(path):
     needs("pdftotext")
-    return " ".join(subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True, check=True).stdout.split())
+    return " ".join(
+        subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True, check=True).stdout.split()
+    )
 
 
 def pdf_pages(path):
     needs("pdfinfo")
-    return int(re.search(r"Pages: +(\d+)", subprocess.run(["pdfinfo", path], capture_output=True, text=True).stdout)[1])
+    return int(
+        re.search(r"Pages: +(\d+)", subprocess.run(["pdfinfo", path], capture_output=True, text=True).stdout)[
+            1
+        ]
+    )

@@ -23,7 +23,10 @@ def unit(weights, bias):
 
 
 def test_the_boundary_in_symbols():
-    found, (w1, w2, b, x1, x2) = symnet.boundary(Network([2, 1], ["step"])), sympy.symbols("w_1 w_2 b x_1 x_2")
+    found, (w1, w2, b, x1, x2) = (
+        symnet.boundary(Network([2, 1], ["step"])),
+        sympy.symbols("w_1 w_2 b x_1 x_2"),
+    )
     assert (found.lhs, found.rhs, found.side) == (x2, -w1 / w2 * x1 - b / w2, None)
     assert r"-\frac{w_1}{w_2} x_1 - \frac{b}{w_2}" in found.latex() and "vertical" in found.text()
 
@@ -56,7 +59,10 @@ def test_the_rule_learns_or_and_moves_the_bias_with_the_weights():
 def test_the_number_of_threshold_functions(inputs, count):
     """OEIS A000609."""
     corners = list(product((0, 1), repeat=inputs))
-    assert sum(bool(symnet.separable(corners, labels)) for labels in product((0, 1), repeat=len(corners))) == count
+    assert (
+        sum(bool(symnet.separable(corners, labels)) for labels in product((0, 1), repeat=len(corners)))
+        == count
+    )
 
 
 @given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3), st.booleans()), min_size=1, max_size=9))
@@ -67,18 +73,26 @@ def test_separability_comes_with_its_proof(rows):
         assert plain_output(found.network, x)[:, 0].tolist() == y.tolist()
     else:
         assert min(found.witness.values()) > 0
-        assert not sum(times * (2 * y[e] - 1) * np.append(x[e], 1) for e, times in found.witness.items()).any()
+        assert not sum(
+            times * (2 * y[e] - 1) * np.append(x[e], 1) for e, times in found.witness.items()
+        ).any()
 
 
 def test_xor_gives_its_contradiction():
     text = symnet.separable(*dataset("xor")).text()
     assert "w₁ + w₂ + 2 b > 0" in text and "w₁ + w₂ + 2 b ≤ 0" in text
-    assert [bool(symnet.separable(*dataset(name))) for name in ("pets", "circles", "spirals")] == [True, False, False]
+    assert [bool(symnet.separable(*dataset(name))) for name in ("pets", "circles", "spirals")] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_a_gap_too_narrow_for_floats_is_still_seen():
     tiny = Fraction(1, 10**25)
-    assert symnet.separable([[0, 0], [2, 2], [1, 1 + tiny]], [0, 0, 1]) and not symnet.separable([[0, 0], [2, 2], [1, 1]], [0, 0, 1])
+    assert symnet.separable([[0, 0], [2, 2], [1, 1 + tiny]], [0, 0, 1]) and not symnet.separable(
+        [[0, 0], [2, 2], [1, 1]], [0, 0, 1]
+    )
 
 
 def test_least_squares_agrees_with_numpy():
@@ -89,8 +103,13 @@ def test_least_squares_agrees_with_numpy():
 
 def test_a_matrix_product_cell_by_cell():
     found = symnet.matrix_product([[1, 2, 3], [4, 5, 6]], [[10, 11], [20, 21], [30, 31]])
-    assert found.value.tolist() == [[140, 146], [320, 335]] and "1×10 + 2×20 + 3×30 = 10 + 40 + 90 = 140" in found.text()
-    with pytest.raises(SymnetError, match=r"a row of A has 3 entries, and a column of B has 2\. Did you mean A Bᵀ or Aᵀ B"):
+    assert (
+        found.value.tolist() == [[140, 146], [320, 335]]
+        and "1×10 + 2×20 + 3×30 = 10 + 40 + 90 = 140" in found.text()
+    )
+    with pytest.raises(
+        SymnetError, match=r"a row of A has 3 entries, and a column of B has 2\. Did you mean A Bᵀ or Aᵀ B"
+    ):
         symnet.matrix_product(np.ones((2, 3)), np.ones((2, 3)))
 
 
@@ -105,8 +124,13 @@ def test_linear_layers_collapse(seed, notation):
 def test_pieces_are_the_function_and_no_two_neighbours_share_a_line(seed):
     rng = np.random.default_rng(seed)
     sizes = [1, *rng.integers(1, 5, rng.integers(1, 4)), 1]
-    weights, biases = [rng.integers(-2, 3, (m, n)) for n, m in pairwise(sizes)], [rng.integers(-2, 3, m) for m in sizes[1:]]
-    net = Network(sizes, [*rng.choice(["relu", "relu", "leaky_relu"], len(sizes) - 2), "linear"], weights, biases)
+    weights, biases = (
+        [rng.integers(-2, 3, (m, n)) for n, m in pairwise(sizes)],
+        [rng.integers(-2, 3, m) for m in sizes[1:]],
+    )
+    net = Network(
+        sizes, [*rng.choice(["relu", "relu", "leaky_relu"], len(sizes) - 2), "linear"], weights, biases
+    )
     found = symnet.pieces(net)
     assert (found[0].start, found[-1].end) == (-math.inf, math.inf)
     assert all(a.end == b.start and a.slope != b.slope for a, b in pairwise(found))
@@ -121,7 +145,11 @@ def test_interpolating_a_parabola_has_the_known_error():
 
 
 def test_no_region_count_is_claimed_where_no_formula_holds():
-    assert [symnet.counts(net).regions for net in (load("sigmoid"), load("2-4-4-1"), load("2-6-6-1"))] == [None, None, 16 * 22]
+    assert [symnet.counts(net).regions for net in (load("sigmoid"), load("2-4-4-1"), load("2-6-6-1"))] == [
+        None,
+        None,
+        16 * 22,
+    ]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -146,10 +174,27 @@ def test_listings_run(seed, vectors):
 
 
 def test_results_compile_in_a_lecturers_document(tmp_path):
-    results = [symnet.boundary(load("perceptron")), symnet.boundary(load("30-1")), symnet.separable(*dataset("circles")), symnet.pieces(load("mlp"))]
-    results += [symnet.collapse(load("mnist").initialized()), symnet.counts(load("mnist")), symnet.conventions(load("mnist")), symnet.interpolate(math.sin, 20)]
-    results += [symnet.matrix_product(np.full((7, 9), 1.25), np.full((9, 6), -0.5)), symnet.least_squares(*dataset("line")), symnet.worked_step(load("backprop"))]
-    results += [symnet.train(load("perceptron"), *dataset("xor"), rule="perceptron"), symnet.chain_rule(load("mlp"), 1, 1, 1, input=[0.8], target=[1])]
+    results = [
+        symnet.boundary(load("perceptron")),
+        symnet.boundary(load("30-1")),
+        symnet.separable(*dataset("circles")),
+        symnet.pieces(load("mlp")),
+    ]
+    results += [
+        symnet.collapse(load("mnist").initialized()),
+        symnet.counts(load("mnist")),
+        symnet.conventions(load("mnist")),
+        symnet.interpolate(math.sin, 20),
+    ]
+    results += [
+        symnet.matrix_product(np.full((7, 9), 1.25), np.full((9, 6), -0.5)),
+        symnet.least_squares(*dataset("line")),
+        symnet.worked_step(load("backprop")),
+    ]
+    results += [
+        symnet.train(load("perceptron"), *dataset("xor"), rule="perceptron"),
+        symnet.chain_rule(load("mlp"), 1, 1, 1, input=[0.8], target=[1]),
+    ]
     pdflatex(article(tmp_path, "\n\n".join(result.latex() for result in results)))
     assert all(result._repr_markdown_() for result in results)
 
@@ -170,10 +215,19 @@ def test_plots_are_drawn_in_their_theme(kind, net, data, theme, tmp_path):
     assert (np.ptp(pixels, axis=2).max() < 3) == (theme == "greyscale")
 
 
-@pytest.mark.parametrize(("weights", "bias", "orange"), [([1, 1], 1, 1), ([1, 1], 9, 1), ([0, 0], 0, 0), ([1, 0], -0.5, 0.5), ([-1, -1], -1, 0)])
+@pytest.mark.parametrize(
+    ("weights", "bias", "orange"),
+    [([1, 1], 1, 1), ([1, 1], 9, 1), ([0, 0], 0, 0), ([1, 0], -0.5, 0.5), ([-1, -1], -1, 0)],
+)
 def test_each_side_of_a_boundary_has_its_classs_tint(weights, bias, orange, tmp_path):
-    pixels = np.asarray(Image.open(symnet.plot("boundary", unit(weights, bias), data="or").save(tmp_path / "a.png")).convert("RGB")).astype(int)
-    warm, cool = ((pixels.min(axis=2) > 190) & (sign * (pixels[..., 0] - pixels[..., 2]) > 20) for sign in (1, -1))
+    pixels = np.asarray(
+        Image.open(symnet.plot("boundary", unit(weights, bias), data="or").save(tmp_path / "a.png")).convert(
+            "RGB"
+        )
+    ).astype(int)
+    warm, cool = (
+        (pixels.min(axis=2) > 190) & (sign * (pixels[..., 0] - pixels[..., 2]) > 20) for sign in (1, -1)
+    )
     assert warm.sum() / (warm.sum() + cool.sum()) == pytest.approx(orange, abs=0.05)
 
 
@@ -185,7 +239,10 @@ def test_the_training_gif_has_a_frame_for_each_update(tmp_path):
 def test_plots_keep_text_bytes_and_matplotlibs_settings(tmp_path):
     import matplotlib
 
-    before, net = dict(matplotlib.rcParams), Network([1, 1], weights=[[[1]]], biases=False, input_names=[HOSTILE])
+    before, net = (
+        dict(matplotlib.rcParams),
+        Network([1, 1], weights=[[[1]]], biases=False, input_names=[HOSTILE]),
+    )
     for suffix in ("svg", "png", "pdf"):
         first, second = (symnet.plot("function", net).save(tmp_path / f"{n}.{suffix}") for n in (1, 2))
         assert first.read_bytes() == second.read_bytes()

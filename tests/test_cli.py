@@ -66,7 +66,9 @@ def test_eval_of_many_rows_is_exact_at_a_step(cli):
 
 def test_init_list_and_verify(cli):
     assert cli("init 2-3-1 -o net.toml --activations Tanh,ReLU --notation ng --seed 4")[0] == 0
-    assert symnet.load("net.toml").weights[0].tolist() == symnet.load("2-3-1").initialized(4).weights[0].tolist()
+    assert (
+        symnet.load("net.toml").weights[0].tolist() == symnet.load("2-3-1").initialized(4).weights[0].tolist()
+    )
     status, out, _ = cli("verify net.toml --json")
     assert status == 0 and json.loads(out)["ok"] and len(json.loads(out)["checks"]) == 7
     assert all(word in cli("list")[1] for word in ("mnist", "goodfellow", "softplus", "greyscale", "spirals"))
@@ -84,10 +86,15 @@ def test_verify_against_a_file(cli):
 
 
 def test_train_saves_a_file_with_the_same_numbers(cli):
-    status, out, _ = cli("train 2-3-1 --data xor --activations tanh,linear --steps 30 -o net.toml --curve loss.svg --json")
+    status, out, _ = cli(
+        "train 2-3-1 --data xor --activations tanh,linear --steps 30 -o net.toml --curve loss.svg --json"
+    )
     assert status == 0 and Path("loss.svg").exists()
     assert [w.tolist() for w in symnet.load("net.toml").weights] == json.loads(out)["weights"]
-    assert "Epoch 4 is the first without an error: w = (1, 1) and b = 0" in cli("train 2-1 --activations step --data or --rule perceptron --rate 1")[1]
+    assert (
+        "Epoch 4 is the first without an error: w = (1, 1) and b = 0"
+        in cli("train 2-1 --activations step --data or --rule perceptron --rate 1")[1]
+    )
 
 
 def test_backprop_with_diagrams(cli):
@@ -98,7 +105,9 @@ def test_backprop_with_diagrams(cli):
 
 def test_equations_load_no_heavy_library():
     code = "import sys; from symnet.cli import run; run(['equations', '1-3-3-1']); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert not {"matplotlib", "networkx", "typst", "jinja2", "graphviz", "torch", "onnx"} & set(loaded)
 
 

@@ -13,7 +13,17 @@ import numpy as np
 import pytest
 import sympy
 from PIL import Image, ImageFilter
-from support import EXAMPLES, HOSTILE, NOTATIONS, article, needs, pdf_pages, pdf_text, pdflatex, random_network
+from support import (
+    EXAMPLES,
+    HOSTILE,
+    NOTATIONS,
+    article,
+    needs,
+    pdf_pages,
+    pdf_text,
+    pdflatex,
+    random_network,
+)
 
 import symnet
 from symnet import Network, SymnetWarning, diagram, load
@@ -29,8 +39,18 @@ def corners(label):
 
 def outline(item):
     if item.box:
-        return np.array([(item.x + u * item.w / 2, item.y + v * item.h / 2) for u, v in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
-    return np.array([(item.x + item.w / 2 * math.cos(a), item.y + item.h / 2 * math.sin(a)) for a in np.linspace(0, 2 * math.pi, 32, endpoint=False)])
+        return np.array(
+            [
+                (item.x + u * item.w / 2, item.y + v * item.h / 2)
+                for u, v in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+            ]
+        )
+    return np.array(
+        [
+            (item.x + item.w / 2 * math.cos(a), item.y + item.h / 2 * math.sin(a))
+            for a in np.linspace(0, 2 * math.pi, 32, endpoint=False)
+        ]
+    )
 
 
 def touch(a, b):
@@ -43,29 +63,69 @@ def touch(a, b):
 
 
 def faults(scene):
-    owner = {wire.label: wire for wire in scene.wires} | {label: item for item in scene.items for label in (item.label, item.value)}
-    boxes, units = {label: corners(label) for label in scene.labels()}, {item: outline(item) for item in scene.items}
+    owner = {wire.label: wire for wire in scene.wires} | {
+        label: item for item in scene.items for label in (item.label, item.value)
+    }
+    boxes, units = (
+        {label: corners(label) for label in scene.labels()},
+        {item: outline(item) for item in scene.items},
+    )
     found = [("labels", a, b) for a, b in combinations(boxes, 2) if touch(boxes[a], boxes[b])]
     found += [("units", a, b) for a, b in combinations(units, 2) if touch(units[a], units[b])]
     for label, box in boxes.items():
-        found += [("unit", label, item) for item in units if owner.get(label) is not item and touch(box, units[item])]
-        found += [("edge", label, w) for w in scene.wires if w.label is not label and touch(box, np.array([w.start, w.tip]))]
-    found += [("adrift", w) for w in scene.wires if w.label and not touch(boxes[w.label], np.array([w.start, w.tip]))]
-    found += [("clipped", p) for p in [*boxes.values(), *units.values()] if p.min() < 0 or (p.max(axis=0) > (scene.width, scene.height)).any()]
+        found += [
+            ("unit", label, item)
+            for item in units
+            if owner.get(label) is not item and touch(box, units[item])
+        ]
+        found += [
+            ("edge", label, w)
+            for w in scene.wires
+            if w.label is not label and touch(box, np.array([w.start, w.tip]))
+        ]
+    found += [
+        ("adrift", w)
+        for w in scene.wires
+        if w.label and not touch(boxes[w.label], np.array([w.start, w.tip]))
+    ]
+    found += [
+        ("clipped", p)
+        for p in [*boxes.values(), *units.values()]
+        if p.min() < 0 or (p.max(axis=0) > (scene.width, scene.height)).any()
+    ]
     for column in scene.columns:
-        numbered = sorted((int(n[1]), item.x if scene.upward else -item.y) for item in column if (n := re.fullmatch(r"(?:[xy]|h\d+-)(\d+)", item.name)))
+        numbered = sorted(
+            (int(n[1]), item.x if scene.upward else -item.y)
+            for item in column
+            if (n := re.fullmatch(r"(?:[xy]|h\d+-)(\d+)", item.name))
+        )
         found += [("order", a, b) for a, b in pairwise(numbered) if a[1] >= b[1]]
     return found
 
 
 def random_diagram(seed):
     rng = np.random.default_rng(seed)
-    net = random_network(seed, ["relu", "tanh", "sigmoid"], widest=(4, 4, 14)[seed % 3], depth=9 if seed % 11 == 0 else None)
-    names = {"input_names": [f"feature {n}" for n in range(net.sizes[0])], "output_names": ["out"] * net.sizes[-1]} if seed % 4 == 1 else {}
+    net = random_network(
+        seed, ["relu", "tanh", "sigmoid"], widest=(4, 4, 14)[seed % 3], depth=9 if seed % 11 == 0 else None
+    )
+    names = (
+        {
+            "input_names": [f"feature {n}" for n in range(net.sizes[0])],
+            "output_names": ["out"] * net.sizes[-1],
+        }
+        if seed % 4 == 1
+        else {}
+    )
     net = Network(net.sizes, net.activations, net.weights, net.biases, **names)
     kind = rng.choice(["network"] * 4 + ["neuron", "general", "blocks"])
-    options = {"notation": rng.choice(NOTATIONS), "direction": rng.choice(["right", "right", "up"]), "biases": rng.random() < 0.8}
-    options["weights"] = rng.choice(["auto", "none", "matrices", *["symbols", "values"] * (kind in ("network", "neuron"))])
+    options = {
+        "notation": rng.choice(NOTATIONS),
+        "direction": rng.choice(["right", "right", "up"]),
+        "biases": rng.random() < 0.8,
+    }
+    options["weights"] = rng.choice(
+        ["auto", "none", "matrices", *["symbols", "values"] * (kind in ("network", "neuron"))]
+    )
     if kind in ("network", "neuron"):
         options["input"] = rng.integers(-3, 4, net.sizes[0]) if rng.random() < 0.3 else None
         options["highlight"] = rng.choice([None, None, f"unit:1,{net.sizes[1]}", f"paths:1,1,{net.sizes[0]}"])
@@ -85,7 +145,9 @@ def test_the_geometric_test_fails_for_labels_at_midpoints(monkeypatch):
         return True
 
     monkeypatch.setattr(layout, "place_labels", at_midpoints)
-    assert {"labels", "edge"} <= {fault[0] for fault in faults(diagram(load("mlp"), weights="symbols")._scene)}
+    assert {"labels", "edge"} <= {
+        fault[0] for fault in faults(diagram(load("mlp"), weights="symbols")._scene)
+    }
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -117,7 +179,11 @@ def test_each_edge_carries_the_symbol_of_its_weight(notation):
     eqs = symnet.equations(load("2-3-2"), notation=notation)
     for wire in diagram(load("2-3-2"), notation=notation, weights="symbols")._scene.wires:
         at = {"layer": 1 + (wire.head.role == "output"), "unit": int(wire.head.name[-1])}
-        symbol = eqs.symbol("bias", **at) if wire.tail.role == "bias" else eqs.symbol("weight", source=int(wire.tail.name[-1]), **at)
+        symbol = (
+            eqs.symbol("bias", **at)
+            if wire.tail.role == "bias"
+            else eqs.symbol("weight", source=int(wire.tail.name[-1]), **at)
+        )
         assert symbol.name in (latex(wire.label.node), f"{{{latex(wire.label.node)}}}")
 
 
@@ -128,23 +194,39 @@ def test_a_wide_layer_has_dots_and_its_true_last_index():
 
 def test_values_signs_and_fading():
     scene = diagram(load("xor"), weights="values", input=[1, 0])._scene
-    assert {item.name: (latex(item.value.node), item.faded) for item in scene.columns[1][1:]} == {"h1-1": ("1", False), "h1-2": ("0", True)}
+    assert {item.name: (latex(item.value.node), item.faded) for item in scene.columns[1][1:]} == {
+        "h1-1": ("1", False),
+        "h1-2": ("0", True),
+    }
     small, large = (next(w for w in scene.wires if w.tail.name == name) for name in ("h1-1", "h1-2"))
-    assert (small.role, large.role, latex(large.label.node)) == ("positive", "negative", "-2") and large.width > small.width and scene.legend
+    assert (
+        (small.role, large.role, latex(large.label.node)) == ("positive", "negative", "-2")
+        and large.width > small.width
+        and scene.legend
+    )
 
 
-@pytest.mark.parametrize(("highlight", "edges"), [("unit:2,1", 4), ("weight:2,1,3", 1), ("paths:1,2,1", 1 + 3 + 3), (("paths", 2, 1, 0), 2)])
+@pytest.mark.parametrize(
+    ("highlight", "edges"),
+    [("unit:2,1", 4), ("weight:2,1,3", 1), ("paths:1,2,1", 1 + 3 + 3), (("paths", 2, 1, 0), 2)],
+)
 def test_highlights_mark_the_same_edges_and_terms(highlight, edges):
     assert sum(wire.marked for wire in diagram(load("mlp"), highlight=highlight)._scene.wires) == edges
-    assert symnet.equations(load("mlp"), highlight=highlight).latex().count(r"\textcolor[HTML]{C2255C}") == edges
+    assert (
+        symnet.equations(load("mlp"), highlight=highlight).latex().count(r"\textcolor[HTML]{C2255C}") == edges
+    )
 
 
 def test_a_highlighted_unit_is_drawn_even_among_dots():
-    assert "h1-50" in [item.name for item in diagram(load("mnist"), highlight="unit:1,50")._scene.items if item.marked]
+    assert "h1-50" in [
+        item.name for item in diagram(load("mnist"), highlight="unit:1,50")._scene.items if item.marked
+    ]
 
 
 def test_a_custom_activation_has_its_own_glyph():
-    (stroke,) = diagram(Network([1, 1], [symnet.Activation("square", lambda z: z**2)]))._scene.glyphs["activation 1"]
+    (stroke,) = diagram(Network([1, 1], [symnet.Activation("square", lambda z: z**2)]))._scene.glyphs[
+        "activation 1"
+    ]
     assert stroke[0][1] == stroke[-1][1] > min(y for _, y in stroke)
 
 
@@ -160,7 +242,11 @@ def test_both_graphviz_routes_agree(monkeypatch):
 
 def laid_out_by_dot(figure):
     needs("dot")
-    return json.loads(subprocess.run(["dot", "-Tjson"], input=figure.dot(), capture_output=True, text=True, check=True).stdout)["objects"]
+    return json.loads(
+        subprocess.run(
+            ["dot", "-Tjson"], input=figure.dot(), capture_output=True, text=True, check=True
+        ).stdout
+    )["objects"]
 
 
 @pytest.mark.parametrize("sizes", ["2-12-2", "4-5-5-3", "1-3-3-1"])
@@ -168,7 +254,11 @@ def laid_out_by_dot(figure):
 def test_plain_dot_keeps_the_units_in_order(sizes, direction):
     with warnings.catch_warnings(action="ignore", category=SymnetWarning):
         figure = diagram(load(sizes), max_units=12, direction=direction)
-    at = {node["name"]: list(map(float, node["pos"].split(","))) for node in laid_out_by_dot(figure) if "pos" in node}
+    at = {
+        node["name"]: list(map(float, node["pos"].split(",")))
+        for node in laid_out_by_dot(figure)
+        if "pos" in node
+    }
     for column in figure._scene.columns:
         across = [at[item.name][0] if direction == "up" else -at[item.name][1] for item in column]
         assert across == sorted(across)
@@ -197,7 +287,9 @@ def test_other_scripts_appear_or_are_named(tmp_path):
 def ink(pdf, size):
     needs("pdftoppm")
     subprocess.run(["pdftoppm", "-r", "100", "-gray", "-singlefile", pdf, pdf.with_suffix("")], check=True)
-    return np.asarray(Image.open(pdf.with_suffix(".pgm")).resize(size).filter(ImageFilter.GaussianBlur(4)), dtype=float).ravel()
+    return np.asarray(
+        Image.open(pdf.with_suffix(".pgm")).resize(size).filter(ImageFilter.GaussianBlur(4)), dtype=float
+    ).ravel()
 
 
 @pytest.mark.parametrize(
@@ -213,7 +305,10 @@ def ink(pdf, size):
 )
 def test_tikz_compiles_and_looks_like_the_pdf(name, options, tmp_path):
     figure = diagram(load(name), **options)
-    own, tikz = figure.save(tmp_path / "own.pdf"), pdflatex(figure.save(tmp_path / "tikz.tex", standalone=True))
+    own, tikz = (
+        figure.save(tmp_path / "own.pdf"),
+        pdflatex(figure.save(tmp_path / "tikz.tex", standalone=True)),
+    )
     size = round(figure._scene.width), round(figure._scene.height)
     crop = [ink(pdf, size).reshape(size[::-1])[8:-8, 8:-8].ravel() for pdf in (own, tikz)]
     assert pdf_pages(tikz) == 1 and np.corrcoef(*crop)[0, 1] > 0.93

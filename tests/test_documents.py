@@ -20,7 +20,11 @@ TINY = "1-1 --activations step"
 
 
 def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in Path(folder).rglob("*")
+        if path.is_file()
+    }
 
 
 def compiles(folder):
@@ -45,7 +49,10 @@ def test_every_example_compiles_in_every_notation(name, notation, tmp_path):
 def test_the_course_compiles_in_every_notation(notation, tmp_path):
     symnet.course(tmp_path, notation, author="Zoë & Co", date="Week 1")
     notes = (tmp_path / "notes.tex").read_text()
-    assert re.findall(r"\\label\{sec:(\w+)\}", notes) == [*(lesson.key for lesson in LESSONS.values()), "summary"]
+    assert re.findall(r"\\label\{sec:(\w+)\}", notes) == [
+        *(lesson.key for lesson in LESSONS.values()),
+        "summary",
+    ]
     compiles(tmp_path)
     assert "Zoë & Co" in pdf_text(tmp_path / "slides.pdf")
 
@@ -53,13 +60,29 @@ def test_the_course_compiles_in_every_notation(notation, tmp_path):
 def test_build_writes_every_file_and_the_same_bytes_each_time(tmp_path):
     for seed in "12":
         command = [sys.executable, "-m", "symnet", "build", "mlp", "-o", tmp_path / seed]
-        out = subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True, text=True, check=True).stdout
+        out = subprocess.run(
+            command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True, text=True, check=True
+        ).stdout
     files = contents(tmp_path / "1")
     assert files == contents(tmp_path / "2") and "notes.{tex,md,pdf}" in out and "checks passed" in out
-    expected = ["notes.tex", "notes.pdf", "notes.md", "slides.tex", "slides.pdf", "verify.py", "figures/function.pdf"]
-    expected += [f"equations/{form}.tex" for form in FORMS] + [f"figures/network.{end}" for end in ("svg", "pdf", "png", "tex", "dot")]
+    expected = [
+        "notes.tex",
+        "notes.pdf",
+        "notes.md",
+        "slides.tex",
+        "slides.pdf",
+        "verify.py",
+        "figures/function.pdf",
+    ]
+    expected += [f"equations/{form}.tex" for form in FORMS] + [
+        f"figures/network.{end}" for end in ("svg", "pdf", "png", "tex", "dot")
+    ]
     assert set(expected) <= set(files)
-    pdflatex(article(tmp_path / "1", "\n".join(rf"\input{{{name}}}" for name in files if name.startswith("equations/"))))
+    pdflatex(
+        article(
+            tmp_path / "1", "\n".join(rf"\input{{{name}}}" for name in files if name.startswith("equations/"))
+        )
+    )
 
 
 @pytest.mark.parametrize(
@@ -74,12 +97,19 @@ def test_build_writes_every_file_and_the_same_bytes_each_time(tmp_path):
 )
 def test_the_lessons_that_apply(name, keys, tmp_path):
     symnet.build(load(name), tmp_path)
-    assert re.findall(r"\\label\{sec:(\w+)\}", (tmp_path / "notes.tex").read_text()) == [*keys.split(), "checks"]
+    assert re.findall(r"\\label\{sec:(\w+)\}", (tmp_path / "notes.tex").read_text()) == [
+        *keys.split(),
+        "checks",
+    ]
 
 
 def test_some_lessons(cli):
     assert cli("course -o out --lessons 8,Rule")[0] == 0
-    assert re.findall(r"^## \d+\. (.*)", Path("out/notes.md").read_text(), re.M) == ["The perceptron rule", "Matrix products", "Summary"]
+    assert re.findall(r"^## \d+\. (.*)", Path("out/notes.md").read_text(), re.M) == [
+        "The perceptron rule",
+        "Matrix products",
+        "Summary",
+    ]
 
 
 ODD = Network(
@@ -102,7 +132,12 @@ def test_the_students_script(name, tmp_path):
     symnet.build(load(name), tmp_path)
     script, done = (tmp_path / "verify.py").read_text(), student_script(tmp_path)
     assert done.returncode == 0 and done.stdout.startswith("OK"), done.stderr
-    assert len(script.splitlines()) < 90 and set(re.findall(r"^(?:import|from) (\w+)", script, re.M)) <= {"sys", "pathlib", "numpy", "sympy"}
+    assert len(script.splitlines()) < 90 and set(re.findall(r"^(?:import|from) (\w+)", script, re.M)) <= {
+        "sys",
+        "pathlib",
+        "numpy",
+        "sympy",
+    }
     (tmp_path / "verify.py").write_text(script.replace("z = W @ h + b", "z = W @ h"))
     done = student_script(tmp_path)
     assert done.returncode == 1 and done.stdout.startswith("MISMATCH")

@@ -29,7 +29,14 @@ def test_examples_survive_saving(name, tmp_path):
 
 
 def test_fractions_settings_and_text_survive_saving(tmp_path):
-    net = Network([1, 1], [{"name": "elu", "alpha": "1/3"}], [[["1/6"]]], [[1e22]], title=HOSTILE + "\\ é 猫", input_names=["a\tb"])
+    net = Network(
+        [1, 1],
+        [{"name": "elu", "alpha": "1/3"}],
+        [[["1/6"]]],
+        [[1e22]],
+        title=HOSTILE + "\\ é 猫",
+        input_names=["a\tb"],
+    )
     symnet.save(net, tmp_path / "net.toml")
     assert load(tmp_path / "net.toml") == net
 
@@ -43,7 +50,12 @@ def test_a_custom_activation_cannot_be_saved(tmp_path):
 def test_stored_format_1_files_open_whole(tmp_path):
     net = load(STORED / "network.toml")
     assert (net.title, net.input_names, net.output_names) == ("Stored", ("age", "height"), ("score",))
-    assert (net.example.tolist(), net.target.tolist(), net.exact_weight(1, 1, 2), net.biases[1]) == ([1, 2], [3], Fraction(1, 6), None)
+    assert (net.example.tolist(), net.target.tolist(), net.exact_weight(1, 1, 2), net.biases[1]) == (
+        [1, 2],
+        [3],
+        Fraction(1, 6),
+        None,
+    )
     assert net.activations[0] == symnet.Activation("elu", alpha=0.5)
     assert symnet.equations(net).text().splitlines()[0] == "s₁⁽¹⁾ = c₁⁽¹⁾ + u₁ v₁₁⁽¹⁾ + u₂ v₂₁⁽¹⁾"
     assert "102030" in symnet.diagram(net, theme=STORED / "theme.toml").svg()
@@ -64,7 +76,10 @@ LAYER = "inputs = 2\n[[layer]]\n"
         (LAYER + "units = 1\ntitle = 'x'", "above the first"),
         (LAYER + "weights = [[1, nan]]", "row 1, column 2"),
         (LAYER + "weights = [[1, 1/6]]", "fractions in quotes"),
-        (LAYER + "weights = [[1], [2]]\nbias = [0]", "layer 1: weights are 2×1, but 1 unit fed by 2 needs 1×2"),
+        (
+            LAYER + "weights = [[1], [2]]\nbias = [0]",
+            "layer 1: weights are 2×1, but 1 unit fed by 2 needs 1×2",
+        ),
         ("notation = 'nielson'\n" + LAYER + "units = 1", "Did you mean 'nielsen'"),
     ],
 )
@@ -75,7 +90,9 @@ def test_bad_network_files(text, message, tmp_path):
 
 
 def test_letter_case_and_windows_line_ends(tmp_path):
-    (path := tmp_path / "net.toml").write_bytes(b'\xef\xbb\xbfInputs = 2\r\n[[Layer]]\r\nUnits = 1\r\nActivation = "ReLU"\r\n')
+    (path := tmp_path / "net.toml").write_bytes(
+        b'\xef\xbb\xbfInputs = 2\r\n[[Layer]]\r\nUnits = 1\r\nActivation = "ReLU"\r\n'
+    )
     assert load(path) == Network([2, 1], ["relu"])
 
 
@@ -106,7 +123,10 @@ def test_data_as_people_save_it(text, tmp_path):
 
 
 def test_picking_columns(tmp_path):
-    assert read("name,b,a,t\nTom,1,2,0\nRex,3,4,1\n", tmp_path, columns=["A", "b", "t"]) == [[2, 1, 0], [4, 3, 1]]
+    assert read("name,b,a,t\nTom,1,2,0\nRex,3,4,1\n", tmp_path, columns=["A", "b", "t"]) == [
+        [2, 1, 0],
+        [4, 3, 1],
+    ]
 
 
 @pytest.mark.parametrize(

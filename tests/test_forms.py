@@ -75,13 +75,18 @@ def test_shapes():
     for k, shape in enumerate([r"4\times3", r"2\times4", r"1\times2"]):
         assert rf"\boldsymbol\Omega_{k}\in\mathbbR^{shape}" in printed
     assert load("3-4-2-1").parameter_count == 29
-    assert r"\mathbfW^(1)\in\mathbbR^3\times4" in squeezed(equations(load("3-4-1"), "compact", "d2l", shapes=True).latex())
+    assert r"\mathbfW^(1)\in\mathbbR^3\times4" in squeezed(
+        equations(load("3-4-1"), "compact", "d2l", shapes=True).latex()
+    )
 
 
 def test_values_show_signs_and_mark_rounding():
     net = Network([2, 1], weights=[[["1/6", -2]]], biases=[[-0.5]])
     assert equations(net, values=True).text() == "y = (1/6) x₁ − 2 x₂ − 0.5"
-    assert equations(Network([1, 1], weights=[[[0.123456789]]], biases=False), values=True).text() == "y ≈ 0.1235 x"
+    assert (
+        equations(Network([1, 1], weights=[[[0.123456789]]], biases=False), values=True).text()
+        == "y ≈ 0.1235 x"
+    )
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)
@@ -89,24 +94,51 @@ def test_no_two_quantities_look_alike(notation):
     for sizes in ([2, 2, 2], [11, 11, 11, 11], [2] * 7):
         eqs = equations(Network(sizes, ["tanh"] * (len(sizes) - 1)), notation=notation)
         layers, units = range(1, len(sizes)), range(1, sizes[0] + 1)
-        found = [eqs.symbol(role, layer=k, unit=i) for role in ("pre", "unit", "bias", "error") for k in layers for i in units]
-        found += [eqs.symbol("weight", layer=k, unit=i, source=j) for k in layers for i in units for j in units]
+        found = [
+            eqs.symbol(role, layer=k, unit=i)
+            for role in ("pre", "unit", "bias", "error")
+            for k in layers
+            for i in units
+        ]
+        found += [
+            eqs.symbol("weight", layer=k, unit=i, source=j) for k in layers for i in units for j in units
+        ]
         found += [eqs.symbol(role, unit=i) for role in ("input", "target") for i in units]
         assert len(set(found)) == len(found)
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)
 def test_every_form_compiles_without_an_overfull_box(notation, tmp_path):
-    nets = [load(name) for name in ("perceptron", "mlp", "sigmoid", "mnist", "30-1", "8-8-8", "5-5-5-5-5", "100000-12-100000")]
-    nets.append(Network([4, 3, 3, 2], [symnet.Activation("square", lambda z: z**2), "gelu", "softmax"]).initialized())
+    nets = [
+        load(name)
+        for name in (
+            "perceptron",
+            "mlp",
+            "sigmoid",
+            "mnist",
+            "30-1",
+            "8-8-8",
+            "5-5-5-5-5",
+            "100000-12-100000",
+        )
+    ]
+    nets.append(
+        Network([4, 3, 3, 2], [symnet.Activation("square", lambda z: z**2), "gelu", "softmax"]).initialized()
+    )
     results = []
     for net in nets:
         for form in FORMS:
             if form != "expanded" or net.parameter_count < 120:
                 results.append(equations(net, form, notation, shapes=True))
-                results += [equations(net, form, notation, values=True)] if net.weights and form != "general" else []
+                results += (
+                    [equations(net, form, notation, values=True)] if net.weights and form != "general" else []
+                )
             if form not in ("expanded", "augmented") and net != nets[0]:
-                results.append(symnet.backprop(net, form, notation, loss="cross_entropy" if net == nets[3] else "squared"))
+                results.append(
+                    symnet.backprop(
+                        net, form, notation, loss="cross_entropy" if net == nets[3] else "squared"
+                    )
+                )
     pdflatex(article(tmp_path, "\n\n".join(result.latex() for result in results)))
     assert compile_typst("\n\n".join(result.typst() for result in results), "pdf").startswith(b"%PDF")
 
@@ -114,21 +146,36 @@ def test_every_form_compiles_without_an_overfull_box(notation, tmp_path):
 def test_markdown_and_notebooks():
     eqs = equations(load("mlp"), "expanded")
     assert eqs._repr_latex_() == eqs.markdown() and eqs.markdown().startswith("$$\n\\begin{aligned}\n")
-    assert r"\," not in eqs.markdown() and "operatorname" not in eqs.markdown()  # GitHub mangles one and forbids the other
+    assert (
+        r"\," not in eqs.markdown() and "operatorname" not in eqs.markdown()
+    )  # GitHub mangles one and forbids the other
     assert eqs[0]._repr_latex_().startswith("$$")
 
 
-@given(st.integers(0, 10**6), st.sampled_from(NOTATIONS), st.sampled_from(["scalar", "expanded", "matrix", "compact"]))
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from(NOTATIONS),
+    st.sampled_from(["scalar", "expanded", "matrix", "compact"]),
+)
 def test_sides_are_ordinary_sympy_with_the_right_values(seed, notation, form):
     net = random_network(seed, SMOOTH, widest=2, depth=2)
     eqs, x = equations(net, form, notation), np.linspace(-1, 0.7, net.sizes[0])
     known = {eqs.symbol("input", unit=j + 1): value for j, value in enumerate(x)}
     for k, (weights, bias) in enumerate(zip(net.weights, net.biases, strict=True), 1):
-        known |= {eqs.symbol("weight", layer=k, unit=i + 1, source=j + 1): w for (i, j), w in np.ndenumerate(weights)}
-        known |= {eqs.symbol("bias", layer=k, unit=i + 1): b for i, b in enumerate([] if bias is None else bias)}
+        known |= {
+            eqs.symbol("weight", layer=k, unit=i + 1, source=j + 1): w
+            for (i, j), w in np.ndenumerate(weights)
+        }
+        known |= {
+            eqs.symbol("bias", layer=k, unit=i + 1): b for i, b in enumerate([] if bias is None else bias)
+        }
     for eq in eqs:
         assert all(type(node).__module__.startswith("sympy.") for node in sympy.preorder_traversal(eq.rhs))
-        known |= zip(sympy.Matrix([eq.lhs]), map(float, sympy.Matrix([eq.rhs.xreplace({s: sympy.Float(v) for s, v in known.items()})])), strict=True)
+        known |= zip(
+            sympy.Matrix([eq.lhs]),
+            map(float, sympy.Matrix([eq.rhs.xreplace({s: sympy.Float(v) for s, v in known.items()})])),
+            strict=True,
+        )
     found = [known[eqs.symbol("output", unit=i + 1)] for i in range(net.sizes[-1])]
     np.testing.assert_allclose(found, plain_output(net, x), atol=1e-12)
 
@@ -142,7 +189,11 @@ def test_sides_work_with_diff_solve_and_lambdify():
     assert sympy.solve(line[0].rhs - 7, line.symbol("input")) == [3]
     whole = equations(load("mlp"), "expanded", values=True)
     x = np.linspace(-1, 2, 13)
-    np.testing.assert_allclose(sympy.lambdify(whole.symbol("input"), whole[0].rhs)(x), plain_output(load("mlp"), x[:, None])[:, 0], atol=1e-12)
+    np.testing.assert_allclose(
+        sympy.lambdify(whole.symbol("input"), whole[0].rhs)(x),
+        plain_output(load("mlp"), x[:, None])[:, 0],
+        atol=1e-12,
+    )
 
 
 def test_relu_in_the_sides_has_slope_zero_at_zero_and_passes_nan():
@@ -157,7 +208,11 @@ def test_relu_in_the_sides_has_slope_zero_at_zero_and_passes_nan():
 def test_every_form_has_sympy_sides(form, notation):
     for net in (STEP, load("1-2-1"), Network([2, 2, 2, 2], ["tanh", "relu", "softmax"])):
         results = [equations(net, form, notation)]
-        results += [symnet.backprop(net, form, notation)] if form not in ("expanded", "augmented") and net != STEP else []
+        results += (
+            [symnet.backprop(net, form, notation)]
+            if form not in ("expanded", "augmented") and net != STEP
+            else []
+        )
         for side in (side for eqs in results for eq in eqs for side in (eq.lhs, eq.rhs)):
             assert all(type(node).__module__.startswith("sympy.") for node in sympy.preorder_traversal(side))
 
@@ -169,8 +224,12 @@ def test_the_sides_of_a_wide_layer_have_every_term():
 
 def test_own_notation(tmp_path):
     path = tmp_path / "mine.toml"
-    path.write_text("based_on = 'ng'\nvectors = 'Row'\n[symbols]\nweight = { entry = '\\Theta^{(#l)}_{#i#j}', whole = '\\Theta^{(#l)}' }\n")
-    assert r"z^[1]=x\Theta^(1)^\top+b^[1]" in squeezed(equations(load("2-3-1"), "compact", path).latex()).replace("(\\Theta^(1))", "\\Theta^(1)")
+    path.write_text(
+        "based_on = 'ng'\nvectors = 'Row'\n[symbols]\nweight = { entry = '\\Theta^{(#l)}_{#i#j}', whole = '\\Theta^{(#l)}' }\n"
+    )
+    assert r"z^[1]=x\Theta^(1)^\top+b^[1]" in squeezed(
+        equations(load("2-3-1"), "compact", path).latex()
+    ).replace("(\\Theta^(1))", "\\Theta^(1)")
     assert symnet.verify(load("2-3-2"), notation=path).ok
 
 

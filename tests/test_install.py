@@ -31,9 +31,24 @@ def test_an_installed_copy_builds(route, tmp_path):
     else:
         run(sys.executable, "-m", "build", "--wheel", "--no-isolation", source)
         (package,) = (source / "dist").glob("*.whl")
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, package)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--target",
+        site,
+        package,
+    )
     shutil.rmtree(source)
     bare = {"cwd": work, "env": os.environ | {"PYTHONPATH": str(site), "PATH": ""}}
-    assert str(site) in run(sys.executable, "-c", "from symnet.formats.shipped import templates; print(templates())", **bare)
-    assert "checks passed" in run(sys.executable, site / "bin" / "symnet", "build", "xor", "-o", "out", **bare)
+    assert str(site) in run(
+        sys.executable, "-c", "from symnet.formats.shipped import templates; print(templates())", **bare
+    )
+    assert "checks passed" in run(
+        sys.executable, site / "bin" / "symnet", "build", "xor", "-o", "out", **bare
+    )
     assert (work / "out" / "notes.pdf").read_bytes().startswith(b"%PDF")

@@ -9,7 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from reader import Reader, equations
-from support import ACTIVATIONS, LOSSES, NOTATIONS, SMOOTH, numeric_gradient, plain_output, random_network, squeezed
+from support import (
+    ACTIVATIONS,
+    LOSSES,
+    NOTATIONS,
+    SMOOTH,
+    numeric_gradient,
+    plain_output,
+    random_network,
+    squeezed,
+)
 
 import symnet
 from symnet import Network, SymnetError, dataset, gradients, load, train
@@ -17,7 +26,11 @@ from symnet import Network, SymnetError, dataset, gradients, load, train
 
 @given(st.integers(0, 10**6), st.sampled_from(list(LOSSES)), st.sampled_from(["sum", "mean"]))
 def test_gradients_agree_with_differences_of_plain_numpy(seed, loss, reduction):
-    net = random_network(seed, SMOOTH, {"cross_entropy": "softmax", "binary_cross_entropy": ("sigmoid", "softmax")[seed % 2]}.get(loss))
+    net = random_network(
+        seed,
+        SMOOTH,
+        {"cross_entropy": "softmax", "binary_cross_entropy": ("sigmoid", "softmax")[seed % 2]}.get(loss),
+    )
     rng = np.random.default_rng(seed)
     x, y = rng.normal(size=(4, net.sizes[0])), rng.dirichlet(np.ones(net.sizes[-1]), 4)
     found, share = gradients(net, x, y, loss=loss, reduction=reduction), 4 if reduction == "mean" else 1
@@ -29,15 +42,24 @@ def test_gradients_agree_with_differences_of_plain_numpy(seed, loss, reduction):
 
     assert found.loss == pytest.approx(total(0, net.weights[0]))
     for k, (weights, bias) in enumerate(zip(net.weights, net.biases, strict=True)):
-        assert_allclose(found.weights[k], numeric_gradient(lambda w, k=k: total(k, weights=w), weights), atol=1e-6, rtol=1e-5)
+        assert_allclose(
+            found.weights[k],
+            numeric_gradient(lambda w, k=k: total(k, weights=w), weights),
+            atol=1e-6,
+            rtol=1e-5,
+        )
         assert (found.biases[k] is None) == (bias is None)
         if bias is not None:
-            assert_allclose(found.biases[k], numeric_gradient(lambda b, k=k: total(k, bias=b), bias), atol=1e-6, rtol=1e-5)
+            assert_allclose(
+                found.biases[k], numeric_gradient(lambda b, k=k: total(k, bias=b), bias), atol=1e-6, rtol=1e-5
+            )
 
 
 def test_two_hidden_layers_of_tanh():
     net = Network([1, 1, 1, 1], ["tanh", "tanh", "linear"], [[[1]]] * 3, [[0]] * 3)
-    assert gradients(net, 0.5, symnet.lambdify(net)(0.5) - 1).weights[0][0, 0] == pytest.approx(0.319904, abs=5e-7)
+    assert gradients(net, 0.5, symnet.lambdify(net)(0.5) - 1).weights[0][0, 0] == pytest.approx(
+        0.319904, abs=5e-7
+    )
 
 
 def test_relu_has_slope_zero_at_zero():
@@ -47,14 +69,25 @@ def test_relu_has_slope_zero_at_zero():
 
 def test_a_step_updates_the_bias_too():
     net = Network([1, 1], weights=[[[2]]], biases=[[1]])
-    assert symnet.worked_step(net, 3, 5, rate=0.1).network == Network([1, 1], weights=[[[1.4]]], biases=[[0.8]])
+    assert symnet.worked_step(net, 3, 5, rate=0.1).network == Network(
+        [1, 1], weights=[[[1.4]]], biases=[[0.8]]
+    )
     trained = train(net, 3, 5, rate=0.1, steps=1).network
     assert_allclose([trained.weights[0][0, 0], trained.biases[0][0]], [1.4, 0.8])
 
 
-@pytest.mark.parametrize(("name", "loss"), [*((name, "squared") for name in SMOOTH), ("sigmoid", "binary_cross_entropy"), ("softmax", "cross_entropy")])
+@pytest.mark.parametrize(
+    ("name", "loss"),
+    [
+        *((name, "squared") for name in SMOOTH),
+        ("sigmoid", "binary_cross_entropy"),
+        ("softmax", "cross_entropy"),
+    ],
+)
 def test_slopes_and_losses_are_finite_far_out(name, loss):
-    found = gradients(Network([1, 2], [name], [[[1], [-1]]], [[0, 0]]), [-1000, 1000], [[1, 0], [0, 1]], loss=loss)
+    found = gradients(
+        Network([1, 2], [name], [[[1], [-1]]], [[0, 0]]), [-1000, 1000], [[1, 0], [0, 1]], loss=loss
+    )
     assert np.isfinite([found.loss, *found.weights[0].ravel(), *found.biases[0]]).all()
 
 
@@ -81,21 +114,42 @@ def test_the_books_own_shapes(net, form, notation, loss, expected):
 
 def test_paths_are_written_out_or_grouped():
     assert symnet.chain_rule(load("mlp"), 1, 1, 1).latex().count(r"\partial \theta_{11}") == 1 + 3
-    assert symnet.chain_rule(load("mnist"), 1, 5, 7, "ng", loss="cross_entropy").latex().count(r"\delta^{[1]}_5") == 2
+    assert (
+        symnet.chain_rule(load("mnist"), 1, 5, 7, "ng", loss="cross_entropy").latex().count(r"\delta^{[1]}_5")
+        == 2
+    )
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)
-@pytest.mark.parametrize(("name", "target", "loss"), [("backprop", [0.01, 0.99], "half_squared"), ("mlp", [1], "squared"), ("sigmoid", [1], "binary_cross_entropy")])
+@pytest.mark.parametrize(
+    ("name", "target", "loss"),
+    [
+        ("backprop", [0.01, 0.99], "half_squared"),
+        ("mlp", [1], "squared"),
+        ("sigmoid", [1], "binary_cross_entropy"),
+    ],
+)
 def test_a_calculator_reproduces_every_carried_line(name, target, loss, notation):
     net = load(name)
-    latex = symnet.worked_step(net, net.example, target, notation, loss=loss, rate=0.5, carry=True, digits=3).latex()
-    letter = {"udacity": None, "goodfellow": "f", "nielsen": "sigma", "d2l": "sigma", "bishop": "h", "ng": "g"}.get(notation, "a")
+    latex = symnet.worked_step(
+        net, net.example, target, notation, loss=loss, rate=0.5, carry=True, digits=3
+    ).latex()
+    letter = {
+        "udacity": None,
+        "goodfellow": "f",
+        "nielsen": "sigma",
+        "d2l": "sigma",
+        "bishop": "h",
+        "ng": "g",
+    }.get(notation, "a")
     letter = letter and (letter, net.activations[0].name, "[" if letter == "a" else "(")
     worked = 0
     for block in re.findall(r"\\begin\{align\*\}.*?\\end\{align\*\}", latex, re.S):
         for *_, numbers, result in (sides for sides in equations(block) if len(sides) > 3):
             value, printed = (Reader(side, {"lettered": False}, letter).read() for side in (numbers, result))
-            assert abs(value - printed) <= 0.5001 * 10.0 ** (np.floor(np.log10(abs(value) or 1)) - 2), "".join(numbers)
+            assert abs(value - printed) <= 0.5001 * 10.0 ** (np.floor(np.log10(abs(value) or 1)) - 2), (
+                "".join(numbers)
+            )
             worked += 1
     assert worked > 2 * net.parameter_count
 
@@ -105,17 +159,31 @@ def test_carrying_uses_the_rounded_value():
     assert symnet.worked_step(net, 1, 0, carry=True, digits=2).loss == Fraction("0.85")  # ½ × 1.3² = 0.845
 
 
-@pytest.mark.parametrize(("name", "sizes", "rate", "steps"), [("xor", [2, 4, 1], 1, 500), ("circles", [2, 4, 1], 1, 500), ("spirals", [2, 12, 12, 1], 0.4, 3000)])
+@pytest.mark.parametrize(
+    ("name", "sizes", "rate", "steps"),
+    [("xor", [2, 4, 1], 1, 500), ("circles", [2, 4, 1], 1, 500), ("spirals", [2, 12, 12, 1], 0.4, 3000)],
+)
 def test_the_documented_settings_learn(name, sizes, rate, steps):
     x, y = dataset(name)
-    run = train(Network(sizes, ["tanh"] * (len(sizes) - 2) + ["sigmoid"]), x, y, loss="binary_cross_entropy", reduction="mean", rate=rate, steps=steps)
+    run = train(
+        Network(sizes, ["tanh"] * (len(sizes) - 2) + ["sigmoid"]),
+        x,
+        y,
+        loss="binary_cross_entropy",
+        reduction="mean",
+        rate=rate,
+        steps=steps,
+    )
     assert ((plain_output(run.network, x) > 0.5) == y).all() and len(run.losses) == steps + 1
 
 
 def test_mini_batches_are_seeded_and_visit_every_example():
     net, x, y = Network([3, 1], weights=[[[0, 0, 0]]], biases=False), np.eye(3), [1, 2, 3]
     assert train(net, x, y, rate=1, epochs=1, batch_size=1).network.weights[0].tolist() == [[1, 2, 3]]
-    runs = [train(load("xor"), *dataset("circles"), steps=9, rate=0.01, batch_size=8, seed=seed).network for seed in (1, 1, 2)]
+    runs = [
+        train(load("xor"), *dataset("circles"), steps=9, rate=0.01, batch_size=8, seed=seed).network
+        for seed in (1, 1, 2)
+    ]
     assert runs[0] == runs[1] != runs[2]
     seen = []
     train(net, x, y, steps=2, progress=lambda *state: seen.append(state[:2]))
@@ -154,12 +222,16 @@ def backward(x, y, factor=1, slope=True, back=W2, turn=False):
     d3 = factor * (h2 @ W3.T + B3 - y)
     d2 = d3 @ W3 * (h2 > 0)
     d1 = d2 @ back * (1 - h1**2 if slope else 1)
-    return [h.T @ d if turn else d.T @ h for d, h in ((d1, x), (d2, h1), (d3, h2))], [d.sum(axis=0) for d in (d1, d2, d3)]
+    return [h.T @ d if turn else d.T @ h for d, h in ((d1, x), (d2, h1), (d3, h2))], [
+        d.sum(axis=0) for d in (d1, d2, d3)
+    ]
 
 
 def test_right_code_passes():
     assert symnet.verify(NET, against=lambda x: forward(x).astype(np.float32), against_gradients=backward).ok
-    assert symnet.verify(NET, against_gradients=lambda x, y: backward(x, y, 2 / len(x)), loss="squared", reduction="mean").ok
+    assert symnet.verify(
+        NET, against_gradients=lambda x, y: backward(x, y, 2 / len(x)), loss="squared", reduction="mean"
+    ).ok
 
 
 @pytest.mark.parametrize(
@@ -174,9 +246,15 @@ def test_right_code_passes():
         ({"against_gradients": lambda x, y: backward(x, y, -1)}, "a flipped sign"),
         ({"against_gradients": lambda x, y: backward(x, y, 2)}, "a missing ½"),
         ({"against_gradients": backward, "reduction": "mean"}, "sum for mean"),
-        ({"against_gradients": lambda x, y: backward(x, y, slope=False)}, "a missing activation slope: .* layer 1"),
+        (
+            {"against_gradients": lambda x, y: backward(x, y, slope=False)},
+            "a missing activation slope: .* layer 1",
+        ),
         ({"against_gradients": lambda x, y: backward(x, y, back=W2.T)}, "transposed weights: .* layer 2"),
-        ({"against_gradients": lambda x, y: backward(x, y, turn=True)}, "transposed weights: each weight gradient"),
+        (
+            {"against_gradients": lambda x, y: backward(x, y, turn=True)},
+            "transposed weights: each weight gradient",
+        ),
     ],
 )
 def test_usual_mistakes_are_named(options, mistake):
@@ -190,7 +268,14 @@ def test_the_smallest_failing_input_is_shown():
     assert "X = [[0, -1]]:" in str(symnet.verify(NET, against=lambda x: forward(x) + (x[:, 1:] < 0)))
 
 
-@pytest.mark.parametrize(("function", "message"), [(lambda x: 1 / 0, "raised ZeroDivisionError"), (lambda x: None, "returned None"), (lambda x: forward(x).T, "got shape")])
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: 1 / 0, "raised ZeroDivisionError"),
+        (lambda x: None, "returned None"),
+        (lambda x: forward(x).T, "got shape"),
+    ],
+)
 def test_code_that_fails_is_a_failed_check(function, message):
     report = symnet.verify(NET, against=function)
     assert not report.ok and message in str(report)

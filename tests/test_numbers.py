@@ -31,18 +31,36 @@ def test_verification_passes_on_sound_networks(seed, notation):
 @pytest.mark.parametrize("name", [*EXAMPLES, "1-" + "5-" * 100 + "1"])
 def test_examples_verify(name):
     report = symnet.verify(load(name))
-    assert report.ok and "largest error" in str(report) and report._repr_html_().count("✓") == len(report.checks)
+    assert (
+        report.ok and "largest error" in str(report) and report._repr_html_().count("✓") == len(report.checks)
+    )
     assert ("drawn" in str(report)) == (load(name).weights is None)
 
 
 @pytest.mark.parametrize(
     "function",
-    [sympy.Abs, sympy.sign, sympy.floor, sympy.log, sympy.sqrt, sympy.erf, lambda z: sympy.Max(0.1 * z, z), lambda z: sympy.Piecewise((0, z < 0), (z, z < 6), (6, True))],
+    [
+        sympy.Abs,
+        sympy.sign,
+        sympy.floor,
+        sympy.log,
+        sympy.sqrt,
+        sympy.erf,
+        lambda z: sympy.Max(0.1 * z, z),
+        lambda z: sympy.Piecewise((0, z < 0), (z, z < 6), (6, True)),
+    ],
 )
 def test_custom_activations_verify(function):
-    net = Network([2, 2, 1], [Activation("mine", function), "linear"], [[[1, 0.5], [0.25, 1]], [[1, -2]]], [[1.5, 2], [0]])
+    net = Network(
+        [2, 2, 1],
+        [Activation("mine", function), "linear"],
+        [[[1, 0.5], [0.25, 1]], [[1, -2]]],
+        [[1.5, 2], [0]],
+    )
     assert symnet.verify(net).ok
-    assert_allclose(lambdify(net)([1, 2]), [float(function(sympy.Float(3.5)) - 2 * function(sympy.Float(4.25)))])
+    assert_allclose(
+        lambdify(net)([1, 2]), [float(function(sympy.Float(3.5)) - 2 * function(sympy.Float(4.25)))]
+    )
 
 
 def test_shapes():
@@ -58,7 +76,9 @@ def test_a_constant_gives_a_value_for_each_example():
 
 
 def test_the_bias_is_added_per_unit_with_as_many_examples_as_units():
-    assert_array_equal(lambdify(Network([1, 3], weights=[[[0]] * 3], biases=[[1, 2, 3]]))([5, 6, 7]), [[1, 2, 3]] * 3)
+    assert_array_equal(
+        lambdify(Network([1, 3], weights=[[[0]] * 3], biases=[[1, 2, 3]]))([5, 6, 7]), [[1, 2, 3]] * 3
+    )
 
 
 def test_the_dummy_vector_on_a_batch_has_a_row_per_example():
@@ -108,7 +128,16 @@ def test_weights_in_the_call_replace_the_networks():
         f(3)
 
 
-@pytest.mark.parametrize(("x", "message"), [(np.zeros((3, 5)), "transposed"), ([1, 2], "3 inputs"), ("abc", "real numbers"), ([[1, 2, 3], [1]], "equal length"), ([1, None, 2], "real numbers")])
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [
+        (np.zeros((3, 5)), "transposed"),
+        ([1, 2], "3 inputs"),
+        ("abc", "real numbers"),
+        ([[1, 2, 3], [1]], "equal length"),
+        ([1, None, 2], "real numbers"),
+    ],
+)
 def test_bad_inputs(x, message):
     with pytest.raises(SymnetError, match=message):
         lambdify(load("sigmoid"))(x)
@@ -133,7 +162,10 @@ def test_initialization_is_seeded_and_scaled():
         (lambda: Network([2, 1.5]), "whole number"),
         (lambda: Network([2, 1], ["rleu"]), "Did you mean 'relu'"),
         (lambda: Network([2, 2, 1], ["relu"]), "1 item for 2 layers"),
-        (lambda: Network([2, 1], weights=[[[1], [2]]]), "weights are 2×1, but 1 unit fed by 2 needs 1×2 .* transposed"),
+        (
+            lambda: Network([2, 1], weights=[[[1], [2]]]),
+            "weights are 2×1, but 1 unit fed by 2 needs 1×2 .* transposed",
+        ),
         (lambda: Network([2, 2], weights=[[[1, 2], [3]]]), "differ in length"),
         (lambda: Network([2, 1], weights=[np.array([[1, np.nan]])]), "row 1, column 2: nan"),
         (lambda: Network([1, 1], weights=[[["__import__('os')"]]]), "not a finite number"),

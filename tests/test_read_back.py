@@ -19,7 +19,9 @@ from symnet.numeric.compile import affine
 
 def settings_of(sides, table, letter, literal):
     """Every value of the free indices for which the left side exists."""
-    free = sorted({t for n, t in enumerate(sides[0]) if t in "ijklmn" and t not in literal and "_" in sides[0][:n]})
+    free = sorted(
+        {t for n, t in enumerate(sides[0]) if t in "ijklmn" and t not in literal and "_" in sides[0][:n]}
+    )
     for values in product(range(1, 6), repeat=len(free)):
         reader = Reader(sides[0], table, letter, dict(zip(free, values, strict=True)))
         try:
@@ -45,10 +47,14 @@ def read_back(latex, book, net, loss=None, complete=True, form=None):
                 compared += 1
                 shapes = [np.shape(v) for v in (left, right) if np.ndim(v) == 2 and min(np.shape(v)) > 1]
                 assert len(set(shapes)) <= 1, "".join(side)
-                np.testing.assert_allclose(np.ravel(right), np.ravel(left), atol=2e-7, rtol=1e-6, err_msg="".join(side))
+                np.testing.assert_allclose(
+                    np.ravel(right), np.ravel(left), atol=2e-7, rtol=1e-6, err_msg="".join(side)
+                )
     for *entries, (whole, _) in goals * complete:
         reached = sum(key in defined for key, _ in entries)
-        assert whole in defined or reached >= len(entries) // (1 + (book in books.LETTERED)), f"{whole} is never given"
+        assert whole in defined or reached >= len(entries) // (1 + (book in books.LETTERED)), (
+            f"{whole} is never given"
+        )
     return compared
 
 
@@ -56,8 +62,15 @@ def read_back(latex, book, net, loss=None, complete=True, form=None):
 @pytest.mark.parametrize("form", FORMS[:-1])
 def test_forward_forms(book, form):
     for seed in range(16):
-        net = random_network(seed, widest=3 if form == "expanded" else 4, depth=1 + seed % (3 if form == "expanded" else 4))
-        read_back(symnet.equations(net, form, book, width=33 if form != "matrix" else 45).latex(), book, net, form=form)
+        net = random_network(
+            seed, widest=3 if form == "expanded" else 4, depth=1 + seed % (3 if form == "expanded" else 4)
+        )
+        read_back(
+            symnet.equations(net, form, book, width=33 if form != "matrix" else 45).latex(),
+            book,
+            net,
+            form=form,
+        )
 
 
 @pytest.mark.parametrize("book", NOTATIONS)
@@ -65,13 +78,20 @@ def test_forward_forms(book, form):
 def test_forward_forms_with_values(book, form):
     for seed in range(4):
         net = random_network(seed, SMOOTH, widest=3, depth=2)
-        read_back(symnet.equations(net, form, book, values=True, digits=17, width=200).latex(), book, net, form=form)
+        read_back(
+            symnet.equations(net, form, book, values=True, digits=17, width=200).latex(), book, net, form=form
+        )
 
 
 @pytest.mark.parametrize("book", NOTATIONS)
 @pytest.mark.parametrize("form", ["scalar", "index", "matrix", "compact"])
 def test_backward_forms(book, form):
-    cases = [("squared", None), ("half_squared", None), ("half_squared", "softmax"), ("binary_cross_entropy", "sigmoid")]
+    cases = [
+        ("squared", None),
+        ("half_squared", None),
+        ("half_squared", "softmax"),
+        ("binary_cross_entropy", "sigmoid"),
+    ]
     cases += [("cross_entropy", "softmax"), ("binary_cross_entropy", "softmax"), ("half_squared", "linear")]
     for seed, (loss, last) in enumerate(cases * 2):
         net = random_network(seed, SMOOTH, last)
@@ -97,14 +117,19 @@ def dropped_bias(patch):
 
 def swapped_indices(patch):
     def swapped(links, c, index=forward.index):
-        return [replace(s, rhs=s.rhs.xreplace({q: q.entry(*q.at[::-1]) for q in s.rhs.atoms(Quantity)})) for s in index(links, c)]
+        return [
+            replace(s, rhs=s.rhs.xreplace({q: q.entry(*q.at[::-1]) for q in s.rhs.atoms(Quantity)}))
+            for s in index(links, c)
+        ]
 
     patch.setitem(forward.FORMS, "index", swapped)
 
 
 def transposed_letter(patch):
     bold = forward.bold_product
-    patch.setattr(forward, "bold_product", lambda w, x, c: bold(w, x, replace(c, sender_first=not c.sender_first)))
+    patch.setattr(
+        forward, "bold_product", lambda w, x, c: bold(w, x, replace(c, sender_first=not c.sender_first))
+    )
 
 
 SQUARE = symnet.Network([3, 3, 3], ["tanh", "linear"]).initialized(1)
@@ -113,7 +138,13 @@ SQUARE = symnet.Network([3, 3, 3], ["tanh", "linear"]).initialized(1)
 @pytest.mark.parametrize("book", ["prince", "udacity"])
 @pytest.mark.parametrize(
     ("fault", "form"),
-    [(transposed_matrix, "matrix"), (dropped_bias, "scalar"), (dropped_bias, "expanded"), (swapped_indices, "index"), (transposed_letter, "compact")],
+    [
+        (transposed_matrix, "matrix"),
+        (dropped_bias, "scalar"),
+        (dropped_bias, "expanded"),
+        (swapped_indices, "index"),
+        (transposed_letter, "compact"),
+    ],
 )
 def test_planted_faults_are_caught(fault, form, book, monkeypatch):
     read_back(symnet.equations(SQUARE, form, book).latex(), book, SQUARE, form=form)
@@ -124,7 +155,14 @@ def test_planted_faults_are_caught(fault, form, book, monkeypatch):
 
 
 @pytest.mark.parametrize("sizes", [[3, 3, 3], [200, 200, 200]])
-@pytest.mark.parametrize("wrong", [lambda w, x, b: affine(w.T if len(w) > 2 else w, x, b), lambda w, x, b: affine(w, x), lambda w, x, b: affine(w, x, b) * (1 + 1e-9)])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        lambda w, x, b: affine(w.T if len(w) > 2 else w, x, b),
+        lambda w, x, b: affine(w, x),
+        lambda w, x, b: affine(w, x, b) * (1 + 1e-9),
+    ],
+)
 def test_faults_in_the_compiled_function_are_caught(wrong, sizes, monkeypatch):
     monkeypatch.setattr(compiler, "affine", lambda w, x, b=None: wrong(w, x, b))
     failed = {check.name for check in symnet.verify(symnet.Network(sizes)).checks if not check.ok}
@@ -133,7 +171,9 @@ def test_faults_in_the_compiled_function_are_caught(wrong, sizes, monkeypatch):
 
 def test_a_step_that_fires_at_zero_is_caught_at_its_corner(monkeypatch):
     monkeypatch.setattr(np, "heaviside", lambda z, _, out: (z >= 0) * 1.0)
-    assert [check.name for check in symnet.verify(symnet.load("perceptron")).checks if not check.ok] == ["corners"]
+    assert [check.name for check in symnet.verify(symnet.load("perceptron")).checks if not check.ok] == [
+        "corners"
+    ]
 
 
 @pytest.mark.parametrize("sizes", [[3, 3, 3], [50, 50, 50]])
@@ -147,7 +187,11 @@ def test_a_step_that_fires_at_zero_is_caught_at_its_corner(monkeypatch):
 )
 def test_faults_in_the_gradients_are_caught(module, name, wrong, sizes, monkeypatch):
     monkeypatch.setattr(module, name, wrong)
-    failed = {check.name for check in symnet.verify(symnet.Network(sizes, ["tanh", "linear"])).checks if not check.ok}
+    failed = {
+        check.name
+        for check in symnet.verify(symnet.Network(sizes, ["tanh", "linear"])).checks
+        if not check.ok
+    }
     assert "differences" in failed and ("derivatives" in failed) == (sizes[0] == 3)
 
 

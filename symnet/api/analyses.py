@@ -40,7 +40,9 @@ def checked_interval(interval: Any) -> tuple[Fraction, Fraction]:
 def paired_rows(x: Any, y: Any, inputs: int | None = None) -> tuple[Numbers, Numbers]:
     rows, targets = exact_rows(x, inputs, "input"), exact_rows(y, 1, "target")
     if len(rows.floats) != len(targets.floats):
-        raise SymnetError(f"there are {count(len(rows.floats), 'input row')} and {count(len(targets.floats), 'target')}. Give one target for each.")
+        raise SymnetError(
+            f"there are {count(len(rows.floats), 'input row')} and {count(len(targets.floats), 'target')}. Give one target for each."
+        )
     return rows, targets
 
 
@@ -54,7 +56,9 @@ class Boundary(Explained):
     side: str | None
 
 
-def boundary(net: Network, notation: Notation = None, *, values: bool | None = None, digits: int = DEFAULT_DIGITS) -> Boundary:
+def boundary(
+    net: Network, notation: Notation = None, *, values: bool | None = None, digits: int = DEFAULT_DIGITS
+) -> Boundary:
     """Where a single unit's weighted sum is zero, solved for its last input; with numbers if it has them.
 
     >>> print(boundary(Network([2, 1], ["step"], [[[1, -2]]], [[3]])))
@@ -67,9 +71,14 @@ def boundary(net: Network, notation: Notation = None, *, values: bool | None = N
     if values := has_numbers(net) if values is None else values:
         require_numbers(net)
     solved = perceptrons.solved_boundary(s, values)
-    result, convert = Boundary(perceptrons.boundary_blocks(s, solved, values)), equations(net, notation=notation)._converter.convert
+    result, convert = (
+        Boundary(perceptrons.boundary_blocks(s, solved, values)),
+        equations(net, notation=notation)._converter.convert,
+    )
     result.kind, result.side = solved.shape(net.sizes[0]), perceptrons.side_of(solved, net.sizes[0])
-    result.lhs, result.rhs = (None, None) if solved.variable is None else (convert(solved.variable), convert(solved.right_side()))
+    result.lhs, result.rhs = (
+        (None, None) if solved.variable is None else (convert(solved.variable), convert(solved.right_side()))
+    )
     return result
 
 
@@ -94,7 +103,11 @@ def separable(x: Any, y: Any, notation: Notation = None) -> Separability:
     rows, targets = paired_rows(x, y)
     labels = labels_of(targets)
     verdict = decide(rows, labels)
-    result = Separability(perceptrons.separability_blocks(subject(Network([rows.floats.shape[1], 1], ["step"]), notation), rows, labels, verdict))
+    result = Separability(
+        perceptrons.separability_blocks(
+            subject(Network([rows.floats.shape[1], 1], ["step"]), notation), rows, labels, verdict
+        )
+    )
     result.separable, result.witness = verdict.line is not None, verdict.multipliers
     result.network = None if verdict.line is None else perceptrons.line_network(verdict.line)
     return result
@@ -134,7 +147,9 @@ def matrix_product(a: Any, b: Any, *, digits: int = DEFAULT_DIGITS) -> Product:
     factors = Numbers.of(a, "A"), Numbers.of(b, "B")
     for name, factor in zip("AB", factors, strict=True):
         if factor.floats.ndim != 2 or not factor.floats.size:
-            raise SymnetError(f"{name} is not a matrix. Give a list of rows: [[1, 2]] is a row, and [[1], [2]] a column.")
+            raise SymnetError(
+                f"{name} is not a matrix. Give a list of rows: [[1, 2]] is a row, and [[1], [2]] a column."
+            )
     s, found = subject(Network([1, 1]), None, digits), matrices.multiplied(*factors)
     result = Product([matrices.product_equation(s, *found), matrices.product_cells(s, *found)])
     result.value = found[2]
@@ -149,7 +164,12 @@ def conventions(net: Network, notation: Notation = None) -> Explained:
 def listing(net: Network, vectors: str = "row") -> str:
     """A NumPy script that defines ``forward(x)``, with the network's weights, or drawn ones if it has none."""
     layers_of(net)
-    return matrices.checked_listing(net, choose(vectors, ["row", "column"], "vectors") == "row", has_numbers(net)).text + "\n"
+    return (
+        matrices.checked_listing(
+            net, choose(vectors, ["row", "column"], "vectors") == "row", has_numbers(net)
+        ).text
+        + "\n"
+    )
 
 
 class Pieces(Explained, Sequence[Piece]):
@@ -168,7 +188,14 @@ class Pieces(Explained, Sequence[Piece]):
         return self._pieces[position]
 
 
-def pieces(net: Network, notation: Notation = None, *, interval: Any = None, output: int | None = None, digits: int = DEFAULT_DIGITS) -> Pieces:
+def pieces(
+    net: Network,
+    notation: Notation = None,
+    *,
+    interval: Any = None,
+    output: int | None = None,
+    digits: int = DEFAULT_DIGITS,
+) -> Pieces:
     """The exact formula of a one-input ReLU network of any depth. Neighbours on one line are merged.
 
     Each piece has `start`, `end`, `slope` and `intercept`, as fractions; the outer ends are infinite,
@@ -190,9 +217,13 @@ class Interpolation(Explained):
     error: float
 
 
-def interpolate(function: Callable[[float], Any], units: int, interval: Any = (0, 1), notation: Notation = None) -> Interpolation:
+def interpolate(
+    function: Callable[[float], Any], units: int, interval: Any = (0, 1), notation: Notation = None
+) -> Interpolation:
     """The 1-`units`-1 ReLU network that meets `function` at equally spaced points of `interval`."""
-    net, error = functions.interpolation(function, whole(units, "units", 1, MAX_INTERPOLATING_UNITS), *checked_interval(interval))
+    net, error = functions.interpolation(
+        function, whole(units, "units", 1, MAX_INTERPOLATING_UNITS), *checked_interval(interval)
+    )
     s = subject(net, notation)
     size = replace(s, digits=2).cell(error, exact=False) if error else tree.Digits("0")
     result = Interpolation([s.form("scalar", values=True), line("The largest error is {}.", size)])

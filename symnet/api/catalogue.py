@@ -19,13 +19,18 @@ from symnet.typeset.notation import load_notation
 
 def catalogue() -> dict[str, dict[str, str]]:
     return {
-        "Examples": {name: f"{shape_name(load(name))}: {load(name).title}" for name in shipped.names("network")},
+        "Examples": {
+            name: f"{shape_name(load(name))}: {load(name).title}" for name in shipped.names("network")
+        },
         "Notations": {name: load_notation(name).description for name in shipped.names("notation")},
         "Activations": {name: kind.use for name, kind in BUILT_IN.items()},
         "Losses": {name: loss.words for name, loss in LOSSES.items()},
         "Themes": {name: load_theme(name).description for name in shipped.names("theme")},
         "Plots": KINDS,
-        "Data sets": {name: f"{len(points(name).x)} synthetic examples with {count(points(name).x.shape[1], 'input')}" for name in DATASETS},
+        "Data sets": {
+            name: f"{len(points(name).x)} synthetic examples with {count(points(name).x.shape[1], 'input')}"
+            for name in DATASETS
+        },
         "Lessons": {f"{number} {lesson.key}": lesson.title for number, lesson in LESSONS.items()},
     }
 

@@ -32,13 +32,25 @@ class Written:
     def __repr__(self) -> str:
         groups: dict[str, dict[str, list[str]]] = {}
         for path in (file.relative_to(self.folder) for file in self.files):
-            groups.setdefault(f"{path.parent}/" * (path.parent != Path()), {}).setdefault(path.stem, []).append(path.suffix[1:])
+            groups.setdefault(f"{path.parent}/" * (path.parent != Path()), {}).setdefault(
+                path.stem, []
+            ).append(path.suffix[1:])
         lines = [f"Wrote {len(self.files)} file{'s' * (len(self.files) != 1)} to {self.folder}:"]
         for parent, stems in groups.items():
-            names = [f"{parent}{stem}." + (ends[0] if len(ends) == 1 else f"{{{','.join(ends)}}}") for stem, ends in stems.items()]
-            lines += [f"  {name}" for name in (names if len(names) <= 12 else [*names[:3], f"{parent}… and {len(names) - 3} more"])]
+            names = [
+                f"{parent}{stem}." + (ends[0] if len(ends) == 1 else f"{{{','.join(ends)}}}")
+                for stem, ends in stems.items()
+            ]
+            lines += [
+                f"  {name}"
+                for name in (
+                    names if len(names) <= 12 else [*names[:3], f"{parent}… and {len(names) - 3} more"]
+                )
+            ]
         lines += [f"Kept your edits in {path}." for path in self.kept]
-        checked = [f"Checked every formula and number, on {len(self.reports)} networks."] * (len(self.reports) > 1)
+        checked = [f"Checked every formula and number, on {len(self.reports)} networks."] * (
+            len(self.reports) > 1
+        )
         return "\n".join([*lines, *self.notes, *(checked or map(repr, self.reports))])
 
 
@@ -58,9 +70,14 @@ def build(
     `keep_edited` updates the others. `templates` is a folder of your own document templates.
     """
     layers_of(net)
-    target, lec = check_writable(as_path(folder)), Lecture(notation_for(net, notation), load_theme(theme), False, whole(seed, "seed", 0))
+    target, lec = (
+        check_writable(as_path(folder)),
+        Lecture(notation_for(net, notation), load_theme(theme), False, whole(seed, "seed", 0)),
+    )
     fields = about(title=title, author=author, course=course, date=date)
-    files, notes = network_files(lec, net, fields, templates and as_path(templates) or None, progress or no_progress)
+    files, notes = network_files(
+        lec, net, fields, (templates and as_path(templates)) or None, progress or no_progress
+    )
     written, kept = write_folder(target, files, "document", force, keep_edited)
     return Written(target, tuple(written), tuple(kept), (lec.reports[net],), tuple(notes))
 
@@ -68,7 +85,9 @@ def build(
 def lesson_numbers(given: Any) -> list[int]:
     """From numbers, keys, or text such as "1-3,10,deep"."""
     keys, numbers = {lesson.key: n for n, lesson in LESSONS.items()}, set()
-    for item in given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]:
+    for item in (
+        given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+    ):
         ends = [end.strip() for end in str(item).replace("–", "-").split("-", 1)]
         if all(end.isdecimal() for end in ends):
             first = whole(int(ends[0]), "a lesson", 1, len(LESSONS))
@@ -87,9 +106,14 @@ def course(
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Written:  # fmt: skip
     """Write the whole course, or some `lessons`, as notes and slides. The other arguments are as in `build`."""
-    target, lec = check_writable(as_path(folder)), Lecture(load_notation(notation or DEFAULT), load_theme(theme), course=True)
+    target, lec = (
+        check_writable(as_path(folder)),
+        Lecture(load_notation(notation or DEFAULT), load_theme(theme), course=True),
+    )
     numbers = list(LESSONS) if lessons is None else lesson_numbers(lessons)
     fields = about(title=title, author=author, course=course, date=date)
-    files = course_files(lec, numbers, fields, templates and as_path(templates) or None, progress or no_progress)
+    files = course_files(
+        lec, numbers, fields, (templates and as_path(templates)) or None, progress or no_progress
+    )
     written, kept = write_folder(target, files, "document", force, keep_edited)
     return Written(target, tuple(written), tuple(kept), tuple(lec.reports.values()))

@@ -28,7 +28,15 @@ from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.tree import Line
 
 MAX_SYMPY_TERMS = 250_000
-_ROLES = {"input": "unit", "unit": "unit", "output": "unit", "pre": "pre", "weight": "weight", "bias": "bias", "target": "target"}
+_ROLES = {
+    "input": "unit",
+    "unit": "unit",
+    "output": "unit",
+    "pre": "pre",
+    "weight": "weight",
+    "bias": "bias",
+    "target": "target",
+}
 _ROLES |= {"error": "delta", "weight_gradient": "dweight", "bias_gradient": "dbias", "loss": "loss"}
 
 
@@ -49,7 +57,9 @@ class Equation(Printable):
         if not self._owner._concrete:
             return converter.convert(expr)
         if printed_terms(expr, None) > MAX_SYMPY_TERMS:
-            raise TooLarge(f"this side has over {MAX_SYMPY_TERMS:,} symbols. Use the scalar form, a unit at a time.")
+            raise TooLarge(
+                f"this side has over {MAX_SYMPY_TERMS:,} symbols. Use the scalar form, a unit at a time."
+            )
         return replace(converter, indexed=False).convert(written_out(expr, None, {}))
 
     @cached_property
@@ -81,7 +91,13 @@ class Equations(Printable, Sequence[Equation]):
         self._statements = [s for s in statements if s is not GAP]
         self._speller, self._printed, self._display = lowering.speller, lines, display
         self._concrete = all(isinstance(n, int) for link in self._speller.links for n in link.weights.dims)
-        self._converter = Converter(self._speller.convention, self._name, indexed, lowering.leaf, {k.out.layer: k.activation for k in self._speller.links})
+        self._converter = Converter(
+            self._speller.convention,
+            self._name,
+            indexed,
+            lowering.leaf,
+            {k.out.layer: k.activation for k in self._speller.links},
+        )
 
     def _name(self, q: Quantity) -> str:
         """A symbol is named by its LaTeX. Braces keep SymPy from putting a power straight after a prime."""
@@ -111,13 +127,17 @@ class Equations(Printable, Sequence[Equation]):
             n -= _line_count(s)
         for index, size in reversed(s.ranges.items() if s.listed else ()):
             n, value = divmod(n, size)
-            s = replace(s, lhs=with_index(s.lhs, index, value + 1), rhs=with_index(s.rhs, index, value + 1), over=())
+            s = replace(
+                s, lhs=with_index(s.lhs, index, value + 1), rhs=with_index(s.rhs, index, value + 1), over=()
+            )
         return Equation(s, self)
 
     def __iter__(self) -> Iterator[Equation]:
         return (self[n] for n in range(len(self)))
 
-    def symbol(self, role: str, *, layer: int | None = None, unit: int | None = None, source: int | None = None) -> Any:
+    def symbol(
+        self, role: str, *, layer: int | None = None, unit: int | None = None, source: int | None = None
+    ) -> Any:
         """The SymPy symbol of one quantity, as it stands in the sides. All numbers count from 1.
 
         `role` is "input", "pre" (before the activation), "unit" (after it), "output", "weight" or "bias";
@@ -126,7 +146,9 @@ class Equations(Printable, Sequence[Equation]):
         """
         if not self._concrete:
             raise SymnetError("the general form has no single entries. Ask the scalar form for them.")
-        return replace(self._converter, leaf=lambda q: q).convert(quantity_in(self._speller.links, role, layer, unit, source))
+        return replace(self._converter, leaf=lambda q: q).convert(
+            quantity_in(self._speller.links, role, layer, unit, source)
+        )
 
 
 def quantity_in(links: list[Link], role: str, layer: Any, unit: Any, source: Any) -> Quantity:
@@ -177,17 +199,27 @@ def equations(
     form = choose(form, forward.FORMS, "form")
     speller = speller_for(net, notation, form)
     if values and not any(layer.weights or layer.bias for layer in layers_of(net)):
-        raise SymnetError("the network has no values to show. Give it weights, or draw some with --seed 0 (in Python, net.initialized(seed=0)).")
-    lowering = Lowering(speller, parameter_values(net) if values else lambda q: q, whole(digits, "digits", 1, 30))
+        raise SymnetError(
+            "the network has no values to show. Give it weights, or draw some with --seed 0 (in Python, net.initialized(seed=0))."
+        )
+    lowering = Lowering(
+        speller, parameter_values(net) if values else lambda q: q, whole(digits, "digits", 1, 30)
+    )
     max_units, width = whole(max_units, "max_units", 3, 64), checked_width(width)
     if highlight is not None:
         if form not in ("scalar", "expanded", "matrix"):
-            raise SymnetError(f"the {form} form shows no single weights to highlight. Use the scalar or matrix form.")
-        lowering.color = highlighter(net, Highlight.of(highlight, net), max_units, load_theme(theme)["highlight"])
+            raise SymnetError(
+                f"the {form} form shows no single weights to highlight. Use the scalar or matrix form."
+            )
+        lowering.color = highlighter(
+            net, Highlight.of(highlight, net), max_units, load_theme(theme)["highlight"]
+        )
     statements = form_statements(form, speller, values)
     lines = form_lines(form, statements, lowering, width, max_units, shapes)
     indexed = form == "index" or (form == "general" and len(speller.links) == 1)
-    return Equations(statements, lowering, lines, lambda some: display(some, lowering, width, max_units), indexed)
+    return Equations(
+        statements, lowering, lines, lambda some: display(some, lowering, width, max_units), indexed
+    )
 
 
 def checked_width(width: Any) -> float:

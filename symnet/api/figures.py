@@ -15,7 +15,14 @@ from symnet.model.graph import Highlight
 from symnet.model.network import Network, one_input, require_numbers
 from symnet.typeset.forms import speller_for
 
-_DIRECTIONS = {"right": False, "up": True, "lr": False, "bt": True, "left-to-right": False, "bottom-to-top": True}
+_DIRECTIONS = {
+    "right": False,
+    "up": True,
+    "lr": False,
+    "bt": True,
+    "left-to-right": False,
+    "bottom-to-top": True,
+}
 
 
 def format_of(path: Path, formats: tuple[str, ...]) -> str:
@@ -93,7 +100,9 @@ def diagram(
     if weights == "gradients":
         weights, (input, edge_values) = "values", edge_gradients(net, loss, input, target)
     elif target is not None:
-        raise SymnetError("a target is for showing gradients. Add --weights gradients (in Python, weights=\"gradients\").")
+        raise SymnetError(
+            'a target is for showing gradients. Add --weights gradients (in Python, weights="gradients").'
+        )
     drawing = Drawing(
         net,
         speller,

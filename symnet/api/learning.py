@@ -50,7 +50,10 @@ def backprop(
     Where the output's slope cancels against the loss, `steps` prints how. The slopes' definitions come last.
     """
     form = choose(form, backward.FORMS, "form of the backward pass")
-    s, chosen = replace(subject(net, notation, max_units=max_units), general=form == "general"), loss_for(net, loss)
+    s, chosen = (
+        replace(subject(net, notation, max_units=max_units), general=form == "general"),
+        loss_for(net, loss),
+    )
     lowering, width = s.lowering(), checked_width(width)
 
     def set_out(statements: list[Any]) -> list[Any]:
@@ -58,15 +61,23 @@ def backprop(
 
     lines = set_out(passes.backward_statements(s, form, chosen, steps)) + passes.slope_lines(s, chosen)
     indexed = form == "index" or (form == "general" and len(s.links) == 1)
-    return Equations(passes.backward_statements(s, form, chosen, steps=False), lowering, lines, set_out, indexed)
+    return Equations(
+        passes.backward_statements(s, form, chosen, steps=False), lowering, lines, set_out, indexed
+    )
 
 
 def one_example(net: Network, loss: Loss, input: Any, target: Any) -> tuple[Numbers, Numbers]:
     """The given input and target, or else the network's own. A class index becomes a one-hot target."""
     x = example_of(net) if input is None else one_input(input, net.sizes[0], "the input")
-    y = (target_of(net) if input is None else None) if target is None else Numbers.of([target] if np.isscalar(target) else target, "the target")
+    y = (
+        (target_of(net) if input is None else None)
+        if target is None
+        else Numbers.of([target] if np.isscalar(target) else target, "the target")
+    )
     if x is None or y is None:
-        raise SymnetError(f"there is no {'input' if x is None else 'target'} to work with. Give both an input and a target.")
+        raise SymnetError(
+            f"there is no {'input' if x is None else 'target'} to work with. Give both an input and a target."
+        )
     _, rows = examples(net, loss, x.floats[None, :], y.floats[None, :])
     return x, y if y.floats.shape == rows[0].shape else Numbers(rows[0])
 
@@ -90,7 +101,9 @@ def chain_rule(
     statements = passes.chain_rule_statements(s, chosen, Highlight.of(("paths", layer, unit, source), net))
     blocks: list[Block] = [s.show(statements)]
     if input is not None or target is not None:
-        done = passes.checked_step(s, chosen, *one_example(net, chosen, input, target), Fraction(1), None, False, only_gradients=True)
+        done = passes.checked_step(
+            s, chosen, *one_example(net, chosen, input, target), Fraction(1), None, False, only_gradients=True
+        )
         blocks.append(passes.chain_rule_numbers(s, statements[0], done.before))
     slopes = passes.slope_lines(s, chosen)
     return Explained([*blocks, *([fitted(slopes)] if slopes else [])])
@@ -116,10 +129,23 @@ def worked_step(
     """
     s, chosen = subject(net, notation, digits, max_units), loss_for(net, loss)
     x, y = one_example(net, chosen, input, target)
-    done = passes.checked_step(s, chosen, x, y, _rate(rate), passes.significant(s.digits) if carry else None, fixed_biases)
-    result = WorkedStep([block for part in passes.step_parts(s, done) for block in (Paragraph((Styled(f"{part.title}.", "emph"),)), *part.blocks)])
-    result.loss, result.new_loss = (sheet.values[backward.scalar_of("loss", s.links)] for sheet in (done.before, done.after))
-    new = [[None if q is None else passes.values_in(done.after, q).tolist() for q in (link.weights, link.bias)] for link in s.links]
+    done = passes.checked_step(
+        s, chosen, x, y, _rate(rate), passes.significant(s.digits) if carry else None, fixed_biases
+    )
+    result = WorkedStep(
+        [
+            block
+            for part in passes.step_parts(s, done)
+            for block in (Paragraph((Styled(f"{part.title}.", "emph"),)), *part.blocks)
+        ]
+    )
+    result.loss, result.new_loss = (
+        sheet.values[backward.scalar_of("loss", s.links)] for sheet in (done.before, done.after)
+    )
+    new = [
+        [None if q is None else passes.values_in(done.after, q).tolist() for q in (link.weights, link.bias)]
+        for link in s.links
+    ]
     result.network = changed(net, weights=[w for w, _ in new], biases=[b for _, b in new])
     return result
 
@@ -128,7 +154,9 @@ def edge_gradients(net: Network, loss: str, input: Any, target: Any) -> tuple[Nu
     """The input, and the exact gradient of each weight and bias."""
     s, chosen = subject(net, None), loss_for(net, loss)
     x, y = one_example(net, chosen, input, target)
-    return x, passes.gradients_by_parameter(step(net, s.links, s.training, chosen, x, y, Fraction(1), only_gradients=True))
+    return x, passes.gradients_by_parameter(
+        step(net, s.links, s.training, chosen, x, y, Fraction(1), only_gradients=True)
+    )
 
 
 @dataclass(frozen=True)
@@ -140,7 +168,9 @@ class Gradients:
     biases: tuple[Floats | None, ...]
 
 
-def gradients(net: Network, x: Any, y: Any, *, loss: str = "half_squared", reduction: str = "sum") -> Gradients:
+def gradients(
+    net: Network, x: Any, y: Any, *, loss: str = "half_squared", reduction: str = "sum"
+) -> Gradients:
     """The loss and its gradients, from the derived equations, summed or averaged over the examples.
 
     >>> gradients(Network([1, 1], weights=[[[2]]], biases=[[1]]), 3, 5)
@@ -181,25 +211,62 @@ def train(
     layers_of(net)
     if steps is not None and epochs is not None:
         raise SymnetError("both steps and epochs are given. Give one of them.")
-    steps, epochs = (None if n is None else whole(n, what, 1 - (what == "steps"), MAX_STEPS) for n, what in ((steps, "steps"), (epochs, "epochs")))
+    steps, epochs = (
+        None if n is None else whole(n, what, 1 - (what == "steps"), MAX_STEPS)
+        for n, what in ((steps, "steps"), (epochs, "epochs"))
+    )
     if choose(rule, ["gradient", "perceptron"], "rule") == "perceptron":
         if batch_size is not None or fixed_biases or steps == 0:
-            raise SymnetError("the perceptron rule takes one example at a time, moves the bias, and needs a step. Leave out batch_size and fixed_biases.")
-        return _by_rule(net, *paired_rows(x, y, net.sizes[0]), _rate(rate), steps, epochs or steps or DEFAULT_EPOCHS, notation, progress)
+            raise SymnetError(
+                "the perceptron rule takes one example at a time, moves the bias, and needs a step. Leave out batch_size and fixed_biases."
+            )
+        return _by_rule(
+            net,
+            *paired_rows(x, y, net.sizes[0]),
+            _rate(rate),
+            steps,
+            epochs or steps or DEFAULT_EPOCHS,
+            notation,
+            progress,
+        )
     chosen, start = loss_for(net, loss), completed(net, whole(seed, "seed", 0))
     inputs, targets = examples(net, chosen, x, y)
     batch = len(inputs) if batch_size is None else min(len(inputs), whole(batch_size, "batch_size", 1))
-    total = whole(epochs * -(-len(inputs) // batch), "the number of steps", 1, MAX_STEPS) if epochs else DEFAULT_STEPS if steps is None else steps
-    settings: dict[str, Any] = {"rate": float(_rate(rate)), "batch": batch, "mean": is_mean(reduction), "seed": seed, "fixed_biases": fixed_biases}
+    total = (
+        whole(epochs * -(-len(inputs) // batch), "the number of steps", 1, MAX_STEPS)
+        if epochs
+        else DEFAULT_STEPS
+        if steps is None
+        else steps
+    )
+    settings: dict[str, Any] = {
+        "rate": float(_rate(rate)),
+        "batch": batch,
+        "mean": is_mean(reduction),
+        "seed": seed,
+        "fixed_biases": fixed_biases,
+    }
     report = None if progress is None else lambda done, value: progress(done, total, value)
     trained, losses = descend(start, inputs, targets, chosen, steps=total, progress=report, **settings)
     which = "on a batch " * (batch < len(inputs))
-    run = Run([line("After {}, the loss {}went from {} to {}.", count(total, "step"), which, f"{losses[0]:.6g}", f"{losses[-1]:.6g}")])
+    run = Run(
+        [
+            line(
+                "After {}, the loss {}went from {} to {}.",
+                count(total, "step"),
+                which,
+                f"{losses[0]:.6g}",
+                f"{losses[-1]:.6g}",
+            )
+        ]
+    )
     run.network, run.losses, run._start, run._data = trained, losses, start, (inputs, targets)
 
     def again(states: int) -> list[tuple[int, Network]]:
         """The run is repeated, which costs less than keeping every step's weights."""
-        kept: dict[int, Network | None] = dict.fromkeys(np.unique((total * np.linspace(0, 1, states) ** 3).round().astype(int)).tolist())
+        kept: dict[int, Network | None] = dict.fromkeys(
+            np.unique((total * np.linspace(0, 1, states) ** 3).round().astype(int)).tolist()
+        )
         descend(start, inputs, targets, chosen, steps=total, keep=kept, **settings)
         return [(n, state) for n, state in kept.items() if state]
 
@@ -217,13 +284,32 @@ def _by_rule(
     last, link = updates[-1], s.links[0]
     errors = np.bincount([u.epoch - 1 for u in updates], [u.output != u.target for u in updates])
     converged = bool(errors[-1] == 0 and len(updates) % len(x.floats) == 0)
-    values = say("{}" + " and {}" * (link.bias is not None), s.is_(link.weights, last.weights), *([s.is_(link.bias, last.bias)] if link.bias else []))
+    values = say(
+        "{}" + " and {}" * (link.bias is not None),
+        s.is_(link.weights, last.weights),
+        *([s.is_(link.bias, last.bias)] if link.bias else []),
+    )
     table: Table = perceptrons.trace_table(s, updates)
     if converged:
         ending = line("Epoch {} is the first without an error: {}.", last.epoch, values)
     else:
-        ending = line("No epoch of {} was free of errors; the classes may not be separable. At the end, {}.", last.epoch, values)
-    run = Run([*[line("Only errors are listed.")] * (len(table.rows) != len(updates)), *[table] * bool(table.rows), ending])
-    run.network, run.losses, run.trace, run.converged = perceptron.with_numbers(net, last.weights, last.bias), errors, tuple(updates), converged
+        ending = line(
+            "No epoch of {} was free of errors; the classes may not be separable. At the end, {}.",
+            last.epoch,
+            values,
+        )
+    run = Run(
+        [
+            *[line("Only errors are listed.")] * (len(table.rows) != len(updates)),
+            *[table] * bool(table.rows),
+            ending,
+        ]
+    )
+    run.network, run.losses, run.trace, run.converged = (
+        perceptron.with_numbers(net, last.weights, last.bias),
+        errors,
+        tuple(updates),
+        converged,
+    )
     run._start, run._data = perceptron.with_numbers(net, *perceptron.start_of(net)), (x.floats, y.floats)
     return run

@@ -30,7 +30,9 @@ _EXACT_ROWS_BUDGET = 100_000  # rows × (parameters + 100 × units)
 
 def subject(net: Network, notation: Any, digits: int = DEFAULT_DIGITS, max_units: int = MAX_UNITS) -> Subject:
     layers_of(net)
-    return Subject(net, notation_for(net, notation), whole(digits, "digits", 1, 30), whole(max_units, "max_units", 3, 64))
+    return Subject(
+        net, notation_for(net, notation), whole(digits, "digits", 1, 30), whole(max_units, "max_units", 3, 64)
+    )
 
 
 def is_mean(reduction: str) -> bool:
@@ -46,7 +48,12 @@ def exact_rows(values: Any, width: int | None, what: str) -> Numbers:
     rows, _ = as_batch(floats, width or (floats.shape[-1] if floats.ndim > 1 else 1), what)
     if not rows.size:
         raise SymnetError(f"there are no {what}s. Give at least one example.")
-    at = {old: tuple(map(int, np.unravel_index(np.ravel_multi_index(old, floats.shape) if old else 0, rows.shape))) for old in numbers.fractions}
+    at = {
+        old: tuple(
+            map(int, np.unravel_index(np.ravel_multi_index(old, floats.shape) if old else 0, rows.shape))
+        )
+        for old in numbers.fractions
+    }
     return Numbers(rows, {at[old]: value for old, value in numbers.fractions.items()})
 
 
@@ -66,7 +73,14 @@ class Worked(Explained):
     output: tuple[Any, ...]
 
 
-def evaluate(net: Network, input: Any, notation: PathLike | None = None, *, digits: int = DEFAULT_DIGITS, max_units: int = MAX_UNITS) -> Worked:
+def evaluate(
+    net: Network,
+    input: Any,
+    notation: PathLike | None = None,
+    *,
+    digits: int = DEFAULT_DIGITS,
+    max_units: int = MAX_UNITS,
+) -> Worked:
     """One input worked through exactly: each unit as formula, numbers and result.
 
     >>> from symnet import load
@@ -87,16 +101,27 @@ def output_line(net: Network, worked: Worked, notation: Any, digits: int) -> Exp
     """The result alone, with every output."""
     s = subject(net, notation, digits)
     nodes = [s.is_(s.links[-1].out.entry(i), value) for i, value in enumerate(worked.output, 1)]
-    return Explained([fixed([Line(node.items[0], row(*node.items[1:])) for node in nodes if isinstance(node, Row)])])
+    return Explained(
+        [fixed([Line(node.items[0], row(*node.items[1:])) for node in nodes if isinstance(node, Row)])]
+    )
 
 
 def outputs_of(net: Network, rows: Numbers) -> list[list[float]]:
     """Exact, then rounded once; in float64 only where that is too slow and there is no jump to fall off."""
     require_numbers(net)
-    if len(rows.floats) > 1 and len(rows.floats) * (net.parameter_count + 100 * sum(net.sizes[1:])) > _EXACT_ROWS_BUDGET and not step_layer(net):
+    if (
+        len(rows.floats) > 1
+        and len(rows.floats) * (net.parameter_count + 100 * sum(net.sizes[1:])) > _EXACT_ROWS_BUDGET
+        and not step_layer(net)
+    ):
         return Compiled(net)(rows.floats).tolist()
-    inputs = (Numbers.of([rows.exact(e, j) for j in range(net.sizes[0])], "the input") for e in range(len(rows.floats)))
-    found: list[list[Fraction]] = [exact_pass(net, x)["unit", len(net.sizes) - 1].values.tolist() for x in inputs]
+    inputs = (
+        Numbers.of([rows.exact(e, j) for j in range(net.sizes[0])], "the input")
+        for e in range(len(rows.floats))
+    )
+    found: list[list[Fraction]] = [
+        exact_pass(net, x)["unit", len(net.sizes) - 1].values.tolist() for x in inputs
+    ]
     return [list(map(float, row)) for row in found]
 
 
@@ -121,11 +146,15 @@ def verify(
     s, seed, mean = subject(net, notation), whole(seed, "seed", 0), is_mean(reduction)
     for function in (f for f in (against, against_gradients) if f is not None):
         if not callable(function):
-            raise SymnetError(f"{brief(function)} is not a function. Pass the function itself, without calling it.")
+            raise SymnetError(
+                f"{brief(function)} is not a function. Pass the function itself, without calling it."
+            )
         require_numbers(net)
     losses = usual_losses(net, "half_squared") if loss is None else [loss_for(net, loss)]
     theirs = [check_forward(net, against, seed)] if against is not None else []
     if against_gradients is not None:
-        theirs.append(check_gradients(net, against_gradients, loss_for(net, loss or "half_squared"), mean, seed))
+        theirs.append(
+            check_gradients(net, against_gradients, loss_for(net, loss or "half_squared"), mean, seed)
+        )
     own = verify_network(net, s.c, s.training.letters, losses, seed)
     return Report(own.network, (*own.checks, *theirs), own.notes)

@@ -72,12 +72,21 @@ def _points(net: Network, data: Any) -> Points | None:
         raise SymnetError(f"data is {brief(data)}. Give (X, Y), or the name of a data set such as 'circles'.")
     x, y = examples(net, None, *((named.x, named.y) if named else data))
     classes = net.output_names if net.sizes[-1] > 1 else None
-    return Points(x, y, net.input_names or (named and named.input_names) or None, classes or (named and named.class_names) or None)
+    return Points(
+        x,
+        y,
+        net.input_names or (named and named.input_names) or None,
+        classes or (named and named.class_names) or None,
+    )
 
 
 def _joints(net: Network) -> list[float]:
     try:
-        return [float(piece.start) for piece in pieces_of(net)[1:200]] if net.sizes[-1] == 1 and net.parameter_count < 500 else []
+        return (
+            [float(piece.start) for piece in pieces_of(net)[1:200]]
+            if net.sizes[-1] == 1 and net.parameter_count < 500
+            else []
+        )
     except SymnetError:
         return []
 
@@ -85,7 +94,11 @@ def _joints(net: Network) -> list[float]:
 def _of_run(kind: str, run: Run, data: Points, speller: Any, theme: Theme) -> Canvas:
     if kind == "loss":
         return curves.loss_plot([("", run.losses)], theme, *((("epoch", "errors"), 1) if run.trace else ()))
-    states = planes.rule_states(run._start, run.trace) if run.trace else [(f"step {n}", state, None) for n, state in run._again(22)]
+    states = (
+        planes.rule_states(run._start, run.trace)
+        if run.trace
+        else [(f"step {n}", state, None) for n, state in run._again(22)]
+    )
     return planes.training_plot(states, data, speller, theme)
 
 
@@ -115,28 +128,54 @@ def plot(
     own = net.network if isinstance(net, Run) else Network([1, 4, 1]) if net is None else net
     speller = speller_for(own, notation)
     if data is not None and kind not in _TAKE_DATA:
-        raise SymnetError(f"the {kind} plot shows no data. Leave it out, or plot one of: {', '.join(_TAKE_DATA)}.")
+        raise SymnetError(
+            f"the {kind} plot shows no data. Leave it out, or plot one of: {', '.join(_TAKE_DATA)}."
+        )
     shown = _points(own, run._data if run and data is None and kind in _TAKE_DATA else data)
     if shown is None and kind in _NEED_DATA:
-        raise SymnetError(f"the {kind} plot needs data. Give a file or a data set with --data (in Python, data=).")
+        raise SymnetError(
+            f"the {kind} plot needs data. Give a file or a data set with --data (in Python, data=)."
+        )
     match kind:
         case "activations":
-            used = [Activation(name) for name in BUILT_IN] if net is None else list(dict.fromkeys(own.activations))
-            canvas = curves.activation_plot(([a for a in used if net is None or not is_linear(a)] or used)[:16], look, span or (-3, 3))
+            used = (
+                [Activation(name) for name in BUILT_IN]
+                if net is None
+                else list(dict.fromkeys(own.activations))
+            )
+            canvas = curves.activation_plot(
+                ([a for a in used if net is None or not is_linear(a)] or used)[:16], look, span or (-3, 3)
+            )
         case "function":
             canvas = curves.function_plot(own, speller, look, span, _joints(own))
         case "buildup":
             canvas = curves.buildup_plot(own, speller, look, span)
         case "approximation":
             first = own.sizes[1] if len(own.sizes) == 3 and own.sizes[1] <= 64 else 4
-            widths = [whole(n, "units", 1, MAX_INTERPOLATING_UNITS) for n in np.atleast_1d(np.array([first, 2 * first, 4 * first] if units is None else units, dtype=object))]
+            widths = [
+                whole(n, "units", 1, MAX_INTERPOLATING_UNITS)
+                for n in np.atleast_1d(
+                    np.array([first, 2 * first, 4 * first] if units is None else units, dtype=object)
+                )
+            ]
             whole(len(widths), "the number of widths", 1, 6)
             fits = [interpolation(function or wave, n, *(ends or checked_interval((0, 1)))) for n in widths]
-            canvas = curves.approximation_plot(function or wave, fits, speller_for(fits[0][0], notation or own.notation), look, span or (0, 1))
+            canvas = curves.approximation_plot(
+                function or wave,
+                fits,
+                speller_for(fits[0][0], notation or own.notation),
+                look,
+                span or (0, 1),
+            )
         case "regression":
             if shown is None or (own.sizes[0], own.sizes[-1]) != (1, 1):
-                raise SymnetError(f"the regression plot needs one input and one output, and the network is {shape_name(own)}. Give one such as 1-1.")
-            lines = [("least squares", least_squares(Numbers(shown.x.copy()), Numbers(shown.y.copy())).network), *[("network", own)] * has_numbers(own)]
+                raise SymnetError(
+                    f"the regression plot needs one input and one output, and the network is {shape_name(own)}. Give one such as 1-1."
+                )
+            lines = [
+                ("least squares", least_squares(Numbers(shown.x.copy()), Numbers(shown.y.copy())).network),
+                *[("network", own)] * has_numbers(own),
+            ]
             canvas = curves.regression_plot(shown, lines, speller, look)
         case "boundary":
             planes.require_inputs(own, shown, 2, kind)
@@ -148,6 +187,10 @@ def plot(
             canvas = planes.regions_plot(own, speller, look, span)
         case _:
             assert shown is not None
-            settings: dict[str, Any] = {"rule": "perceptron", "rate": 1} if step_layer(own) and len(own.sizes) == 2 else {"reduction": "mean"}
+            settings: dict[str, Any] = (
+                {"rule": "perceptron", "rate": 1}
+                if step_layer(own) and len(own.sizes) == 2
+                else {"reduction": "mean"}
+            )
             canvas = _of_run(kind, run or train(own, shown.x, shown.y, **settings), shown, speller, look)
     return Plot(kind, canvas)

@@ -26,7 +26,12 @@ from symnet.typeset.text import inline
 from symnet.typeset.typst import typst
 
 _FORMATS = {".tex": "latex", ".typ": "typst", ".md": "markdown", ".qmd": "markdown"}
-_MATH: dict[str, Callable[[tree.Node], str]] = {"latex": latex, "typst": typst, "markdown": mathjax, "text": inline}
+_MATH: dict[str, Callable[[tree.Node], str]] = {
+    "latex": latex,
+    "typst": typst,
+    "markdown": mathjax,
+    "text": inline,
+}
 
 
 class _Source(str):
@@ -44,7 +49,14 @@ def render(
     source, target = as_path(template), None if output is None else as_path(output)
     if target and target.resolve() == source.resolve():
         raise SymnetError(f"{target} is the template itself. Write to another file.")
-    format = next((_FORMATS[end] for end in [*(target.suffixes if target else []), *source.suffixes] if end in _FORMATS), "text")
+    format = next(
+        (
+            _FORMATS[end]
+            for end in [*(target.suffixes if target else []), *source.suffixes]
+            if end in _FORMATS
+        ),
+        "text",
+    )
     s = Lecture(subject(net, notation).notation, load_theme(theme), course=False).subject(net)
     figures: dict[str, bytes] = {}
 
@@ -54,7 +66,9 @@ def render(
     def saved(name: Any, formats: tuple[str, ...], content: Callable[[str], bytes]) -> _Source:
         path = PurePosixPath(str(name))
         if target is None or path.is_absolute() or ".." in path.parts or "\\" in str(path):
-            raise SymnetError(f"the figure {brief(name)} has no place. Give an output file with -o, and a name inside its folder.")
+            raise SymnetError(
+                f"the figure {brief(name)} has no place. Give an output file with -o, and a name inside its folder."
+            )
         figures[str(path)] = content(format_of(Path(path), formats))
         return _Source(path)
 
@@ -63,7 +77,11 @@ def render(
         return saved(name, FORMATS, lambda format: encode(scene, format))
 
     def draw_plot(name: Any, kind: str, **options: Any) -> _Source:
-        return saved(name, canvas.FORMATS, plot(kind, net, **{"notation": s.notation, "theme": theme, **options})._canvas.encode)
+        return saved(
+            name,
+            canvas.FORMATS,
+            plot(kind, net, **{"notation": s.notation, "theme": theme, **options})._canvas.encode,
+        )
 
     def finalize(value: Any) -> Any:
         if isinstance(value, Printable):
@@ -81,14 +99,30 @@ def render(
         "parameters": net.parameter_count,
         "input_names": net.input_names or (),
         "output_names": net.output_names or (),
-        **{f.__name__: on_net(f) for f in (equations, evaluate, learning.backprop, learning.chain_rule, learning.worked_step)},
-        **{f.__name__: on_net(f) for f in (analyses.boundary, analyses.pieces, analyses.collapse, analyses.counts, analyses.conventions)},
-        "symbol": lambda role, layer=None, unit=None, source=None: s.math(quantity_in(s.links, role, layer, unit, source)),
+        **{
+            f.__name__: on_net(f)
+            for f in (equations, evaluate, learning.backprop, learning.chain_rule, learning.worked_step)
+        },
+        **{
+            f.__name__: on_net(f)
+            for f in (
+                analyses.boundary,
+                analyses.pieces,
+                analyses.collapse,
+                analyses.counts,
+                analyses.conventions,
+            )
+        },
+        "symbol": lambda role, layer=None, unit=None, source=None: s.math(
+            quantity_in(s.links, role, layer, unit, source)
+        ),
         "weight": lambda layer, unit, source: s.cell(net.exact_weight(layer, unit, source)),
         "bias": lambda layer, unit: s.cell(net.exact_bias(layer, unit)),
         "output": lambda input: s.cell(evaluate(net, input).output),
         "listing": lambda vectors="row": _Source(analyses.listing(net, vectors)),
-        "tikz": lambda *args, **options: _Source(on_net(diagram)(*args, **{"theme": theme, **options}).tikz()),
+        "tikz": lambda *args, **options: _Source(
+            on_net(diagram)(*args, **{"theme": theme, **options}).tikz()
+        ),
         "diagram": draw,
         "plot": draw_plot,
         "raw": _Source,

@@ -24,7 +24,10 @@ class Printable:
 
     def latex(self) -> str:
         """Needs amsmath and amssymb; for a table, array and booktabs; for a highlight, xcolor."""
-        return "\n".join(WRITERS["tex"].block(block, PAGE_WIDTH) + "\n" * (not isinstance(block, Paragraph)) for block in self._blocks()).rstrip()
+        return "\n".join(
+            WRITERS["tex"].block(block, PAGE_WIDTH) + "\n" * (not isinstance(block, Paragraph))
+            for block in self._blocks()
+        ).rstrip()
 
     def typst(self) -> str:
         return WRITERS["typ"].blocks(self._blocks(), PAGE_WIDTH)

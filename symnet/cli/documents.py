@@ -10,8 +10,12 @@ import symnet
 from symnet.cli import options as o
 
 Text = Annotated[str | None, Option(help="For the title page.")]
-Templates = Annotated[Path | None, Option(metavar="DIR", help="Your own document templates; see 'symnet templates'.")]
-KeepEdited = Annotated[bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")]
+Templates = Annotated[
+    Path | None, Option(metavar="DIR", help="Your own document templates; see 'symnet templates'.")
+]
+KeepEdited = Annotated[
+    bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")
+]
 
 
 def build(
@@ -41,7 +45,9 @@ def build(
 
 def whole_course(
     output: o.Folder,
-    lessons: Annotated[str | None, Option(help="Numbers or names from 'symnet list', such as 1-3,deep.")] = None,
+    lessons: Annotated[
+        str | None, Option(help="Numbers or names from 'symnet list', such as 1-3,deep.")
+    ] = None,
     notation: o.Notation = None,
     theme: o.Theme = "default",
     title: Text = None,
@@ -62,9 +68,13 @@ def whole_course(
 
 
 def render(
-    template: Annotated[Path, Argument(metavar="TEMPLATE", help="Your LaTeX, Typst or Markdown, with \\VAR{…} in it.")],
+    template: Annotated[
+        Path, Argument(metavar="TEMPLATE", help="Your LaTeX, Typst or Markdown, with \\VAR{…} in it.")
+    ],
     net: o.Net,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Standard output unless given.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Standard output unless given.")
+    ] = None,
     notation: o.Notation = None,
     activations: o.Activations = None,
     theme: o.Theme = "default",
@@ -72,7 +82,9 @@ def render(
     force: o.Force = False,
 ) -> None:
     """Fill your own template with the network's equations, numbers and figures."""
-    text = symnet.render(template, o.network(net, activations, seed), output, notation, theme=theme, force=force)
+    text = symnet.render(
+        template, o.network(net, activations, seed), output, notation, theme=theme, force=force
+    )
     print(f"Wrote {output}\n" if output else text, end="")
 
 
@@ -83,4 +95,9 @@ def copy_templates(output: o.Folder, force: o.Force = False, keep_edited: KeepEd
     print(copy_templates(output, force, keep_edited))
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"build": build, "course": whole_course, "render": render, "templates": copy_templates}
+COMMANDS: dict[str, Callable[..., None]] = {
+    "build": build,
+    "course": whole_course,
+    "render": render,
+    "templates": copy_templates,
+}

@@ -16,14 +16,24 @@ def backprop(
     net: o.Net,
     form: Annotated[str, Option(help="scalar, index, matrix, compact or general.")] = "scalar",
     loss: o.Loss = "half_squared",
-    weight: Annotated[str | None, Option(metavar="LAYER,UNIT,SOURCE", help="One weight's chain rule; source 0 is the bias.")] = None,
-    steps: Annotated[bool, Option("--steps", help="Work through one step; --input and --target imply it.")] = False,
+    weight: Annotated[
+        str | None, Option(metavar="LAYER,UNIT,SOURCE", help="One weight's chain rule; source 0 is the bias.")
+    ] = None,
+    steps: Annotated[
+        bool, Option("--steps", help="Work through one step; --input and --target imply it.")
+    ] = False,
     input: o.Input = None,
     target: o.Target = None,
-    rate: Annotated[str | None, Option(help="The learning rate of the worked step; 0.1 unless given.")] = None,
-    carry: Annotated[bool, Option("--carry", help="Round each result, and carry the rounded value on.")] = False,
+    rate: Annotated[
+        str | None, Option(help="The learning rate of the worked step; 0.1 unless given.")
+    ] = None,
+    carry: Annotated[
+        bool, Option("--carry", help="Round each result, and carry the rounded value on.")
+    ] = False,
     fixed_biases: o.FixedBiases = False,
-    diagram: Annotated[Path | None, Option(metavar="FILE", help="Also draw the weight's paths, or the step's gradients.")] = None,
+    diagram: Annotated[
+        Path | None, Option(metavar="FILE", help="Also draw the weight's paths, or the step's gradients.")
+    ] = None,
     format: o.Format = "text",
     notation: o.Notation = None,
     activations: o.Activations = None,
@@ -39,10 +49,31 @@ def backprop(
     result: object
     if weight is not None:
         mark = Highlight.of(f"paths:{weight}", own)
-        result = symnet.chain_rule(own, mark.layer, mark.unit, mark.source or 0, notation, loss=loss, input=x, target=y, digits=digits)
+        result = symnet.chain_rule(
+            own,
+            mark.layer,
+            mark.unit,
+            mark.source or 0,
+            notation,
+            loss=loss,
+            input=x,
+            target=y,
+            digits=digits,
+        )
         drawn = {"highlight": f"paths:{weight}"}
     elif steps or x or y or rate or carry or fixed_biases or diagram:
-        result = symnet.worked_step(own, x, y, notation, rate=rate or 0.1, loss=loss, carry=carry, digits=digits, fixed_biases=fixed_biases, max_units=max_units)
+        result = symnet.worked_step(
+            own,
+            x,
+            y,
+            notation,
+            rate=rate or 0.1,
+            loss=loss,
+            carry=carry,
+            digits=digits,
+            fixed_biases=fixed_biases,
+            max_units=max_units,
+        )
         drawn = {"weights": "gradients", "input": x, "target": y, "loss": loss}  # type: ignore[dict-item]
     else:
         result = symnet.backprop(own, form, notation, loss=loss, max_units=max_units, width=width)
@@ -54,18 +85,24 @@ def backprop(
 def train(
     net: o.Net,
     data: Annotated[str, Option(help="A CSV file, or a data set from 'symnet list'.")],
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Save the trained network here.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Save the trained network here.")
+    ] = None,
     columns: o.Columns = None,
     rule: Annotated[str, Option(help="gradient or perceptron.")] = "gradient",
     loss: o.Loss = "half_squared",
     reduction: o.Reduction = "sum",
     rate: Annotated[str, Option(help="The learning rate.")] = "0.1",
     steps: Annotated[int | None, Option(help="1000 unless given.")] = None,
-    epochs: Annotated[int | None, Option(help="In place of steps. The perceptron rule stops after 100 unless given.")] = None,
+    epochs: Annotated[
+        int | None, Option(help="In place of steps. The perceptron rule stops after 100 unless given.")
+    ] = None,
     batch_size: Annotated[int | None, Option(help="Examples in each step; all unless given.")] = None,
     fixed_biases: o.FixedBiases = False,
     curve: Annotated[Path | None, Option(metavar="FILE", help="Plot the loss here.")] = None,
-    boundaries: Annotated[Path | None, Option(metavar="FILE", help="Plot the moving boundary here; .gif animates it.")] = None,
+    boundaries: Annotated[
+        Path | None, Option(metavar="FILE", help="Plot the moving boundary here; .gif animates it.")
+    ] = None,
     format: o.Format = "text",
     as_json: o.Json = False,
     notation: o.Notation = None,
@@ -81,7 +118,11 @@ def train(
     own = o.network(net, activations)
     if output and output.is_file() and not force:
         raise SymnetError(f"{output} exists. Choose another name, or overwrite it with --force.")
-    plots = {kind: path for kind, path in (("loss", curve), ("training", boundaries)) if path and format_of(path, FORMATS)}
+    plots = {
+        kind: path
+        for kind, path in (("loss", curve), ("training", boundaries))
+        if path and format_of(path, FORMATS)
+    }
     x, y = o.data(data, own, True, columns)
     exact = rule.lower() == "perceptron"
     with o.progress() as report:
@@ -95,7 +136,10 @@ def train(
     for kind, path in plots.items():
         symnet.plot(kind, run, notation, theme=theme).save(path)
     if as_json:
-        weights, biases = ([None if a is None else a.tolist() for a in arrays or ()] for arrays in (run.network.weights, run.network.biases))
+        weights, biases = (
+            [None if a is None else a.tolist() for a in arrays or ()]
+            for arrays in (run.network.weights, run.network.biases)
+        )
         print(json.dumps({"losses": run.losses.tolist(), "weights": weights, "biases": biases}))
     else:
         o.show(run, format)

@@ -18,7 +18,9 @@ from symnet.model.errors import SymnetError, nearest
 
 def equations(
     net: o.Net,
-    form: Annotated[str, Option(help="scalar, expanded, index, matrix, compact, augmented or general.")] = "scalar",
+    form: Annotated[
+        str, Option(help="scalar, expanded, index, matrix, compact, augmented or general.")
+    ] = "scalar",
     format: o.Format = "text",
     notation: o.Notation = None,
     activations: o.Activations = None,
@@ -43,7 +45,9 @@ def diagram(
     net: o.Net,
     output: o.File,
     kind: Annotated[str, Option(help="network, neuron, general or blocks.")] = "network",
-    weights: Annotated[str, Option(help="Edge labels: auto, none, symbols, values, matrices or gradients.")] = "auto",
+    weights: Annotated[
+        str, Option(help="Edge labels: auto, none, symbols, values, matrices or gradients.")
+    ] = "auto",
     notation: o.Notation = None,
     activations: o.Activations = None,
     input: o.Input = None,
@@ -73,7 +77,9 @@ def diagram(
 def plot(
     kind: Annotated[str, Argument(metavar="KIND", help="A plot from 'symnet list'.")],
     output: o.File,
-    net: Annotated[str | None, Argument(metavar="NET", help="Sizes, a network file, or an example's name.")] = None,
+    net: Annotated[
+        str | None, Argument(metavar="NET", help="Sizes, a network file, or an example's name.")
+    ] = None,
     data: o.Data = None,
     columns: o.Columns = None,
     interval: Annotated[str | None, Option(help="The range of the inputs, such as -2,2.")] = None,
@@ -84,8 +90,14 @@ def plot(
 ) -> None:
     """Plot as .svg, .pdf or .png; the training plot also as .gif."""
     own = None if net is None else o.network(net, activations, seed)
-    points = tuple(part.floats for part in o.data(data, own, True, columns)) if data and own and o.is_file(data) else data
-    print(f"Wrote {symnet.plot(kind, own, notation, data=points, interval=o.numbers(interval), theme=theme).save(output)}")
+    points = (
+        tuple(part.floats for part in o.data(data, own, True, columns))
+        if data and own and o.is_file(data)
+        else data
+    )
+    print(
+        f"Wrote {symnet.plot(kind, own, notation, data=points, interval=o.numbers(interval), theme=theme).save(output)}"
+    )
 
 
 def evaluate(
@@ -109,17 +121,25 @@ def evaluate(
     own = o.network(net, activations, seed)
     require_numbers(own)
     if data is not None and (input is not None or steps):
-        raise SymnetError("--data takes many rows, and --input and --steps are for one. Use one or the other.")
+        raise SymnetError(
+            "--data takes many rows, and --input and --steps are for one. Use one or the other."
+        )
     if steps and as_json:
         raise SymnetError("--steps prints a calculation, and --json the output alone. Use one or the other.")
     if data is not None:
         x, _ = o.data(data, own, False, columns)
         rows = outputs_of(own, x)
-        print(json.dumps({"input": x.floats.tolist(), "output": rows}) if as_json else "\n".join(",".join(f"{v:.15g}" for v in row) for row in rows))
+        print(
+            json.dumps({"input": x.floats.tolist(), "output": rows})
+            if as_json
+            else "\n".join(",".join(f"{v:.15g}" for v in row) for row in rows)
+        )
         return
     x = example_of(own) if input is None else one_input(o.numbers(input), own.sizes[0], "--input")
     if x is None:
-        raise SymnetError("there is no input. Give one with --input, such as --input 15,43, or a file with --data.")
+        raise SymnetError(
+            "there is no input. Give one with --input, such as --input 15,43, or a file with --data."
+        )
     worked = symnet.evaluate(own, x, notation, digits=digits, max_units=max_units)
     if as_json:
         print(json.dumps({"input": x.floats.tolist(), "output": list(map(float, worked.output))}))
@@ -133,21 +153,31 @@ def _function(spec: str | None) -> Callable[..., Any] | None:
         return None
     file, _, name = spec.rpartition(":")
     if not Path(file).is_file():
-        raise SymnetError(f"'{spec}' names no function in a file. Write FILE.py:FUNCTION, and check the path.")
+        raise SymnetError(
+            f"'{spec}' names no function in a file. Write FILE.py:FUNCTION, and check the path."
+        )
     sys.path.insert(0, str(Path(file).parent))
     try:
         found = {key: value for key, value in runpy.run_path(file).items() if callable(value)}
     except (Exception, SystemExit) as error:
-        raise SymnetError(f"{file} fails when it is run ({type(error).__name__}: {error}). Fix that first.") from None
+        raise SymnetError(
+            f"{file} fails when it is run ({type(error).__name__}: {error}). Fix that first."
+        ) from None
     if name not in found:
-        raise SymnetError(f"{file} has no function '{name}'.{nearest(name, found)} It has: {', '.join(found) or 'none'}.")
+        raise SymnetError(
+            f"{file} has no function '{name}'.{nearest(name, found)} It has: {', '.join(found) or 'none'}."
+        )
     return found[name]
 
 
 def verify(
     net: o.Net,
-    against: Annotated[str | None, Option(metavar="FILE.py:F", help="Run and check your own f(X), or g(X, Y).")] = None,
-    against_gradients: Annotated[str | None, Option(metavar="FILE.py:G", help="Run and check your own g(X, Y).")] = None,
+    against: Annotated[
+        str | None, Option(metavar="FILE.py:F", help="Run and check your own f(X), or g(X, Y).")
+    ] = None,
+    against_gradients: Annotated[
+        str | None, Option(metavar="FILE.py:G", help="Run and check your own g(X, Y).")
+    ] = None,
     loss: Annotated[str | None, Option(help="The loss of the gradients.")] = None,
     reduction: o.Reduction = "sum",
     as_json: o.Json = False,
@@ -162,12 +192,27 @@ def verify(
         code = getattr(forward, "__code__", None)
         if code and not gradients and code.co_argcount - len(forward.__defaults__ or ()) == 2:  # type: ignore[union-attr]
             forward, gradients = None, forward
-        report = symnet.verify(own, against=forward, against_gradients=gradients, loss=loss, reduction=reduction, notation=notation, seed=seed)
+        report = symnet.verify(
+            own,
+            against=forward,
+            against_gradients=gradients,
+            loss=loss,
+            reduction=reduction,
+            notation=notation,
+            seed=seed,
+        )
     print(json.dumps(report.to_dict(), indent=2) if as_json else report)
     raise typer.Exit(0 if report.ok else 1)
 
 
-def init(net: o.Net, output: o.File, activations: o.Activations = None, notation: o.Notation = None, seed: o.Seed = None, force: o.Force = False) -> None:
+def init(
+    net: o.Net,
+    output: o.File,
+    activations: o.Activations = None,
+    notation: o.Notation = None,
+    seed: o.Seed = None,
+    force: o.Force = False,
+) -> None:
     """Write a commented network file to edit."""
     from symnet.model.network import with_notation
     from symnet.typeset.notation import load_notation
@@ -187,7 +232,9 @@ def listing() -> None:
     from symnet.api.catalogue import catalogue
 
     for heading, entries in catalogue().items():
-        print(f"{heading}:", *(f"  {name:<22}{text}".rstrip() for name, text in entries.items()), "", sep="\n")
+        print(
+            f"{heading}:", *(f"  {name:<22}{text}".rstrip() for name, text in entries.items()), "", sep="\n"
+        )
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

@@ -13,7 +13,9 @@ from typer import Argument, Option
 import symnet
 from symnet.model.errors import SymnetError, choose
 
-Net = Annotated[str, Argument(metavar="NET", help="Sizes such as 1-3-3-1, a network file, or an example's name.")]
+Net = Annotated[
+    str, Argument(metavar="NET", help="Sizes such as 1-3-3-1, a network file, or an example's name.")
+]
 Activations = Annotated[str | None, Option(help="One for each layer, such as relu,elu:0.5,linear.")]
 Seed = Annotated[int | None, Option(help="Draw any missing weights with this seed.")]
 Notation = Annotated[str | None, Option(help="A name from 'symnet list', or a notation file.")]
@@ -27,13 +29,19 @@ Target = Annotated[str | None, Option(help="The output wanted for it, or a class
 Loss = Annotated[str, Option(help="squared, half_squared, binary_cross_entropy or cross_entropy.")]
 Reduction = Annotated[str, Option(help="sum or mean, over the examples.")]
 FixedBiases = Annotated[bool, Option("--fixed-biases", help="Do not update the biases.")]
-Highlight = Annotated[str | None, Option(help="unit:LAYER,UNIT, weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE.")]
+Highlight = Annotated[
+    str | None, Option(help="unit:LAYER,UNIT, weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE.")
+]
 Data = Annotated[str | None, Option(help="A CSV file, or a data set from 'symnet list'.")]
 Columns = Annotated[str | None, Option(help="The file's columns to use, in order: inputs, then targets.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Force = Annotated[bool, Option("--force", help="Overwrite files that were edited or that symnet did not write.")]
+Force = Annotated[
+    bool, Option("--force", help="Overwrite files that were edited or that symnet did not write.")
+]
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
-File = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write; its suffix picks the format.")]
+File = Annotated[
+    Path, Option("--output", "-o", metavar="FILE", help="The file to write; its suffix picks the format.")
+]
 
 
 def network(source: str, activations: str | None, seed: int | None = None) -> "symnet.Network":
@@ -49,11 +57,24 @@ def numbers(text: str | None) -> list[str] | None:
     if text is None:
         return None
     bare = text.strip().strip("()[]").strip()
-    return [part.replace(",", ".") for part in bare.split(";")] if ";" in bare else re.split(r"\s*,\s*|\s+", bare)
+    return (
+        [part.replace(",", ".") for part in bare.split(";")]
+        if ";" in bare
+        else re.split(r"\s*,\s*|\s+", bare)
+    )
 
 
 def show(result: Any, format: str) -> None:
-    print(getattr(result, choose({"tex": "latex", "md": "markdown"}.get(format, format), ("text", "latex", "typst", "markdown"), "format"))())
+    print(
+        getattr(
+            result,
+            choose(
+                {"tex": "latex", "md": "markdown"}.get(format, format),
+                ("text", "latex", "typst", "markdown"),
+                "format",
+            ),
+        )()
+    )
 
 
 def data(source: str, net: "symnet.Network", targets: bool, columns: str | None) -> tuple[Any, Any]:
@@ -64,7 +85,9 @@ def data(source: str, net: "symnet.Network", targets: bool, columns: str | None)
     if not is_file(source):
         x, y = symnet.dataset(source)
         if x.shape[1] != net.sizes[0]:
-            raise SymnetError(f"the data set '{source}' has {x.shape[1]} inputs, and the network {net.sizes[0]}. Make them equal.")
+            raise SymnetError(
+                f"the data set '{source}' has {x.shape[1]} inputs, and the network {net.sizes[0]}. Make them equal."
+            )
         return Numbers(x), Numbers(y)
     found = read_data(Path(source), net, targets, columns.split(",") if columns else None)
     for note in found.notes:

@@ -83,14 +83,22 @@ def _signed(expr: Expr, c: Convention) -> Expr:
 def _with_slope(error: Expr, slope: Expr, c: Convention) -> Expr:
     """One flat product, so that a factor 2 comes first."""
     factors = error.args if isinstance(error, Factors) else (error,)
-    return Factors(*sorted([slope, *factors] if c.slope_first else [*factors, slope], key=lambda f: not f.is_Number))
+    return Factors(
+        *sorted([slope, *factors] if c.slope_first else [*factors, slope], key=lambda f: not f.is_Number)
+    )
 
 
 def loss_lines(links: list[Link], c: Convention, loss: Loss, kind: type = Over) -> Iterator[Statement]:
     last = links[-1]
     i = index_letters(links, len(links) - 1, c)[0] if kind is Over else 1 if last.units == 1 else UNIT
     total = _summed(kind, i, last.units, _of_outputs(loss.term, last, lambda q: q.entry(i)))
-    scaled = total if loss.factor == 1 else Minus(total) if loss.factor == -1 else Factors(Ratio(*loss.factor.as_numer_denom()), total)
+    scaled = (
+        total
+        if loss.factor == 1
+        else Minus(total)
+        if loss.factor == -1
+        else Factors(Ratio(*loss.factor.as_numer_denom()), total)
+    )
     yield Statement(scalar_of("loss", links), scaled)
     if c.objective:
         yield Statement(scalar_of("objective", links), scalar_of("loss", links))
@@ -129,7 +137,13 @@ def _by_entry(links: list[Link], c: Convention, loss: Loss, kind: type) -> Itera
         if above is None:
             error = _of_outputs(output_error(link, loss), link, lambda q, i=i: q.entry(i), c.negative_error)  # type: ignore[misc]
         else:
-            m = index_letters(links, k + 1, c)[0] if len(c.letters) > 2 and not listed else 1 if above.units == 1 else spare
+            m = (
+                index_letters(links, k + 1, c)[0]
+                if len(c.letters) > 2 and not listed
+                else 1
+                if above.units == 1
+                else spare
+            )
             error = _summed(kind, m, above.units, Factors(above.weights.entry(m, i), delta(above).entry(m)))
         if link.joint and not (above is None and cancels(link, loss)):
             by_unit = link.out.as_role("dunit")
@@ -141,8 +155,17 @@ def _by_entry(links: list[Link], c: Convention, loss: Loss, kind: type) -> Itera
             error = _with_slope(error, slope, c)
         yield Statement(delta(link).entry(i), error, units, listed)
         product = Factors(delta(link).entry(i), link.source.entry(j))
-        weights = Statement(link.weights.as_role("dweight").entry(i, j), _signed(product, c), (*units, (j, link.sources)), listed)
-        bias = [Statement(b.as_role("dbias").entry(i), _signed(delta(link).entry(i), c), units, listed) for b in [link.bias] if b]
+        weights = Statement(
+            link.weights.as_role("dweight").entry(i, j),
+            _signed(product, c),
+            (*units, (j, link.sources)),
+            listed,
+        )
+        bias = [
+            Statement(b.as_role("dbias").entry(i), _signed(delta(link).entry(i), c), units, listed)
+            for b in [link.bias]
+            if b
+        ]
         yield from [*bias, weights] if c.bias_first else [weights, *bias]
 
 
@@ -161,7 +184,9 @@ def _layer(link: Link, above: Link | None, c: Convention, loss: Loss, write: Wri
         error, named = times(back, plain(delta(above)), c), False
     elif named := not done and bool(loss.partner):  # a quotient of vectors has no common symbol
         i = 1 if link.units == 1 else Symbol(c.letters[0])
-        yield Statement(by_unit.entry(i), _of_outputs(loss_slope(loss), link, lambda q: q.entry(i)), ((i, link.units),))
+        yield Statement(
+            by_unit.entry(i), _of_outputs(loss_slope(loss), link, lambda q: q.entry(i)), ((i, link.units),)
+        )
         error = _signed(plain(by_unit), c)
     else:
         error = _of_outputs(output_error(link, loss), link, plain, c.negative_error)
@@ -169,10 +194,16 @@ def _layer(link: Link, above: Link | None, c: Convention, loss: Loss, write: Wri
         if not named:
             yield Statement(plain(by_unit), _signed(error, c))
         mean = Dot(plain(link.out), plain(by_unit))
-        error = _signed(Terms(entrywise(plain(link.out), plain(by_unit)), Minus(Factors(mean, plain(link.out)))), c)
+        error = _signed(
+            Terms(entrywise(plain(link.out), plain(by_unit)), Minus(Factors(mean, plain(link.out)))), c
+        )
     elif not link.linear and not done:
         slope = plain(link.pre.as_role("slope"))
-        error = _with_slope(error, slope, c) if link.units == 1 and (above is None or above.units == 1) else entrywise(*(slope, error)[:: 1 if c.slope_first else -1])
+        error = (
+            _with_slope(error, slope, c)
+            if link.units == 1 and (above is None or above.units == 1)
+            else entrywise(*(slope, error)[:: 1 if c.slope_first else -1])
+        )
     yield Statement(plain(delta(link)), error)
     first, second = (link.source, delta(link)) if c.sender_first else (delta(link), link.source)
     outer = Factors(write(first, c.rows), write(second, not c.rows and not (c.dot and link.units == 1)))
@@ -232,7 +263,13 @@ def update(q: Quantity, links: list[Link], c: Convention) -> Expr:
     if q.at:
         return Terms(q, Factors(rate, delta(link).entry(q.at[0]), *(link.source.entry(j) for j in q.at[1:])))
     first, second = (link.source, delta(link)) if c.sender_first else (delta(link), link.source)
-    return Terms(q, Factors(rate, *([_bold(first, c.rows), _bold(second, not c.rows)] if q.role == "weight" else [delta(link)])))
+    return Terms(
+        q,
+        Factors(
+            rate,
+            *([_bold(first, c.rows), _bold(second, not c.rows)] if q.role == "weight" else [delta(link)]),
+        ),
+    )
 
 
 def updates(links: list[Link], c: Convention) -> list[Statement]:

@@ -31,7 +31,9 @@ class Solved:
     def shape(self, inputs: int) -> str:
         if self.variable is None:
             return "none"
-        return "vertical line" if inputs == 2 and self.variable.at == (1,) else _SHAPES.get(inputs, "hyperplane")
+        return (
+            "vertical line" if inputs == 2 and self.variable.at == (1,) else _SHAPES.get(inputs, "hyperplane")
+        )
 
     def right_side(self, limit: int | None = None) -> Expr:
         terms = [_term(slope, x) for x, slope in self.slopes.items() if slope != 0]
@@ -48,14 +50,18 @@ def _term(slope: Expr, x: Quantity) -> Expr:
 
 def check_one_unit(net: Network, what: str) -> None:
     if net.sizes[1:] != (1,):
-        raise SymnetError(f"{what} is for a single unit, such as 2-1, and the network is {shape_name(net)}. Give a perceptron.")
+        raise SymnetError(
+            f"{what} is for a single unit, such as 2-1, and the network is {shape_name(net)}. Give a perceptron."
+        )
 
 
 def solve_boundary(net: Network, c: Convention, leaf: Leaf) -> Solved:
     """Solved for the last input that has a weight; `leaf` puts in the numbers, if any."""
     check_one_unit(net, "a boundary in closed form")
     if net.sizes[0] > MAX_INPUTS:
-        raise TooLarge(f"a boundary is solved for at most {MAX_INPUTS:,} inputs, and the network has {net.sizes[0]:,}.")
+        raise TooLarge(
+            f"a boundary is solved for at most {MAX_INPUTS:,} inputs, and the network has {net.sizes[0]:,}."
+        )
     link = link_of(net, 1)
     total, inputs = unit_sum(link, 1, c), [link.source.entry(j) for j in range(1, link.sources + 1)]
     symbols: dict[str, Quantity] = {}

@@ -80,7 +80,9 @@ def link(layer: Any, sources: Any, units: Any, activation: Activation | None, ha
     parts = [Quantity("weight", layer, (units, sources)), Quantity("unit", layer - 1, (sources,))]
     if has_bias:
         parts.append(Quantity("bias", layer, (units,)))
-    return Link(Quantity("pre", layer, (units,)), Affine(*parts), Quantity("unit", layer, (units,)), activation)
+    return Link(
+        Quantity("pre", layer, (units,)), Affine(*parts), Quantity("unit", layer, (units,)), activation
+    )
 
 
 def link_of(net: Network, k: int) -> Link:
@@ -100,7 +102,9 @@ def general_chain(net: Network) -> list[Link]:
     *hidden, last = layers_of(net)
     if not hidden:
         units = 1 if last.units == 1 else sympy.Symbol("m", integer=True, positive=True)
-        return [link(1, sympy.Symbol("n", integer=True, positive=True), units, last.activation, last.has_bias)]
+        return [
+            link(1, sympy.Symbol("n", integer=True, positive=True), units, last.activation, last.has_bias)
+        ]
     width = sympy.Function("D", integer=True, positive=True)
     shared = hidden[0].activation if len({layer.activation for layer in hidden}) == 1 else None
     has_bias = any(layer.has_bias for layer in hidden)

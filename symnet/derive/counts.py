@@ -33,4 +33,6 @@ def regions(net: Network) -> tuple[int, str] | None:
         return _cut_by(hidden[0], inputs), "at most"
     if any(width % inputs or width < 3 * inputs for width in hidden[:-1]):
         return None
-    return prod((width // inputs + 1) ** inputs for width in hidden[:-1]) * _cut_by(hidden[-1], inputs), "can reach"
+    return prod((width // inputs + 1) ** inputs for width in hidden[:-1]) * _cut_by(
+        hidden[-1], inputs
+    ), "can reach"

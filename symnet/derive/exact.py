@@ -70,7 +70,9 @@ def exact_parameters(layer: Layer, role: str, at: tuple[Array, ...]) -> Array:
     return np.asarray(np.frompyfunc(numbers.exact, len(at), 1)(*at), dtype=object)
 
 
-def exact_layer(net: Network, k: int, source: Vector, units: Sequence[int] | None = None) -> tuple[Vector, Vector]:
+def exact_layer(
+    net: Network, k: int, source: Vector, units: Sequence[int] | None = None
+) -> tuple[Vector, Vector]:
     """Layer k before and after its activation; all of it, or the given units (from 1)."""
     layer = layers_of(net)[k - 1]
     assert layer.weights is not None
@@ -81,7 +83,9 @@ def exact_layer(net: Network, k: int, source: Vector, units: Sequence[int] | Non
 
     interpreter = Interpreter(Convention(), lookup, lambda _, z: z)
     total = forward.unit_sum(link_of(net, k), forward.UNIT, Convention())
-    blocks = np.array_split(chosen, min(len(chosen), 1 + len(chosen) * layer.sources // 20_000))  # bounds memory
+    blocks = np.array_split(
+        chosen, min(len(chosen), 1 + len(chosen) * layer.sources // 20_000)
+    )  # bounds memory
     values = np.concatenate([interpreter.value(total, {forward.UNIT: block}) for block in blocks])
     weights = layer.weights.floats[chosen - 1]
     rounded = (weights != 0) @ source.rounded

@@ -90,7 +90,9 @@ def entries(whole: Quantity, c: Convention) -> Expr:
     units, sources = whole.dims
     bias, weights = Quantity("bias", whole.layer, (units,)).entry(UNIT), whole.entry(UNIT, SOURCE)
     if c.sender_first:
-        return Grid(Listing(Each(UNIT, units, bias)), Each(SOURCE, sources, Listing(Each(UNIT, units, weights))))
+        return Grid(
+            Listing(Each(UNIT, units, bias)), Each(SOURCE, sources, Listing(Each(UNIT, units, weights)))
+        )
     return Grid(Each(UNIT, units, Listing(bias, Each(SOURCE, sources, weights))))
 
 
@@ -126,7 +128,9 @@ def expanded(links: list[Link], c: Convention) -> Iterator[Statement]:
         return Listing(Each(i, links[k].units, total(k, i)))
 
     def value(k: int, i: Symbol) -> Expr:
-        return Component(links[k].function, i, totals(k)) if links[k].joint else links[k].activate(total(k, i))
+        return (
+            Component(links[k].function, i, totals(k)) if links[k].joint else links[k].activate(total(k, i))
+        )
 
     if last.joint:
         yield Statement(listing(last.out), Applied(last.function, totals(len(hidden))))
@@ -150,7 +154,9 @@ def index(links: list[Link], c: Convention) -> Iterator[Statement]:
     for k, link in enumerate(links):
         i, j = index_letters(links, k, c)
         term = Factors(link.weights.entry(i, j), link.source.entry(j))
-        total = plus_bias(term if j == 1 else Over(j, link.sources, term), link.bias and link.bias.entry(i), c)
+        total = plus_bias(
+            term if j == 1 else Over(j, link.sources, term), link.bias and link.bias.entry(i), c
+        )
         for lhs, rhs in unit_lines(link, i, total, c.split):
             yield Statement(lhs, rhs, ((i, link.units),))
 
@@ -162,7 +168,9 @@ def matrix(links: list[Link], c: Convention) -> Iterator[Statement]:
         return grid(whole, c.rows)
 
     for link in links:
-        total = plus_bias(times(write(link.weights), write(link.source), c), link.bias and write(link.bias), c)
+        total = plus_bias(
+            times(write(link.weights), write(link.source), c), link.bias and write(link.bias), c
+        )
         yield from layer_lines(link, total, c, write)
 
 

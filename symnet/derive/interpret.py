@@ -56,7 +56,10 @@ class Interpreter:
             case nodes.Called():
                 return getattr(np, expr.args[0].function.__name__)(self.value(expr.args[1], bound))
             case nodes.Same():
-                return np.broadcast_to(_index(expr.args[0], bound) == _index(expr.args[1], bound), _shape(bound)) * 1
+                return (
+                    np.broadcast_to(_index(expr.args[0], bound) == _index(expr.args[1], bound), _shape(bound))
+                    * 1
+                )
             case nodes.Hadamard():
                 left, right = (self.value(arg, bound) for arg in expr.args)
                 _check_alike(left, right)
@@ -75,7 +78,10 @@ class Interpreter:
                 function, unit, totals = expr.args
                 outputs = self.apply(function.activation, self.value(totals, bound))
                 return np.take_along_axis(outputs, _index(unit, bound)[..., None], axis=-1)[..., 0]
-        return np.broadcast_to(1 if isinstance(expr, nodes.Ones) else int(expr) if expr.is_Integer else float(expr), _shape(bound))
+        return np.broadcast_to(
+            1 if isinstance(expr, nodes.Ones) else int(expr) if expr.is_Integer else float(expr),
+            _shape(bound),
+        )
 
     def _each(self, expr: Expr, bound: Bound) -> Array:
         index, size, body = expr.args
@@ -91,7 +97,9 @@ class Interpreter:
         if isinstance(arg, nodes.Each):
             return self._each(arg, bound)
         value = self.value(arg, bound)
-        return value.ravel() if isinstance(arg, Quantity) and not arg.at else np.expand_dims(value, len(bound))
+        return (
+            value.ravel() if isinstance(arg, Quantity) and not arg.at else np.expand_dims(value, len(bound))
+        )
 
     def _entry(self, q: Quantity, bound: Bound) -> Array:
         at = tuple(_index(i, bound) for i in q.at)

@@ -39,14 +39,25 @@ def _fraction(expr: Expr, put: Mapping[Expr, Expr]) -> Expr:
     coefficient, factors = expr.as_coeff_mul()
     above: list[Expr] = []
     below: list[Expr] = []
-    for factor in sorted(factors, key=lambda f: (f.as_base_exp()[0].is_Add and not f.is_Add, f.is_Function, f.is_Add)):
-        base, exponent = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Rational else (factor, sympy.S.One)
+    for factor in sorted(
+        factors, key=lambda f: (f.as_base_exp()[0].is_Add and not f.is_Add, f.is_Function, f.is_Add)
+    ):
+        base, exponent = (
+            factor.as_base_exp() if factor.is_Pow and factor.exp.is_Rational else (factor, sympy.S.One)
+        )
         if base.is_Integer and exponent == sympy.S.Half and coefficient.q % base == 0:  # z/√2, not √2 z/2
             coefficient, exponent = coefficient * base, -exponent
-        if base.is_Add and abs(exponent) == 1 and base.as_coeff_Add()[0] == -1 and (coefficient < 0 or exponent < 0):
+        if (
+            base.is_Add
+            and abs(exponent) == 1
+            and base.as_coeff_Add()[0] == -1
+            and (coefficient < 0 or exponent < 0)
+        ):
             coefficient, base = -coefficient, -base  # σ(1 − σ), not −σ(σ − 1)
         (below if exponent < 0 else above).append(base ** abs(exponent))
-    if coefficient < 0 and (sums := [n for n, f in enumerate(above) if f.is_Add and any(map(_is_negative, f.args))]):
+    if coefficient < 0 and (
+        sums := [n for n, f in enumerate(above) if f.is_Add and any(map(_is_negative, f.args))]
+    ):
         coefficient, above[sums[0]] = -coefficient, -above[sums[0]]
     size = abs(coefficient)
     if size.p == 1 and 1 < size.q < 10:

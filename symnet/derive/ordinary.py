@@ -49,13 +49,23 @@ class Converter:
                 return sympy.KroneckerDelta(*map(self.convert, expr.args))
             case nodes.Hadamard():
                 left, right = map(self.convert, expr.args)
-                return left.multiply_elementwise(right) if isinstance(left, ImmutableMatrix) else sympy.hadamard_product(left, right)
+                return (
+                    left.multiply_elementwise(right)
+                    if isinstance(left, ImmutableMatrix)
+                    else sympy.hadamard_product(left, right)
+                )
             case nodes.Over() | nodes.Each():
                 index, size, body = expr.args
                 return sympy.Sum(self.convert(body), (self.convert(index), 1, size))
             case nodes.Dot():
                 left, right = map(self.convert, expr.args)
-                return left.dot(right) if isinstance(left, ImmutableMatrix) else sympy.Trace(left.T * right) if _is_matrix(left) else left * right
+                return (
+                    left.dot(right)
+                    if isinstance(left, ImmutableMatrix)
+                    else sympy.Trace(left.T * right)
+                    if _is_matrix(left)
+                    else left * right
+                )
             case nodes.Transposed():
                 inner = self.convert(expr.args[0])
                 return inner.T if _is_matrix(inner) else inner
@@ -64,7 +74,9 @@ class Converter:
                 return _scalar_if_single(ImmutableMatrix(rows))
             case nodes.Listing():
                 items = [self.convert(arg) for arg in expr.args]
-                column = ImmutableMatrix([e for item in items for e in (item if _is_matrix(item) else [item])])
+                column = ImmutableMatrix(
+                    [e for item in items for e in (item if _is_matrix(item) else [item])]
+                )
                 return column.T if self.convention.rows else column
             case nodes.Applied():
                 return self._applied(expr.args[0], self.convert(expr.args[1]))
@@ -82,13 +94,19 @@ class Converter:
         lone = len(self.convention.letters) == 2 and all(size == 1 for size in q.dims)
         if q.at and self.indexed and not lone:
             at = [self.convert(sympy.sympify(i, strict=True)) for i in q.at]
-            return sympy.IndexedBase(sympy.Symbol(self.name(q.entry())))[at[:: -1 if self.convention.sender_first else 1]]
+            return sympy.IndexedBase(sympy.Symbol(self.name(q.entry())))[
+                at[:: -1 if self.convention.sender_first else 1]
+            ]
         if q.at or not q.dims:
             value = self.leaf(q)
             return sympy.Symbol(self.name(q)) if value is q else value
         if not all(isinstance(size, int) for size in q.dims):
             return self.matrix_symbol(q)
-        whole = nodes.Listing(1, *listing(q).args) if q.folded and q.role == "unit" else entries(q, self.convention)
+        whole = (
+            nodes.Listing(1, *listing(q).args)
+            if q.folded and q.role == "unit"
+            else entries(q, self.convention)
+        )
         return self.convert(written_out(whole, None, {}))
 
     def matrix_symbol(self, q: Quantity) -> MatrixExpr:

@@ -18,7 +18,11 @@ MAX_PATH_LAYERS = 4
 
 def parameter(links: list[Link], mark: Highlight) -> Quantity:
     link = links[mark.layer - 1]
-    return link.weights.entry(mark.unit, mark.source) if mark.source or link.bias is None else link.bias.entry(mark.unit)
+    return (
+        link.weights.entry(mark.unit, mark.source)
+        if mark.source or link.bias is None
+        else link.bias.entry(mark.unit)
+    )
 
 
 def paths(net: Network, links: list[Link], mark: Highlight) -> list[list[Unit]] | None:
@@ -26,11 +30,22 @@ def paths(net: Network, links: list[Link], mark: Highlight) -> list[list[Unit]] 
     import networkx
 
     later = links[mark.layer - 1 :]
-    if len(later) > MAX_PATH_LAYERS or any(k.joint for k in later[:-1]) or any(k.units > MAX_PATHS for k in later[1:]):
+    if (
+        len(later) > MAX_PATH_LAYERS
+        or any(k.joint for k in later[:-1])
+        or any(k.units > MAX_PATHS for k in later[1:])
+    ):
         return None
-    units = [range(1, n + 1) if k > mark.layer else [mark.unit] * (k == mark.layer) for k, n in enumerate(net.sizes)]
+    units = [
+        range(1, n + 1) if k > mark.layer else [mark.unit] * (k == mark.layer)
+        for k, n in enumerate(net.sizes)
+    ]
     outputs = {(len(links), i) for i in units[-1]}
-    found = list(islice(networkx.all_simple_paths(subgraph(net, units), (mark.layer, mark.unit), outputs), MAX_PATHS + 1))
+    found = list(
+        islice(
+            networkx.all_simple_paths(subgraph(net, units), (mark.layer, mark.unit), outputs), MAX_PATHS + 1
+        )
+    )
     return found if len(found) <= MAX_PATHS else None
 
 
@@ -43,13 +58,19 @@ def _scalar_rule(lhs: Quantity, statements: list[Statement]) -> Statement:
     return Statement(lhs, rhs)
 
 
-def chain_rule(net: Network, links: list[Link], c: Convention, loss: Loss, mark: Highlight) -> list[Statement]:
+def chain_rule(
+    net: Network, links: list[Link], c: Convention, loss: Loss, mark: Highlight
+) -> list[Statement]:
     """One statement that goes from derivatives to their values; or, grouped, one for each error term."""
     q, own, last = parameter(links, mark), links[mark.layer - 1], links[-1]
     gradient, found = q.as_role(f"d{q.role}"), paths(net, links, mark)
     scalar = list(backward.scalar(links, c, loss))
     if found is None:
-        later = [s for s in scalar if s.lhs.role in ("delta", "dunit") and s.lhs.layer > mark.layer - (s.lhs.role == "dunit")]
+        later = [
+            s
+            for s in scalar
+            if s.lhs.role in ("delta", "dunit") and s.lhs.layer > mark.layer - (s.lhs.role == "dunit")
+        ]
         lines = [_scalar_rule(gradient, scalar), _scalar_rule(backward.delta(own).entry(mark.unit), scalar)]
         return lines + later[::-1]
     objective = backward.scalar_of("objective" if c.objective else "loss", links)
@@ -57,15 +78,26 @@ def chain_rule(net: Network, links: list[Link], c: Convention, loss: Loss, mark:
     for path in found:
         end = path[-1][1]
         whole = last.joint or backward.cancels(last, loss)  # the output's error term stays in one piece
-        error = _scalar_rule(backward.delta(last).entry(end), scalar).rhs if not last.joint or backward.cancels(last, loss) else backward.delta(last).entry(end)
-        chain: list[Expr] = [objective, *([] if whole or last.linear else [last.out.entry(end)]), (last.out if last.linear else last.pre).entry(end)]
+        error = (
+            _scalar_rule(backward.delta(last).entry(end), scalar).rhs
+            if not last.joint or backward.cancels(last, loss)
+            else backward.delta(last).entry(end)
+        )
+        chain: list[Expr] = [
+            objective,
+            *([] if whole or last.linear else [last.out.entry(end)]),
+            (last.out if last.linear else last.pre).entry(end),
+        ]
         factors = list(error.args if isinstance(error, Factors) else [error])
         if c.slope_first and not whole and not last.linear:
             factors.sort(key=lambda f: isinstance(f, Quantity) and f.role == "slope")
         for (_, m), (k, i) in pairwise(reversed(path)):
             link = links[k - 1]
             chain += [link.out.entry(i), *[link.pre.entry(i)] * (not link.linear)]
-            factors += [links[k].weights.entry(m, i), *[link.pre.as_role("slope").entry(i)] * (not link.linear)]
+            factors += [
+                links[k].weights.entry(m, i),
+                *[link.pre.as_role("slope").entry(i)] * (not link.linear),
+            ]
         factors += [own.source.entry(mark.source)] if q.role == "weight" else []
         derivatives.append(Factors(*(Partial(a, b) for a, b in pairwise([*chain, q]))))
         product = Factors(*factors) if len(factors) > 1 else factors[0]

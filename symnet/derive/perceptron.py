@@ -29,7 +29,11 @@ def rule(link: Link, c: Convention, case: int | None = None) -> list[Statement]:
         product = Factors(*factors) if len(factors) > 1 else factors[0]
         return Minus(product) if case == -1 else product
 
-    return [Statement(q, Terms(q, change(RATE, *error, *x)), relation="←") for q, x in changes.items() if q is not None]
+    return [
+        Statement(q, Terms(q, change(RATE, *error, *x)), relation="←")
+        for q, x in changes.items()
+        if q is not None
+    ]
 
 
 @dataclass(frozen=True)
@@ -74,9 +78,13 @@ def trace(
     check_one_unit(net, "the perceptron rule")
     (layer,) = layers_of(net)
     if layer.activation.name not in ("step", "heaviside"):
-        raise SymnetError(f"the perceptron rule needs a step, and the activation is {layer.activation.name}. Use --activations step.")
+        raise SymnetError(
+            f"the perceptron rule needs a step, and the activation is {layer.activation.name}. Use --activations step."
+        )
     if min(len(x.floats) * epochs, steps or MAX_PRODUCTS) * (layer.sources + 3) > MAX_PRODUCTS:
-        raise TooLarge(f"examples × epochs × (inputs + 3) is over the limit of {MAX_PRODUCTS:,}. Use fewer epochs.")
+        raise TooLarge(
+            f"examples × epochs × (inputs + 3) is over the limit of {MAX_PRODUCTS:,}. Use fewer epochs."
+        )
     rows = [tuple(x.exact(e, j) for j in range(layer.sources)) for e in range(len(x.floats))]
     at_zero, labels = int(layer.activation(0)), labels_of(y)
     (weights, bias), updates = start_of(net), []

@@ -31,7 +31,9 @@ def exact_matrix(numbers: Numbers) -> sympy.ImmutableMatrix:
     return sympy.ImmutableMatrix(*numbers.floats.shape, lambda i, j: sympy.Rational(numbers.exact(i, j)))
 
 
-def written_by(entry: Callable[[int, int], Expr], shape: tuple[int, ...], limit: int, transposed: bool = False) -> Expr:
+def written_by(
+    entry: Callable[[int, int], Expr], shape: tuple[int, ...], limit: int, transposed: bool = False
+) -> Expr:
     """A matrix of numbers with dots where it is wide. `entry` counts from 0."""
     order = -1 if transposed else 1
     down, across = (shown(size, limit) for size in shape[::order])
@@ -58,7 +60,10 @@ def cell(a: sympy.MatrixBase, b: sympy.MatrixBase, i: int, j: int, limit: int) -
 def _through(links: Sequence[Link], start: Expr | None, c: Convention, limit: int | None) -> Expr:
     """`start` passed through each link's weights in turn."""
     chosen = [links[n - 1] if n else None for n in shown(len(links), limit)]
-    factors = [Dots() if k is None else k.weights if c.sender_first == c.rows else Transposed(k.weights) for k in chosen]
+    factors = [
+        Dots() if k is None else k.weights if c.sender_first == c.rows else Transposed(k.weights)
+        for k in chosen
+    ]
     factors = [start, *factors] if start is not None else factors
     return Factors(*(factors if c.rows else reversed(factors))) if len(factors) > 1 else factors[0]
 
@@ -68,7 +73,9 @@ def collapsed(links: Sequence[Link], c: Convention, limit: int | None = None) ->
     biased = [(link.bias, links[k + 1 :]) for k, link in enumerate(links) if link.bias is not None]
     chosen = [biased[n - 1] if n else None for n in shown(len(biased), limit)]
     terms = [_through(pair[1], pair[0], c, limit) if pair else Dots() for pair in chosen]
-    return _through(links, None, c, limit), Terms(*(reversed(terms) if c.bias_first else terms)) if terms else None
+    return _through(links, None, c, limit), Terms(
+        *(reversed(terms) if c.bias_first else terms)
+    ) if terms else None
 
 
 def collapse_statements(links: Sequence[Link], c: Convention, limit: int | None = None) -> list[Statement]:

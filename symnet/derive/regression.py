@@ -24,11 +24,15 @@ class Fit:
 def least_squares(x: Numbers, y: Numbers) -> Fit:
     points, inputs = x.floats.shape
     if inputs > MAX_INPUTS or x.floats.size > MAX_NUMBERS:
-        raise TooLarge(f"an exact fit takes up to {MAX_INPUTS} inputs and {MAX_NUMBERS:,} numbers. Use symnet.train.")
+        raise TooLarge(
+            f"an exact fit takes up to {MAX_INPUTS} inputs and {MAX_NUMBERS:,} numbers. Use symnet.train."
+        )
     design = np.array([[*(x.exact(e, j) for j in range(inputs)), 1] for e in range(points)], dtype=object)
     targets = np.array([y.exact(e, 0) for e in range(points)], dtype=object)
     matrix, right = sympy.Matrix(design.T @ design), sympy.Matrix(design.T @ targets)
     if matrix.rank() <= inputs:
-        raise SymnetError("many lines fit these points equally well. Give points whose inputs vary independently.")
+        raise SymnetError(
+            "many lines fit these points equally well. Give points whose inputs vary independently."
+        )
     *weights, bias = matrix.LUsolve(right)
     return Fit(matrix, right, Network([inputs, 1], ["linear"], [[weights]], [[bias]]))

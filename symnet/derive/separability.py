@@ -26,12 +26,17 @@ class Verdict:
 def decide(x: Numbers, labels: list[int]) -> Verdict:
     points, inputs = x.floats.shape
     if inputs > MAX_INPUTS or x.floats.size > MAX_NUMBERS:
-        raise TooLarge(f"separability is decided for up to {MAX_INPUTS} inputs and {MAX_NUMBERS:,} numbers. Use fewer.")
+        raise TooLarge(
+            f"separability is decided for up to {MAX_INPUTS} inputs and {MAX_NUMBERS:,} numbers. Use fewer."
+        )
     if len(set(labels)) == 1:
         return Verdict((*[Fraction(0)] * inputs, Fraction(2 * labels[0] - 1)), {})
     exact = [[*(x.exact(e, j) for j in range(inputs)), Fraction(1)] for e in range(points)]
     scale = math.lcm(*{value.denominator for row in exact for value in row})
-    signed = np.array([[int(v * scale) * (2 * label - 1) for v in row] for row, label in zip(exact, labels, strict=True)], dtype=object)
+    signed = np.array(
+        [[int(v * scale) * (2 * label - 1) for v in row] for row, label in zip(exact, labels, strict=True)],
+        dtype=object,
+    )
     basis, inverse, dual = _phase_one(np.column_stack([signed, np.ones(points, dtype=object)]))
     if dual[-1] > 0:
         return Verdict(_simplest(-dual[:-1], signed), {})
@@ -52,7 +57,10 @@ def _phase_one(columns: Array) -> tuple[list[int | None], Array, Array]:
             return basis, inverse, dual
         column = inverse @ columns[entering]
         # The lexicographic ratio test never cycles.
-        r = min((r for r in range(size) if column[r] > 0), key=lambda r: [Fraction(v, column[r]) for v in inverse[r, ::-1]])
+        r = min(
+            (r for r in range(size) if column[r] > 0),
+            key=lambda r: [Fraction(v, column[r]) for v in inverse[r, ::-1]],
+        )
         kept = inverse[r].copy()
         inverse = (inverse * column[r] - np.outer(column, kept)) // determinant
         inverse[r], determinant, basis[r] = kept, column[r], entering

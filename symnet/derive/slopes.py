@@ -16,8 +16,12 @@ VALUE, SIGMOID = sympy.symbols("h s", real=True)  # the activation's own value a
 @lru_cache(maxsize=256)
 def in_cases(activation: Activation) -> Expr:
     """The definition, with |z| and max written as cases; max(0, z) has slope 0 at 0, like ReLU."""
-    definition = activation(Z).replace(sympy.Max, lambda a, *b: Piecewise((a, a >= sympy.Max(*b)), (sympy.Max(*b), True)))
-    return sympy.piecewise_fold(definition.rewrite(sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.Heaviside, Piecewise))
+    definition = activation(Z).replace(
+        sympy.Max, lambda a, *b: Piecewise((a, a >= sympy.Max(*b)), (sympy.Max(*b), True))
+    )
+    return sympy.piecewise_fold(
+        definition.rewrite(sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.Heaviside, Piecewise)
+    )
 
 
 @lru_cache(maxsize=256)
@@ -25,7 +29,9 @@ def derivative(activation: Activation) -> Expr:
     """In terms of Z alone. At a corner it is the slope of the case that the corner belongs to."""
     slope = in_cases(activation).diff(Z)
     if slope.has(sympy.Derivative, sympy.Subs, sympy.DiracDelta):
-        raise SymnetError(f"SymPy finds no derivative of '{activation.name}'. Use a differentiable activation.")
+        raise SymnetError(
+            f"SymPy finds no derivative of '{activation.name}'. Use a differentiable activation."
+        )
     return slope
 
 
@@ -39,7 +45,9 @@ def textbook_shape(activation: Activation) -> Expr:
         odds = {exp(Z): SIGMOID / (1 - SIGMOID)}
         shape = sympy.factor(slope.subs(odds))
         if not shape.has(exp):
-            return shape.xreplace({SIGMOID: VALUE}) if sympy.cancel(definition.subs(odds)) == SIGMOID else shape
+            return (
+                shape.xreplace({SIGMOID: VALUE}) if sympy.cancel(definition.subs(odds)) == SIGMOID else shape
+            )
     return slope.xreplace({definition: VALUE}) if definition.is_Function else slope
 
 

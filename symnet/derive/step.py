@@ -56,7 +56,9 @@ class Sheet:
     def work(self, statements: Iterable[Statement], c: Convention) -> None:
         for s in statements:
             for at in instances(s, None):
-                self.note(written_out(s.lhs, None, at or {}), self.value(written_out(s.rhs, None, at or {}), c))
+                self.note(
+                    written_out(s.lhs, None, at or {}), self.value(written_out(s.rhs, None, at or {}), c)
+                )
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ def _each(whole: Quantity) -> list[Quantity]:
     return [written_out(s.lhs, None, at or {}) for at in instances(s, None)]
 
 
-def forward_sheet(net: Network, links: list[Link], c: Convention, x: Numbers, carry: Rounding | None) -> Sheet:
+def forward_sheet(
+    net: Network, links: list[Link], c: Convention, x: Numbers, carry: Rounding | None
+) -> Sheet:
     require_numbers(net)
     if net.parameter_count > MAX_PARAMETERS:
         raise TooLarge(
@@ -90,7 +94,9 @@ def forward_sheet(net: Network, links: list[Link], c: Convention, x: Numbers, ca
             "Use symnet.gradients for the numbers."
         )
     sheet, stored = Sheet(), parameter_values(net)
-    for q in (q for link in links for whole in (link.weights, link.bias) if whole is not None for q in _each(whole)):
+    for q in (
+        q for link in links for whole in (link.weights, link.bias) if whole is not None for q in _each(whole)
+    ):
         sheet.note(q, stored(q))
     for i, q in enumerate(_each(links[0].source)):
         sheet.note(q, sympy.Rational(x.exact(i)))
@@ -104,7 +110,9 @@ def step(
     carry: Rounding | None = None, fixed_biases: bool = False, only_gradients: bool = False,
 ) -> Step:  # fmt: skip
     before = forward_sheet(net, links, c, x, carry)
-    before.values |= {q: sympy.Rational(y.exact(i)) for i, q in enumerate(_each(links[-1].out.as_role("target")))}
+    before.values |= {
+        q: sympy.Rational(y.exact(i)) for i, q in enumerate(_each(links[-1].out.as_role("target")))
+    }
     before.values[backward.scalar_of("rate", links)] = sympy.Rational(rate)
     slopes = {}
     for link in links:
@@ -113,7 +121,9 @@ def step(
                 slopes[z.as_role("slope")] = slope_formula(link.function, z, h, before.values[z])
     before.work((Statement(q, formula) for q, formula in slopes.items()), c)
     before.work(backward.scalar(links, c, loss), c)
-    moved = [q for link in links for q in (link.weights, None if fixed_biases else link.bias) if q is not None]
+    moved = [
+        q for link in links for q in (link.weights, None if fixed_biases else link.bias) if q is not None
+    ]
     after = Sheet(carry, dict(before.values))
     for q in (q for whole in moved for q in _each(whole)):
         after.note(q, before.value(backward.update(q, links, c), c))

@@ -67,7 +67,13 @@ class Document:
 
     @property
     def figures(self) -> list[Figure]:
-        return [b for section in self.sections for part in section.parts for b in part.blocks if isinstance(b, Figure)]
+        return [
+            b
+            for section in self.sections
+            for part in section.parts
+            for b in part.blocks
+            if isinstance(b, Figure)
+        ]
 
 
 def line(template: str, *values: Any) -> Paragraph:
@@ -88,7 +94,12 @@ def flowed(blocks: Sequence[Block]) -> list[Block]:
     """For the page: the short lines of a slide run on as one paragraph."""
     out: list[Block] = []
     for block in blocks:
-        if isinstance(block, Paragraph) and out and isinstance(last := out[-1], Paragraph) and str(last.text[-1]).endswith("."):
+        if (
+            isinstance(block, Paragraph)
+            and out
+            and isinstance(last := out[-1], Paragraph)
+            and str(last.text[-1]).endswith(".")
+        ):
             out[-1] = Paragraph((*last.text, " ", *block.text))
         else:
             out.append(block)

@@ -24,7 +24,9 @@ MAX_WORKED_PARAMETERS = 50_000
 
 
 def report_on(s: Subject, seed: int) -> Report:
-    return verify_network(s.net, s.c, s.training.letters, usual_losses(s.net, s.speller.settings["training.squared_loss"]), seed)
+    return verify_network(
+        s.net, s.c, s.training.letters, usual_losses(s.net, s.speller.settings["training.squared_loss"]), seed
+    )
 
 
 @dataclass

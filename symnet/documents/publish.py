@@ -20,7 +20,9 @@ def no_progress(what: str, done: int, total: int) -> None:
     return None
 
 
-def figure_files(figures: Iterable[Figure], formats: Iterable[str], progress: Progress = no_progress) -> dict[str, bytes]:
+def figure_files(
+    figures: Iterable[Figure], formats: Iterable[str], progress: Progress = no_progress
+) -> dict[str, bytes]:
     figures, files = list(figures), {}
     for n, figure in enumerate(figures):
         progress("Drawing figures", n, len(figures))
@@ -32,10 +34,17 @@ def _sections(document: Document, writer: Writer, slides: dict[int, Any] | None)
     sections = []
     for section in document.sections:
         if slides is None:
-            parts = [{"title": writer.text(p.title), "body": writer.blocks(flowed(p.blocks))} for p in section.parts]
+            parts = [
+                {"title": writer.text(p.title), "body": writer.blocks(flowed(p.blocks))}
+                for p in section.parts
+            ]
         else:
             parts = [
-                {"title": writer.text(s.title), "body": writer.slide(s), "code": any(isinstance(b, Code) for b in s.blocks)}
+                {
+                    "title": writer.text(s.title),
+                    "body": writer.slide(s),
+                    "code": any(isinstance(b, Code) for b in s.blocks),
+                }
                 for part in section.parts
                 for s in slides[id(part)]
             ]
@@ -47,28 +56,44 @@ def source(document: Document, template: str, own: Path | None, slides: dict[int
     """One template, such as "notes.tex", filled."""
     writer = WRITERS[template.rpartition(".")[2]]
     about = {key: writer.text(document.about.get(key, "")) for key in ("author", "course", "date")}
-    variables: dict[str, Any] = {"title": writer.text(document.title), **about, "sections": _sections(document, writer, slides)}
+    variables: dict[str, Any] = {
+        "title": writer.text(document.title),
+        **about,
+        "sections": _sections(document, writer, slides),
+    }
     if writer.format == "latex":
         warn_of_pdflatex(str(variables))
         variables["missing_glyphs"] = [f"{ord(char):04X}" for char in beyond_pdflatex(str(variables))]
     return templates.fill(templates.find(f"{template}.j2", own), variables)
 
 
-def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes], slides: dict[int, Any] | None = None) -> bytes:
+def pdf(
+    document: Document,
+    name: str,
+    own: Path | None,
+    files: dict[str, bytes],
+    slides: dict[int, Any] | None = None,
+) -> bytes:
     import typst
 
     engine.warn_of_missing_glyphs(document.title + "".join(document.about.values()))
     text = source(document, f"{name}.typ", own, slides)
     try:
-        return engine.compile_typst(text, "pdf", {n: data for n, data in files.items() if n.endswith(".pdf") and "/" in n})
+        return engine.compile_typst(
+            text, "pdf", {n: data for n, data in files.items() if n.endswith(".pdf") and "/" in n}
+        )
     except typst.TypstError as error:
-        raise SymnetError(f"{templates.find(f'{name}.typ.j2', own)}: Typst says: {error}. Check the template.") from None
+        raise SymnetError(
+            f"{templates.find(f'{name}.typ.j2', own)}: Typst says: {error}. Check the template."
+        ) from None
 
 
 def publish(document: Document, own: Path | None, progress: Progress) -> dict[str, bytes]:
     files = figure_files(document.figures, ("pdf", "svg"), progress)
     progress("Setting notes and slides", 0, 2)
-    slides = {id(p): slides_of(p) if p.on_slides else [] for section in document.sections for p in section.parts}
+    slides = {
+        id(p): slides_of(p) if p.on_slides else [] for section in document.sections for p in section.parts
+    }
     out = {name: source(document, name, own).encode() for name in ("notes.tex", "notes.md")}
     out["notes.pdf"] = pdf(document, "notes", own, files)
     progress("Setting notes and slides", 1, 2)

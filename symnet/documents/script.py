@@ -23,10 +23,21 @@ class _SympySource(StrPrinter):
         if getattr(expr, "is_Rational", False) and not expr.is_Integer:
             return f"sp.Rational({expr.p}, {expr.q})"
         named = getattr(expr, "is_Function", False) or getattr(expr, "is_NumberSymbol", False)
-        return f"sp.{text}" if (named and not expr.is_Boolean) or text.startswith(("sqrt(", "Max(", "Min(")) and expr.func.__name__ in ("Pow", "Max", "Min") else text
+        return (
+            f"sp.{text}"
+            if (named and not expr.is_Boolean)
+            or (text.startswith(("sqrt(", "Max(", "Min("))
+            and expr.func.__name__ in ("Pow", "Max", "Min"))
+            else text
+        )
 
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
-        base, exponent = (self._print(a) if a.is_Symbol or a.is_Function or (a.is_Integer and a > 0) else f"({self._print(a)})" for a in expr.args)
+        base, exponent = (
+            self._print(a)
+            if a.is_Symbol or a.is_Function or (a.is_Integer and a > 0)
+            else f"({self._print(a)})"
+            for a in expr.args
+        )
         return f"sqrt({self._print(expr.base)})" if expr.exp * 2 == 1 else f"{base}**{exponent}"
 
 
@@ -43,7 +54,13 @@ def _literal(numbers: Numbers, *row: int) -> str:
     if numbers.floats.ndim > len(row) + 1:
         return "[" + ", ".join(_literal(numbers, i) for i in range(len(numbers.floats))) + "]"
     values = [numbers.fractions.get((*row, i), value) for i, value in enumerate(numbers.floats[row].tolist())]
-    return "[" + ", ".join(repr(v).removesuffix(".0") if isinstance(v, float) else f'sp.Rational("{v}")' for v in values) + "]"
+    return (
+        "["
+        + ", ".join(
+            repr(v).removesuffix(".0") if isinstance(v, float) else f'sp.Rational("{v}")' for v in values
+        )
+        + "]"
+    )
 
 
 def _inputs(net: Network, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -51,8 +68,12 @@ def _inputs(net: Network, seed: int) -> tuple[np.ndarray, np.ndarray]:
     found = trace(net, seeded_inputs(net, seed, 16))
     smooth = np.ones(found.examples, bool)
     for k in range(1, len(net.sizes)):
-        smooth &= (found.sizes["unit", k] < 1e9 * (1 + found.sizes["pre", k] + np.abs(found.values["unit", k]))).all(axis=0)
-    chosen = np.argsort(~smooth, kind="stable")[: max(1, min(smooth.sum(), 5 if net.parameter_count < 5000 else 2))]
+        smooth &= (
+            found.sizes["unit", k] < 1e9 * (1 + found.sizes["pre", k] + np.abs(found.values["unit", k]))
+        ).all(axis=0)
+    chosen = np.argsort(~smooth, kind="stable")[
+        : max(1, min(smooth.sum(), 5 if net.parameter_count < 5000 else 2))
+    ]
     return found.values["unit", 0].T[chosen], found.values["unit", len(net.sizes) - 1].T[chosen]
 
 
@@ -78,7 +99,9 @@ def script_files(given: Network, seed: int, own: Path | None) -> dict[str, bytes
         "activations": [_definitions(activation, name) for activation, name in names.items()],
         "layers": layers,
         "inputs": held("inputs", Numbers(x.copy())),
-        "outputs": held("outputs", Numbers(np.vectorize(lambda v: float(f"{v:.12g}"))(y))),  # the last digits vary by machine
+        "outputs": held(
+            "outputs", Numbers(np.vectorize(lambda v: float(f"{v:.12g}"))(y))
+        ),  # the last digits vary by machine
         "most_units": 12,
     }
     files = {"verify.py": templates.fill(templates.find("verify.py.j2", own), variables).encode()}

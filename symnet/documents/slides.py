@@ -44,16 +44,28 @@ def block_height(block: Block, room: float) -> float:
             return sum(_text_height(item, room - 22) + 3.5 for item in items) + _BETWEEN
         case Math():
             lines = block.lines(room / EM)
-            cramped = room < WIDTH and (display_width(lines) * EM > room or _symbols(lines) < _symbols(block.lines(WIDTH / EM)))
+            cramped = room < WIDTH and (
+                display_width(lines) * EM > room or _symbols(lines) < _symbols(block.lines(WIDTH / EM))
+            )
             return math.inf if cramped else display_height(lines) * EM + _BETWEEN
         case Code(text):
             rows = text.splitlines()
-            return math.inf if room < WIDTH and 4.4 * max(map(len, rows)) > room else 9.7 * len(rows) + 2 * _BETWEEN
+            return (
+                math.inf
+                if room < WIDTH and 4.4 * max(map(len, rows)) > room
+                else 9.7 * len(rows) + 2 * _BETWEEN
+            )
         case Table(header, rows, align):
             widths = block.column_widths(room / EM)
             if room < WIDTH and (sum(widths) + 1.2 * len(widths) > room / EM or "p" in align):
                 return math.inf
-            cells = ([_text_height(cell, w * EM if a == "p" else math.inf) for cell, w, a in zip(row, widths, align, strict=True)] for row in (header, *rows))
+            cells = (
+                [
+                    _text_height(cell, w * EM if a == "p" else math.inf)
+                    for cell, w, a in zip(row, widths, align, strict=True)
+                ]
+                for row in (header, *rows)
+            )
             return sum(max(row) + 1.5 for row in cells) + 15 + _BETWEEN
     raise TypeError(block)
 
@@ -68,16 +80,28 @@ def _pieces(block: Block, room: float) -> tuple[Block, Block] | None:
     cuts: list[tuple[Block, Block]] = []
     if isinstance(block, Math):
         lines = block.lines(WIDTH / EM)
-        starts = [n for n in range(1, len(lines)) if lines[n].left] + [n for n in range(1, len(lines)) if room > HEIGHT / 2]
+        starts = [n for n in range(1, len(lines)) if lines[n].left] + [
+            n for n in range(1, len(lines)) if room > HEIGHT / 2
+        ]
         whole_equations = sum(bool(line.left) for line in lines[1:])
-        cuts = [(fixed(lines[:n]), fixed(lines[n:])) for n in starts[whole_equations:] + starts[:whole_equations] if n < 20]
+        cuts = [
+            (fixed(lines[:n]), fixed(lines[n:]))
+            for n in starts[whole_equations:] + starts[:whole_equations]
+            if n < 20
+        ]
     elif isinstance(block, Table):
-        cuts = [(replace(block, rows=block.rows[:n]), replace(block, rows=block.rows[n:])) for n in range(2, min(20, len(block.rows) - 1))]
+        cuts = [
+            (replace(block, rows=block.rows[:n]), replace(block, rows=block.rows[n:]))
+            for n in range(2, min(20, len(block.rows) - 1))
+        ]
     elif isinstance(block, Bullets):
         cuts = [(Bullets(block.items[:n]), Bullets(block.items[n:])) for n in range(1, len(block.items))]
     elif isinstance(block, Code):
         rows = block.text.splitlines()
-        cuts = [(Code("\n".join(rows[:n])), Code("\n".join(rows[n:]).strip("\n"))) for n in range(3, min(24, len(rows) - 1))]
+        cuts = [
+            (Code("\n".join(rows[:n])), Code("\n".join(rows[n:]).strip("\n")))
+            for n in range(3, min(24, len(rows) - 1))
+        ]
     return next((cut for cut in reversed(cuts) if block_height(cut[0], WIDTH) <= room), None)
 
 
@@ -87,8 +111,14 @@ def _paged(blocks: Sequence[Block], height: float) -> Iterator[list[Block]]:
     while waiting:
         block = waiting.pop()
         needed = block_height(block, WIDTH)
-        lead = page[-1:] if page and isinstance(page[-1], Paragraph) and not str(page[-1].text[-1]).endswith(".") else []
-        whole = needed + sum(block_height(b, WIDTH) for b in lead) <= HEIGHT  # it fits a slide, with its introduction
+        lead = (
+            page[-1:]
+            if page and isinstance(page[-1], Paragraph) and not str(page[-1].text[-1]).endswith(".")
+            else []
+        )
+        whole = (
+            needed + sum(block_height(b, WIDTH) for b in lead) <= HEIGHT
+        )  # it fits a slide, with its introduction
         if needed > room and (not whole or isinstance(block, Bullets)) and (cut := _pieces(block, room)):
             yield [*page, cut[0]]
             page, room = [], height
@@ -132,14 +162,26 @@ def _with_figure(title: str, figure: Figure, blocks: Sequence[Block]) -> Slide |
 def slides_of(part: Part) -> list[Slide]:
     """A part's first figure shares the slide with as much as fits; other figures get their own."""
     figures = [block for block in part.blocks if isinstance(block, Figure)]
-    blocks = [b for b in part.blocks if not isinstance(b, Figure) and not (isinstance(b, Paragraph) and not b.on_slides)]
+    blocks = [
+        b
+        for b in part.blocks
+        if not isinstance(b, Figure) and not (isinstance(b, Paragraph) and not b.on_slides)
+    ]
     slides: list[Slide] = []
     for figure in figures:
         for n in range(0 if slides else len(blocks), -1, -1):
-            dangling = 0 < n < len(blocks) and isinstance(blocks[n - 1], Paragraph) and isinstance(blocks[n], Math | Table | Code)
+            dangling = (
+                0 < n < len(blocks)
+                and isinstance(blocks[n - 1], Paragraph)
+                and isinstance(blocks[n], Math | Table | Code)
+            )
             if not dangling and (slide := _with_figure(part.title, figure, blocks[:n])):
                 slides.append(slide)
                 blocks = blocks[n:]
                 break
     slides += [Slide(part.title, page) for page in _evenly_paged(blocks)]
-    return [replace(s, title=f"{s.title} ({n}/{len(slides)})") for n, s in enumerate(slides, 1)] if len(slides) > 1 else slides
+    return (
+        [replace(s, title=f"{s.title} ({n}/{len(slides)})") for n, s in enumerate(slides, 1)]
+        if len(slides) > 1
+        else slides
+    )

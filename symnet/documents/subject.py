@@ -31,7 +31,9 @@ MAX_LAYERS = 6  # a document shows the first and last two of a deeper network
 
 def require(holds: Any, what: str) -> None:
     if not holds:
-        raise CheckFailed(f"a check failed: {what}. This is a fault in symnet, so nothing was written. Please report it.")
+        raise CheckFailed(
+            f"a check failed: {what}. This is a fault in symnet, so nothing was written. Please report it."
+        )
 
 
 def require_close(found: Any, expected: Any, what: str, tolerance: float = 1e-9) -> None:
@@ -78,15 +80,27 @@ class Subject:
     def is_(self, left: Expr | Node, value: Any, exact: bool = True) -> Node:
         """``left = value``, or ≈ if it prints rounded. A list prints as a tuple."""
         right, rounded = self.number(value, exact)
-        return tree.row(left if isinstance(left, Node) else self.math(left), tree.APPROX if rounded else tree.EQUALS, right)
+        return tree.row(
+            left if isinstance(left, Node) else self.math(left),
+            tree.APPROX if rounded else tree.EQUALS,
+            right,
+        )
 
     def number(self, value: Any, exact: bool = True) -> tuple[Node, bool]:
         def as_sympy(v: Any) -> Expr:
-            return v if isinstance(v, sympy.Basic) else sympy.Rational(Fraction(v)) if exact else sympy.Float(float(v))
+            return (
+                v
+                if isinstance(v, sympy.Basic)
+                else sympy.Rational(Fraction(v))
+                if exact
+                else sympy.Float(float(v))
+            )
 
         if isinstance(value, list | tuple):
             items = [*value[:2], Dots(), value[-1]] if len(value) > self.max_units else value
-            return self.lowering().side(Listing(*map(as_sympy, items)) if len(items) > 1 else as_sympy(items[0]))
+            return self.lowering().side(
+                Listing(*map(as_sympy, items)) if len(items) > 1 else as_sympy(items[0])
+            )
         return self.lowering().side(as_sympy(value))
 
     def cell(self, value: Any, exact: bool = True) -> Node:
@@ -101,7 +115,9 @@ class Subject:
     def form(self, name: str, values: bool = False) -> Math:
         own = replace(self, general=True) if name == "general" else self
         statements = own.some_layers(form_statements(name, own.speller, values))
-        return Math(cache(lambda width: form_lines(name, statements, own.lowering(values), width, self.max_units)))
+        return Math(
+            cache(lambda width: form_lines(name, statements, own.lowering(values), width, self.max_units))
+        )
 
     def shown_links(self) -> Sequence[Link | None]:
         return self.links if len(self.links) <= MAX_LAYERS else [*self.links[:2], None, *self.links[-2:]]
@@ -110,6 +126,8 @@ class Subject:
         left_out = set(range(3, len(self.links) - 1)) if len(self.links) > MAX_LAYERS else set()
         kept: list[Statement] = []
         for s in statements:
-            hidden = any(q.layer + int(q.folded and q.role == "unit") in left_out for q in s.lhs.atoms(Quantity))
+            hidden = any(
+                q.layer + int(q.folded and q.role == "unit") in left_out for q in s.lhs.atoms(Quantity)
+            )
             kept += [s] if not hidden else [GAP] * (not kept or kept[-1] is not GAP)
         return kept

@@ -44,7 +44,9 @@ def fill(path: Path, variables: Mapping[str, Any], finalize: Callable[[Any], Any
         try:
             return environment.from_string(source).render(variables)
         except Exception as error:  # a template is the lecturer's program: any fault in it is bad input
-            frames = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == "<template>"]
+            frames = [
+                f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == "<template>"
+            ]
             message = str(getattr(error, "message", None) or error).rstrip(".") + "."
             if isinstance(error, jinja2.UndefinedError) and "'" in message:
                 message += f"{nearest(message.split(chr(39))[1], variables)} A template sees: {', '.join(variables)}."

@@ -33,11 +33,15 @@ class Writer:
             case Math():
                 return PRINTERS[self.format](block.lines(ems))
             case Table(header, rows, align):
-                pieces = (Table(header, rows[n : n + _TABLE_ROWS], align) for n in range(0, len(rows), _TABLE_ROWS))
+                pieces = (
+                    Table(header, rows[n : n + _TABLE_ROWS], align) for n in range(0, len(rows), _TABLE_ROWS)
+                )
                 return "\n\n".join(self.centred(piece.spelled(self.format, ems)) for piece in pieces)
             case Code(text):
                 return self.code(text)
-        return self.figure(block, min(1.0, NOTES_WIDTH / block.width, NOTES_HEIGHT / block.height) * block.width)
+        return self.figure(
+            block, min(1.0, NOTES_WIDTH / block.width, NOTES_HEIGHT / block.height) * block.width
+        )
 
     def bullets(self, items: list[str]) -> str:
         return "\n".join(f"- {item}" for item in items)
@@ -71,7 +75,11 @@ class LatexWriter(Writer):
         for before, block in zip([None, *blocks], blocks, strict=False):
             joined = isinstance(block, Math) and isinstance(before, Paragraph)
             alone = isinstance(block, Math) and not joined
-            out += ("" if before is None else "\n" if joined else "\n\n") + "\\vspace{-\\baselineskip}\n" * alone + self.block(block, ems)
+            out += (
+                ("" if before is None else "\n" if joined else "\n\n")
+                + "\\vspace{-\\baselineskip}\n" * alone
+                + self.block(block, ems)
+            )
         return out
 
     def bullets(self, items: list[str]) -> str:
@@ -87,7 +95,12 @@ class LatexWriter(Writer):
         return rf"\includegraphics[width={width:.0f}pt]{{figures/{figure.name}.pdf}}"
 
     def figure(self, figure: Figure, width: float) -> str:
-        inside = [r"\centering", self.image(figure, width), rf"\caption{{{self.text(figure.caption)}}}", rf"\label{{fig:{figure.name}}}"]
+        inside = [
+            r"\centering",
+            self.image(figure, width),
+            rf"\caption{{{self.text(figure.caption)}}}",
+            rf"\label{{fig:{figure.name}}}",
+        ]
         return "\n".join([r"\begin{figure}[H]", *(f"  {line}" for line in inside), r"\end{figure}"])
 
     def slide(self, slide: Slide) -> str:

@@ -17,7 +17,11 @@ from symnet.typeset.latex import LatexPrinter
 
 FORMATS = ("svg", "pdf", "png", "gif")
 _DASHES = ("-", "--", ":", "-.")
-_NO_DATES: dict[str, Any] = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": None, "Producer": None}, "png": {"Software": None}}
+_NO_DATES: dict[str, Any] = {
+    "svg": {"Date": None, "Creator": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "png": {"Software": None},
+}
 
 
 class _Mathtext(LatexPrinter):
@@ -26,7 +30,11 @@ class _Mathtext(LatexPrinter):
             return rf"\frac{{{self.math(node.above)}}}{{{self.math(node.below)}}}"
         if isinstance(node, tree.Text):
             return rf"\mathrm{{{re.sub('[^A-Za-z0-9]', '-', node.text)}}}"
-        return rf"{super().math(node)}q" if node in (tree.Sign("≤", "relation"), tree.Sign("≥", "relation")) else super().math(node)
+        return (
+            rf"{super().math(node)}q"
+            if node in (tree.Sign("≤", "relation"), tree.Sign("≥", "relation"))
+            else super().math(node)
+        )
 
 
 def words(*parts: str | tree.Node) -> dict[str, Any]:
@@ -57,7 +65,10 @@ def named(names: Sequence[str] | None, n: int, symbol: tree.Node) -> list[Any]:
 
 def pen(theme: Theme, n: int) -> dict[str, Any]:
     """The style of the n-th curve."""
-    return {"color": theme.series[n % len(theme.series)], "linestyle": _DASHES[n % 4] if theme.dashes else "-"}
+    return {
+        "color": theme.series[n % len(theme.series)],
+        "linestyle": _DASHES[n % 4] if theme.dashes else "-",
+    }
 
 
 @contextmanager
@@ -81,7 +92,11 @@ def _styled(theme: Theme) -> Iterator[None]:
         warnings.simplefilter("always")
         yield
     if missing := {chr(int(n)) for w in caught for n in re.findall(r"Glyph (\d+)", str(w.message))}:
-        warnings.warn(f"the plot's fonts have no glyph for {described(missing)}. Write the name in other letters.", SymnetWarning, stacklevel=2)
+        warnings.warn(
+            f"the plot's fonts have no glyph for {described(missing)}. Write the name in other letters.",
+            SymnetWarning,
+            stacklevel=2,
+        )
 
 
 Draw = Callable[[Any], None]  # fills a matplotlib Figure
@@ -132,4 +147,11 @@ class Canvas:
         for frame in self.frames:
             self._drawn(frame, 220, 200).savefig(still := io.BytesIO(), format="png", dpi=130)
             images.append(Image.open(still).convert("RGB"))
-        images[0].save(buffer, "GIF", save_all=True, append_images=images[1:], loop=0, duration=[700] * (len(images) - 1) + [2500])
+        images[0].save(
+            buffer,
+            "GIF",
+            save_all=True,
+            append_images=images[1:],
+            loop=0,
+            duration=[700] * (len(images) - 1) + [2500],
+        )

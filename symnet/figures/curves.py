@@ -37,7 +37,9 @@ def _zero_line(axes: Any, theme: Theme) -> None:
 def _cut_at_jumps(values: Floats) -> Floats:
     """A gap, not a steep line, wherever the curve jumps."""
     steps = np.abs(np.diff(values))
-    return np.where(np.concatenate([[False], steps > 0.2 * (np.nanmax(values) - np.nanmin(values))]), np.nan, values)
+    return np.where(
+        np.concatenate([[False], steps > 0.2 * (np.nanmax(values) - np.nanmin(values))]), np.nan, values
+    )
 
 
 def activation_plot(activations: Sequence[Activation], theme: Theme, interval: Interval = (-3, 3)) -> Canvas:
@@ -50,21 +52,45 @@ def activation_plot(activations: Sequence[Activation], theme: Theme, interval: I
         for axes, activation in zip(panels, activations, strict=False):
             h = kernel_of(activation)(np.concatenate([z, 0 * z]))[:1]
             kind = kind_of(activation)
-            slope = slope_kernel(Activation("sigmoid") if is_joint(activation) else activation)(z, h) * np.ones(z.shape)
+            slope = slope_kernel(Activation("sigmoid") if is_joint(activation) else activation)(
+                z, h
+            ) * np.ones(z.shape)
             handles = axes.plot(z[0], _cut_at_jumps(h[0]), **pen(theme, 0))
-            handles += axes.plot(z[0], _cut_at_jumps(slope[0]), color=theme.series[1], linestyle="--", linewidth=1.1)
+            handles += axes.plot(
+                z[0], _cut_at_jumps(slope[0]), color=theme.series[1], linestyle="--", linewidth=1.1
+            )
             if kind and kind.jumps:
                 for value in (0, 1):
                     face = theme.series[0] if value == activation(0) else theme["background"]
-                    axes.plot(0, value, "o", markersize=3.5, color=theme.series[0], markerfacecolor=face, markeredgewidth=0.8)
-            put(axes.set_title, name_of(activation), *[" of ", tree.Fence("()", tree.row(tree.Letter("z"), tree.COMMA, tree.Digits("0")))] * is_joint(activation))
+                    axes.plot(
+                        0,
+                        value,
+                        "o",
+                        markersize=3.5,
+                        color=theme.series[0],
+                        markerfacecolor=face,
+                        markeredgewidth=0.8,
+                    )
+            put(
+                axes.set_title,
+                name_of(activation),
+                *[" of ", tree.Fence("()", tree.row(tree.Letter("z"), tree.COMMA, tree.Digits("0")))]
+                * is_joint(activation),
+            )
             put(axes.set_xlabel, tree.Letter("z"))
             _zero_line(axes, theme)
         for axes in panels[len(activations) :]:
             axes.remove()
-        legend(figure, list(zip(handles, (["value"], ["slope"]), strict=True)), loc="outside lower center", ncols=2)
+        legend(
+            figure,
+            list(zip(handles, (["value"], ["slope"]), strict=True)),
+            loc="outside lower center",
+            ncols=2,
+        )
 
-    return Canvas(103 * columns, 25 + 95 * rows, theme, draw) if columns > 1 else Canvas(180, 165, theme, draw)
+    return (
+        Canvas(103 * columns, 25 + 95 * rows, theme, draw) if columns > 1 else Canvas(180, 165, theme, draw)
+    )
 
 
 def interesting_interval(net: Network) -> Interval:
@@ -81,11 +107,19 @@ def interesting_interval(net: Network) -> Interval:
 
 def _one_input(net: Network, what: str) -> None:
     if net.sizes[0] != 1:
-        raise SymnetError(f"the {what} plot needs one input, and the network is {shape_name(net)}. Try the boundary plot.")
+        raise SymnetError(
+            f"the {what} plot needs one input, and the network is {shape_name(net)}. Try the boundary plot."
+        )
     require_numbers(net)
 
 
-def function_plot(net: Network, speller: Speller, theme: Theme, interval: Interval | None = None, joints: Sequence[float] = ()) -> Canvas:
+def function_plot(
+    net: Network,
+    speller: Speller,
+    theme: Theme,
+    interval: Interval | None = None,
+    joints: Sequence[float] = (),
+) -> Canvas:
     _one_input(net, "function")
     low, high = interval or interesting_interval(net)
     marks = np.array([x for x in joints if low < x < high])
@@ -93,7 +127,10 @@ def function_plot(net: Network, speller: Speller, theme: Theme, interval: Interv
 
     def draw(figure: Any) -> None:
         axes, y = figure.subplots(), f(x)
-        curves = [(axes.plot(x, y[:, i], **pen(theme, i))[0], [speller.quantity(out.entry(i + 1))]) for i in range(min(8, y.shape[1]))]
+        curves = [
+            (axes.plot(x, y[:, i], **pen(theme, i))[0], [speller.quantity(out.entry(i + 1))])
+            for i in range(min(8, y.shape[1]))
+        ]
         axes.plot(marks, f(marks)[:, 0], "o", markersize=3, color=theme.series[0])
         put(axes.set_xlabel, *named(net.input_names, 0, speller.quantity(speller.links[0].source.entry(1))))
         if len(curves) == 1:
@@ -109,7 +146,9 @@ def buildup_plot(net: Network, speller: Speller, theme: Theme, interval: Interva
     """Pre-activations, activations, weighted activations, and their sum. A unit keeps its colour."""
     _one_input(net, "buildup")
     if len(net.sizes) != 3 or net.sizes[2] != 1 or net.sizes[1] > 32 or speller.links[0].joint:
-        raise SymnetError(f"the buildup plot is for 1-D-1 with D up to 32, and the network is {shape_name(net)}. Try the function plot.")
+        raise SymnetError(
+            f"the buildup plot is for 1-D-1 with D up to 32, and the network is {shape_name(net)}. Try the function plot."
+        )
     assert net.weights is not None
     (hidden, last), c, units = speller.links, speller.convention, net.sizes[1]
     x = np.linspace(*(interval or interesting_interval(net)), 400)
@@ -121,10 +160,17 @@ def buildup_plot(net: Network, speller: Speller, theme: Theme, interval: Interva
         total: Expr = written_out(forward.unit_sum(hidden, i, c), None, {})
         pre, h = hidden.pre.entry(i), hidden.out.entry(i)
         pairs = [(pre, total), (h, hidden.activate(pre))]
-        return [*(tree.row(lower(a), tree.EQUALS, lower(b)) for a, b in pairs), lower(forward.times(last.weights.entry(1, i), h, c))]
+        return [
+            *(tree.row(lower(a), tree.EQUALS, lower(b)) for a, b in pairs),
+            lower(forward.times(last.weights.entry(1, i), h, c)),
+        ]
 
     def draw(figure: Any) -> None:
-        grid = figure.add_gridspec(3, units + 1, width_ratios=[1] * units + [1.7]) if apart else figure.add_gridspec(2, 2)
+        grid = (
+            figure.add_gridspec(3, units + 1, width_ratios=[1] * units + [1.7])
+            if apart
+            else figure.add_gridspec(2, 2)
+        )
         for r, curves in enumerate(rows):
             for i, curve in enumerate(curves):
                 if apart or i == 0:
@@ -152,7 +198,11 @@ def buildup_plot(net: Network, speller: Speller, theme: Theme, interval: Interva
 
 
 def approximation_plot(
-    function: Callable[[float], Any], fits: Sequence[tuple[Network, float]], speller: Speller, theme: Theme, interval: Interval
+    function: Callable[[float], Any],
+    fits: Sequence[tuple[Network, float]],
+    speller: Speller,
+    theme: Theme,
+    interval: Interval,
 ) -> Canvas:
     x = np.linspace(*interval, 400)
     truth = [sampled(function, value) for value in x.tolist()]
@@ -162,24 +212,39 @@ def approximation_plot(
         for axes, (net, error) in zip(panels, fits, strict=True):
             knots = np.linspace(*interval, net.sizes[1] + 1)
             handles = axes.plot(x, truth, color=theme["edge"], linestyle="--", linewidth=1)
-            handles += axes.plot(knots, Compiled(net)(knots), marker="o" * (len(knots) < 30), markersize=2.5, **pen(theme, 0))
+            handles += axes.plot(
+                knots, Compiled(net)(knots), marker="o" * (len(knots) < 30), markersize=2.5, **pen(theme, 0)
+            )
             size = number_node(Fraction(error), 2, exact=False)[0]
             put(axes.set_title, f"{count(net.sizes[1], 'unit')}, error ", tree.row(tree.APPROX, size))
             put(axes.set_xlabel, speller.quantity(speller.links[0].source.entry(1)))
             _zero_line(axes, theme)
-        legend(figure, list(zip(handles, (["function"], ["network"]), strict=True)), loc="outside lower center", ncols=2)
+        legend(
+            figure,
+            list(zip(handles, (["function"], ["network"]), strict=True)),
+            loc="outside lower center",
+            ncols=2,
+        )
 
     return Canvas(30 + 127 * len(fits), 135, theme, draw)
 
 
-def regression_plot(data: Points, lines: Sequence[tuple[str, Network]], speller: Speller, theme: Theme) -> Canvas:
+def regression_plot(
+    data: Points, lines: Sequence[tuple[str, Network]], speller: Speller, theme: Theme
+) -> Canvas:
     x = np.linspace(data.x.min(), data.x.max(), 200)
 
     def draw(figure: Any) -> None:
         axes = figure.subplots()
         axes.plot(data.x, data.y, "o", markersize=3.5, color=theme["edge"], zorder=3)
         styles = [pen(theme, 0), {"color": theme.series[1], "linestyle": "--"}]
-        legend(axes, [(axes.plot(x, Compiled(net)(x), **style)[0], [name]) for (name, net), style in zip(lines, styles, strict=False)])
+        legend(
+            axes,
+            [
+                (axes.plot(x, Compiled(net)(x), **style)[0], [name])
+                for (name, net), style in zip(lines, styles, strict=False)
+            ],
+        )
         put(axes.set_xlabel, *named(data.input_names, 0, speller.quantity(speller.links[0].source.entry(1))))
         put(axes.set_ylabel, speller.quantity(speller.links[-1].out.entry(1)))
         axes.locator_params(nbins=5)
@@ -187,13 +252,20 @@ def regression_plot(data: Points, lines: Sequence[tuple[str, Network]], speller:
     return Canvas(190, 155, theme, draw)
 
 
-def loss_plot(curves: Sequence[tuple[str, Floats]], theme: Theme, labels: tuple[str, str] = ("step", "loss"), first: int = 0) -> Canvas:
+def loss_plot(
+    curves: Sequence[tuple[str, Floats]],
+    theme: Theme,
+    labels: tuple[str, str] = ("step", "loss"),
+    first: int = 0,
+) -> Canvas:
     def draw(figure: Any) -> None:
         axes = figure.subplots()
         handles = []
         for n, (name, losses) in enumerate(curves):
             at = np.unique(np.linspace(0, len(losses) - 1, 600).astype(int))
-            handles.append((axes.plot(at + first, losses[at], **pen(theme, n) | {"linewidth": 1.1})[0], [name]))
+            handles.append(
+                (axes.plot(at + first, losses[at], **pen(theme, n) | {"linewidth": 1.1})[0], [name])
+            )
         axes.locator_params(nbins=5, integer=True, axis="x")
         everything = np.concatenate([losses for _, losses in curves])
         if 0 < 50 * everything.min() < everything.max():

@@ -27,9 +27,14 @@ def _warn(message: str) -> None:
     warnings.warn(message, SymnetWarning, stacklevel=4)
 
 
-def _attempt(drawing: Drawing, kind: str, most_labels: int, manners: tuple[Manner, ...] = MANNERS) -> Scene | None:
+def _attempt(
+    drawing: Drawing, kind: str, most_labels: int, manners: tuple[Manner, ...] = MANNERS
+) -> Scene | None:
     scene: Scene = getattr(drawing, kind)()
-    fullest = max(sum(wire.label is not None and wire.head in column for wire in scene.wires) for column in map(set, scene.columns))
+    fullest = max(
+        sum(wire.label is not None and wire.head in column for wire in scene.wires)
+        for column in map(set, scene.columns)
+    )
     return scene if fullest <= most_labels and lay_out(scene, manners) else None
 
 
@@ -37,9 +42,16 @@ def _chosen(drawing: Drawing, kind: str) -> Scene:
     """Labels on the edges if they fit a slide tidily; else on each gap's matrix; else none."""
     each = "values" if drawing.found else "symbols"
     elided = kind == "network" and max(drawing.net.sizes) > drawing.max_units and not drawing.highlight
-    if kind in ("network", "neuron") and not elided or (kind == "general" and len(drawing.net.sizes) == 2):
-        request = replace(drawing, weights=each, only_marked=kind == "network" and drawing.highlight is not None)
-        scene = _attempt(request, kind, _MOST_LABELS if kind == "neuron" else _MOST_LABELS_BY_DEFAULT, MANNERS if drawing.highlight else MANNERS[:2])
+    if (kind in ("network", "neuron") and not elided) or (kind == "general" and len(drawing.net.sizes) == 2):
+        request = replace(
+            drawing, weights=each, only_marked=kind == "network" and drawing.highlight is not None
+        )
+        scene = _attempt(
+            request,
+            kind,
+            _MOST_LABELS if kind == "neuron" else _MOST_LABELS_BY_DEFAULT,
+            MANNERS if drawing.highlight else MANNERS[:2],
+        )
         if scene and (scale_to_fit(scene) > TIDY_SCALE or kind == "neuron"):
             return scene
     for weights in ("matrices", "none"):
@@ -54,10 +66,16 @@ def _requested(drawing: Drawing, kind: str) -> Scene:
     better = "Use --weights matrices, or label one unit's edges with --highlight unit:LAYER,UNIT."
     scene = _attempt(drawing, kind, _MOST_LABELS)
     if scene is None:
-        _warn(f"there are too many edges for each to carry a legible label, so the matrices are labelled. {better}")
+        _warn(
+            f"there are too many edges for each to carry a legible label, so the matrices are labelled. {better}"
+        )
         scene = _attempt(replace(drawing, weights="matrices"), kind, _MOST_LABELS)
         assert scene is not None
-    elif drawing.weights in ("symbols", "values") and kind == "network" and max(drawing.net.sizes) > drawing.max_units:
+    elif (
+        drawing.weights in ("symbols", "values")
+        and kind == "network"
+        and max(drawing.net.sizes) > drawing.max_units
+    ):
         labelled = sum(wire.label is not None for wire in scene.wires)
         _warn(
             f"a label on each of the {drawing.net.parameter_count:,} parameters cannot be legible: "
@@ -86,7 +104,9 @@ def _words(scene: Scene) -> str:
 
 def warn_of_pdflatex(text: str) -> None:
     if missing := beyond_pdflatex(text):
-        _warn(f"pdflatex has no glyph for {engine.described(missing)}. Compile the .tex output with LuaLaTeX and a font that has it.")
+        _warn(
+            f"pdflatex has no glyph for {engine.described(missing)}. Compile the .tex output with LuaLaTeX and a font that has it."
+        )
 
 
 def encode(scene: Scene, format: str, standalone: bool = False) -> bytes:

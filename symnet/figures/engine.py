@@ -18,7 +18,9 @@ PPI = 200
 _MAX_PIXELS = 8000
 
 
-def compile_typst(source: str, format: str, files: Mapping[str, bytes] = {}, longest_side: float = 1) -> bytes:
+def compile_typst(
+    source: str, format: str, files: Mapping[str, bytes] = {}, longest_side: float = 1
+) -> bytes:
     """One PDF, SVG or PNG. `files` are what the source reads, by relative path."""
     import typst
 
@@ -44,8 +46,14 @@ def measure(contents: Sequence[str]) -> list[tuple[float, float]]:
     import typst
 
     items = "".join(f"{content},\n" for content in contents)
-    source = f"{PREAMBLE}#context [#metadata(({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))) <m>]"
-    found = typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True) if contents else "[]"
+    source = (
+        f"{PREAMBLE}#context [#metadata(({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))) <m>]"
+    )
+    found = (
+        typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
+        if contents
+        else "[]"
+    )
     return [(w, h) for w, h in json.loads(found)]
 
 
@@ -55,7 +63,9 @@ def _has_glyph(char: str) -> bool:
 
     dated = "#set document(date: datetime(year: 2000, month: 1, day: 1))"
     try:  # PDF/A forbids the box that stands for a missing glyph
-        typst.compile(f"{PREAMBLE}{dated}\n#{quoted(char)}".encode(), ignore_system_fonts=True, pdf_standards="a-2b")
+        typst.compile(
+            f"{PREAMBLE}{dated}\n#{quoted(char)}".encode(), ignore_system_fonts=True, pdf_standards="a-2b"
+        )
     except typst.TypstError:
         return False
     return True

@@ -23,9 +23,15 @@ def glyph(activation: Activation) -> list[list[Point]]:
     if not known.any():
         return []
     low, high = values[known].min(), values[known].max()
-    points = zip(z * width / (2 * _REACH), (values - (low + high) / 2) * height / ((high - low) or 1), strict=True)
+    points = zip(
+        z * width / (2 * _REACH), (values - (low + high) / 2) * height / ((high - low) or 1), strict=True
+    )
     runs = groupby(zip(known, points, strict=True), key=lambda pair: pair[0])
-    return [_thinned([(round(float(x), 2), round(float(y), 2)) for _, (x, y) in run]) for finite, run in runs if finite]
+    return [
+        _thinned([(round(float(x), 2), round(float(y), 2)) for _, (x, y) in run])
+        for finite, run in runs
+        if finite
+    ]
 
 
 def _thinned(points: list[Point]) -> list[Point]:

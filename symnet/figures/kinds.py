@@ -52,7 +52,9 @@ class Drawing:
     def network(self) -> Scene:
         """Unit by unit."""
         links, mark = self.speller.links, self.highlight
-        rows = [visible(n, self.max_units, mark.units_in(k) if mark else ()) for k, n in enumerate(self.net.sizes)]
+        rows = [
+            visible(n, self.max_units, mark.units_in(k) if mark else ()) for k, n in enumerate(self.net.sizes)
+        ]
         graph = subgraph(self.net, [[i for i in row if i] for row in rows])
         marked = mark.edges(self.net, graph) if mark else set()
         layers = self._layers_shown()
@@ -61,7 +63,10 @@ class Drawing:
             if k is None:
                 columns.append([self._dots(f"more{len(columns)}-{n}", across=False) for n in range(3)])
                 continue
-            column = [self._dots(f"dots{k}-{n}") if i is None else self._unit(self._units(k), i) for n, i in enumerate(rows[k])]
+            column = [
+                self._dots(f"dots{k}-{n}") if i is None else self._unit(self._units(k), i)
+                for n, i in enumerate(rows[k])
+            ]
             items |= {(k, i): item for i, item in zip(rows[k], column, strict=True)}
             if self.biases and (k, 0) in graph and following is not None:
                 items[k, 0] = self._one(k)
@@ -70,7 +75,11 @@ class Drawing:
         wires = []
         for tail, head in graph.edges:
             if tail in items and head in items:
-                wires.append(self._wire(items[tail], items[head], links[head[0] - 1], head[1], tail[1], (tail, head) in marked))
+                wires.append(
+                    self._wire(
+                        items[tail], items[head], links[head[0] - 1], head[1], tail[1], (tail, head) in marked
+                    )
+                )
         for c in (c for c, k in enumerate(layers) if k is None):
             wires += self._bridges(columns[c - 1], columns[c], columns[c + 1])
         for node in {node for edge in marked for node in edge} & set(items):
@@ -89,11 +98,19 @@ class Drawing:
             units = self._units(k)
             shown = [1] if units.dims[0] == 1 else [1, 2, None, units.dims[0]]
             column = [self._dots(f"dots{len(columns)}") if i is None else self._unit(units, i) for i in shown]
-            ones = [self._one(k)] if self.biases and following is not None and self._link(following).bias else []
+            ones = (
+                [self._one(k)] if self.biases and following is not None and self._link(following).bias else []
+            )
             if columns and layers[len(columns) - 1] is not None:
                 sources = [0] * (columns[-1][0].role == "bias") + [1, 2, None, self._link(k).sources]
-                for (tail, j), (head, i) in product(zip(columns[-1], sources, strict=True), zip(column, shown, strict=True)):
-                    wires += [self._wire(tail, head, self._link(k), i, j)] if i is not None and j is not None else []
+                for (tail, j), (head, i) in product(
+                    zip(columns[-1], sources, strict=True), zip(column, shown, strict=True)
+                ):
+                    wires += (
+                        [self._wire(tail, head, self._link(k), i, j)]
+                        if i is not None and j is not None
+                        else []
+                    )
             columns.append(ones + column)
         if None in layers:
             wires += self._bridges(*columns[2:5])
@@ -108,10 +125,19 @@ class Drawing:
                 continue
             units = self._units(k)
             length = 30 + 22 * math.log10(units.dims[0])
-            block = Item(f"layer{k}", self._role(k), Label(self.speller.quantity(units)), glyph=self._glyph(k))
-            block.box, block.marked = (length, 28) if self.upward else (30, length), bool(self.highlight and self.highlight.layer == k)
+            block = Item(
+                f"layer{k}", self._role(k), Label(self.speller.quantity(units)), glyph=self._glyph(k)
+            )
+            block.box, block.marked = (
+                (length, 28) if self.upward else (30, length),
+                bool(self.highlight and self.highlight.layer == k),
+            )
             columns.append([block])
-        return self._scene(columns, [Wire(a, b, "edge", width=0.8) for (a,), (b,) in pairwise(columns)], self._layer_captions(layers, "on"))
+        return self._scene(
+            columns,
+            [Wire(a, b, "edge", width=0.8) for (a,), (b,) in pairwise(columns)],
+            self._layer_captions(layers, "on"),
+        )
 
     def neuron(self) -> Scene:
         """Inputs, weights, Σ, activation, output: of the highlighted unit, or else of the first."""
@@ -119,13 +145,20 @@ class Drawing:
         k, i = (mark.layer, mark.unit) if mark else (1, 1)
         link = self._link(k)
         shown = visible(link.sources, self.max_units, mark.units_in(k - 1) if mark else ())
-        inputs = [(self._dots(f"dots{n}"), 0) if j is None else (self._unit(link.source, j), j) for n, j in enumerate(shown)]
+        inputs = [
+            (self._dots(f"dots{n}"), 0) if j is None else (self._unit(link.source, j), j)
+            for n, j in enumerate(shown)
+        ]
         inputs = [(self._one(k - 1), 0)] * bool(self.biases and link.bias) + inputs
         total, out = Item("sum", "hidden", Label(tree.Letter("Σ", "upright"), 14)), self._unit(link.out, i)
         out.glyph = None
         for item, _ in inputs:
             item.glyph = None
-        wires = [self._wire(item, total, link, i, j, bool(mark and mark.source == j)) for item, j in inputs if item.role != "dots"]
+        wires = [
+            self._wire(item, total, link, i, j, bool(mark and mark.source == j))
+            for item, j in inputs
+            if item.role != "dots"
+        ]
         steps, titles = [total, out], ["Sum", "Output"]
         if not link.linear:
             name = Label(self.speller.function(link.function))
@@ -134,7 +167,11 @@ class Drawing:
         wires += [Wire(a, b, "edge", width=0.7) for a, b in pairwise(steps)]
         if not link.linear:
             pre = link.pre.entry(i)
-            wires[-2].label = Label(tree.row(self.speller.quantity(pre), *self._stated(pre)) if self.found else self.speller.quantity(pre))
+            wires[-2].label = Label(
+                tree.row(self.speller.quantity(pre), *self._stated(pre))
+                if self.found
+                else self.speller.quantity(pre)
+            )
         named = zip([0, 0.5, 1, 2, 3], ["Inputs", "Weights", *titles], strict=False)
         captions = [Caption(at, "before", [_words(title)]) for at, title in named if self.captions]
         captions += [Caption(0.5, "after", self._matrices(link))] * (self.weights == "matrices")
@@ -158,8 +195,15 @@ class Drawing:
         activation = None if k == 0 or not self.glyphs else self._link(k).activation
         if activation is None or (activations.is_linear(activation) and self._role(k) == "output"):
             return None
-        plain = activations.kind_of(activation) and sum(a.name == activation.name for a in set(self.net.activations)) == 1
-        name = activation.name.replace("_", " ") if plain else f"activation {self.net.activations.index(activation) + 1}"
+        plain = (
+            activations.kind_of(activation)
+            and sum(a.name == activation.name for a in set(self.net.activations)) == 1
+        )
+        name = (
+            activation.name.replace("_", " ")
+            if plain
+            else f"activation {self.net.activations.index(activation) + 1}"
+        )
         if name not in self._curves:
             self._curves[name] = glyph(activation)
         return name
@@ -167,7 +211,9 @@ class Drawing:
     def _stated(self, q: Quantity) -> list[tree.Node]:
         """= or ≈, and the value."""
         given = self.edge_values if q.role in ("weight", "bias") else None
-        value, rounded = Lowering(self.speller, values_of(self.net, self.found), self.digits).side(q if given is None else given[q])
+        value, rounded = Lowering(self.speller, values_of(self.net, self.found), self.digits).side(
+            q if given is None else given[q]
+        )
         return [tree.APPROX if rounded else tree.EQUALS, value]
 
     def _value(self, q: Quantity) -> Label:
@@ -177,13 +223,22 @@ class Drawing:
     def _unit(self, units: Quantity, i: Any) -> Item:
         k, role, q = units.layer, self._role(units.layer), units.entry(i)
         name = {"input": "x", "output": "y"}.get(role) or f"h{k if isinstance(k, int) else 'K'}-"
-        item = Item(name + (str(i) if isinstance(i, int) else "n"), role, Label(self.speller.quantity(q)), glyph=self._glyph(k))
+        item = Item(
+            name + (str(i) if isinstance(i, int) else "n"),
+            role,
+            Label(self.speller.quantity(q)),
+            glyph=self._glyph(k),
+        )
         names = {"input": self.net.input_names, "output": self.net.output_names}.get(role)
         if names and isinstance(units.dims[0], int):
             item.outside = _words(names[i - 1])
         if self.found:
             item.value = self._value(q)
-            item.faded = k > 0 and self.net.activations[k - 1].name == "relu" and self.found["unit", k].values[i - 1] == 0
+            item.faded = (
+                k > 0
+                and self.net.activations[k - 1].name == "relu"
+                and self.found["unit", k].values[i - 1] == 0
+            )
         return item
 
     def _one(self, k: Any) -> Item:
@@ -194,14 +249,25 @@ class Drawing:
 
     def _wire(self, tail: Item, head: Item, link: Link, i: Any, j: Any, marked: bool = False) -> Wire:
         q = link.weights.entry(i, j) if j != 0 or link.bias is None else link.bias.entry(i)
-        wire = Wire(tail, head, "edge" if j != 0 else "bias", marked=marked, width=1.2 if marked else EDGE_WIDTH)
+        wire = Wire(
+            tail, head, "edge" if j != 0 else "bias", marked=marked, width=1.2 if marked else EDGE_WIDTH
+        )
         elsewhere = self.highlight is not None and head.name != "sum"
         wire.faded = not marked and (elsewhere or tail.faded)
         if marked or not self.only_marked:
-            wire.label = self._value(q) if self.weights == "values" else Label(self.speller.quantity(q)) if self.weights == "symbols" else None
+            wire.label = (
+                self._value(q)
+                if self.weights == "values"
+                else Label(self.speller.quantity(q))
+                if self.weights == "symbols"
+                else None
+            )
         if self.signs:
             value = float(values_of(self.net, {})(q) if self.edge_values is None else self.edge_values[q])
-            wire.role, wire.width = "positive" if value > 0 else "negative" if value < 0 else "edge", abs(value)
+            wire.role, wire.width = (
+                "positive" if value > 0 else "negative" if value < 0 else "edge",
+                abs(value),
+            )
         return wire
 
     def _bridges(self, before: Sequence[Item], dots: Sequence[Item], after: Sequence[Item]) -> list[Wire]:
@@ -230,19 +296,37 @@ class Drawing:
         activation = None if k == 0 else self._link(k).activation
         name = activations.label(activation) if activation else ""
         if isinstance(size, int):
-            return [Label(title, SMALL, lined=True), _words(count(size, f"{name} unit") if k else count(size, "value"))]
+            return [
+                Label(title, SMALL, lined=True),
+                _words(count(size, f"{name} unit") if k else count(size, "value")),
+            ]
         return [Label(title, SMALL, lined=True), *[_words(name)] * bool(name)]
 
     def _scene(self, columns: list[list[Item]], wires: list[Wire], captions: list[Caption]) -> Scene:
         names = [*(self.net.input_names or ())[:20], *(self.net.output_names or ())[:20]]
-        description = f"{self.net.title or 'Network'} ({shape_name(self.net)})" + (f": {', '.join(names)}" if names else "")
-        scene = Scene(columns, wires, captions, self._curves, self.theme, " ".join(description.split()), self.upward)
+        description = f"{self.net.title or 'Network'} ({shape_name(self.net)})" + (
+            f": {', '.join(names)}" if names else ""
+        )
+        scene = Scene(
+            columns, wires, captions, self._curves, self.theme, " ".join(description.split()), self.upward
+        )
         if self.signs:
             signed = [wire for wire in wires if wire.role in ("positive", "negative") or wire.width == 0]
             largest = max((wire.width for wire in signed), default=0) or 1
             for wire in signed:
                 wire.width = 0.3 + (_WIDEST_EDGE - 0.3) * wire.width / largest
-            scene.legend = [("positive", _words("positive")), ("negative", _words("negative")), (None, _words("width shows size" if self.edge_values is None else "edges show the loss's derivatives"))]
+            scene.legend = [
+                ("positive", _words("positive")),
+                ("negative", _words("negative")),
+                (
+                    None,
+                    _words(
+                        "width shows size"
+                        if self.edge_values is None
+                        else "edges show the loss's derivatives"
+                    ),
+                ),
+            ]
         return scene
 
 

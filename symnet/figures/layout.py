@@ -37,7 +37,11 @@ def lay_out(scene: Scene, manners: Sequence[Manner] = MANNERS) -> bool:
     for manner in (m for m in manners if not (m.tilted and scene.upward)):
         if layout.arrange(manner, best[0] if best else 0):
             scale = scale_to_fit(scene)
-            if scale == 1 or (manner == MANNERS[1] and scale > TIDY_SCALE) or not any(wire.label for wire in scene.wires):
+            if (
+                scale == 1
+                or (manner == MANNERS[1] and scale > TIDY_SCALE)
+                or not any(wire.label for wire in scene.wires)
+            ):
                 return True
             if best is None or scale > 1.12 * best[0]:
                 best = scale, manner
@@ -73,7 +77,9 @@ class _Layout:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         column_of = {item: c for c, column in enumerate(scene.columns) for item in column}
-        self.gaps = [[w for w in scene.wires if column_of[w.tail] == c] for c in range(len(scene.columns) - 1)]
+        self.gaps = [
+            [w for w in scene.wires if column_of[w.tail] == c] for c in range(len(scene.columns) - 1)
+        ]
 
     def extent(self, thing: Item | Label) -> tuple[float, float]:
         return (thing.h, thing.w) if self.scene.upward else (thing.w, thing.h)
@@ -94,10 +100,18 @@ class _Layout:
         left, right = self.scene.columns[c : c + 2]
         rise = max(abs(a - b) for a in self.rows(left) for b in self.rows(right)) * pitch
         bodies = sum(max(self.extent(item)[0] for item in column) for column in (left, right)) / 2
-        on = [self.block(caption)[0] + 16 for caption in self.scene.captions if caption.side == "on" and caption.at == c + 0.5]
+        on = [
+            self.block(caption)[0] + 16
+            for caption in self.scene.captions
+            if caption.side == "on" and caption.at == c + 0.5
+        ]
         bridge = all(wire.faded and "dots" in (wire.tail.role, wire.head.role) for wire in self.gaps[c])
         steepness = 0.4 if self.scene.upward or bridge else 1.15 if manner.tilted else 0.75
-        on += [self.extent(wire.label)[0] + (36 if self.scene.upward else 44) for wire in self.gaps[c] if wire.label]
+        on += [
+            self.extent(wire.label)[0] + (36 if self.scene.upward else 44)
+            for wire in self.gaps[c]
+            if wire.label
+        ]
         return max(bodies + max([30, *on]), steepness * rise)
 
     def fits(self, c: int, gap: float, pitch: float, manner: Manner) -> bool:
@@ -139,7 +153,9 @@ class _Layout:
             while sum(gaps) < wanted:  # the narrowest first, which evens them out
                 gaps[gaps.index(min(gaps))] += 2
         for side in ("before", "after"):
-            for a, b in pairwise(sorted((c for c in self.scene.captions if c.side == side), key=lambda c: c.at)):
+            for a, b in pairwise(
+                sorted((c for c in self.scene.captions if c.side == side), key=lambda c: c.at)
+            ):
                 short = (self.block(a)[0] + self.block(b)[0]) / 2 + 8 - (_at(gaps, b.at) - _at(gaps, a.at))
                 for c in range(math.floor(a.at), math.ceil(b.at)):
                     gaps[c] += max(short, 0) / (b.at - a.at)
@@ -152,15 +168,25 @@ class _Layout:
         for c, wires in enumerate(self.gaps):
             if not place_labels(wires, scene.columns[c] + scene.columns[c + 1], manner):
                 return False
-        across = [(row * pitch, self.extent(item)[1] / 2) for col in scene.columns for item, row in zip(col, self.rows(col), strict=True)]
-        across += [(w.label.x if scene.upward else -w.label.y, self.extent(w.label)[1] / 2) for w in scene.wires if w.label]
+        across = [
+            (row * pitch, self.extent(item)[1] / 2)
+            for col in scene.columns
+            for item, row in zip(col, self.rows(col), strict=True)
+        ]
+        across += [
+            (w.label.x if scene.upward else -w.label.y, self.extent(w.label)[1] / 2)
+            for w in scene.wires
+            if w.label
+        ]
         first, last = min(v - half for v, half in across) - 6, max(v + half for v, half in across) + 4
         for caption in scene.captions:
             self.put_caption(caption, _at(gaps, caption.at), first, last)
         for c, sign in ((0, -1), (len(gaps), 1)):
             for item, row in zip(scene.columns[c], self.rows(scene.columns[c]), strict=True):
                 if item.outside:
-                    u = _at(gaps, c) + sign * (self.extent(item)[0] / 2 + 5 + self.extent(item.outside)[0] / 2)
+                    u = _at(gaps, c) + sign * (
+                        self.extent(item)[0] / 2 + 5 + self.extent(item.outside)[0] / 2
+                    )
                     self.put(item.outside, u, row * pitch)
         _frame(scene)
         return True
@@ -169,10 +195,17 @@ class _Layout:
         along, across = self.block(caption)
         tallest = max(self.block(other)[1] for other in self.scene.captions if other.side == caption.side)
         if self.scene.upward:
-            v = first - across / 2 - 4 if caption.side == "before" else (last if caption.side == "after" else 2) + across / 2 + 4
+            v = (
+                first - across / 2 - 4
+                if caption.side == "before"
+                else (last if caption.side == "after" else 2) + across / 2 + 4
+            )
             x, top = v, u + along / 2
         else:
-            x, top = u, {"before": tallest - first, "after": -last, "on": caption.lines[0].h + 3}[caption.side]
+            x, top = (
+                u,
+                {"before": tallest - first, "after": -last, "on": caption.lines[0].h + 3}[caption.side],
+            )
         for line in caption.lines:
             line.x, line.y = x, top - line.h / 2
             top -= line.h + (6 if caption.side == "on" and not self.scene.upward else _LINE)

@@ -20,7 +20,13 @@ class Manner:
 
 
 # From the best looking to the most compact.
-MANNERS = (Manner(True, False, 1.2), Manner(True, False, 0.6), Manner(False, False, 1.0), Manner(True, True, 0.6), Manner(False, True, 0.8))
+MANNERS = (
+    Manner(True, False, 1.2),
+    Manner(True, False, 0.6),
+    Manner(False, False, 1.0),
+    Manner(True, True, 0.6),
+    Manner(False, True, 0.8),
+)
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
@@ -58,10 +64,14 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
     clearance = room.min(axis=2)
     for item in items:
         offset = centres - (item.x, item.y)
-        local = np.abs(np.stack([_dot(offset, along[:, None]), _dot(offset, _normal(along)[:, None])], axis=-1))
+        local = np.abs(
+            np.stack([_dot(offset, along[:, None]), _dot(offset, _normal(along)[:, None])], axis=-1)
+        )
         gap = np.hypot(*np.maximum(local - half[:, None], 0).transpose(2, 0, 1))
         radius = np.hypot(item.w, item.h) / 2 if item.box else item.w / 2
-        clearance = np.minimum(clearance, gap - radius - (_ARROW if any(w.head is item for w in wires) else 2))
+        clearance = np.minimum(
+            clearance, gap - radius - (_ARROW if any(w.head is item for w in wires) else 2)
+        )
     free = clearance > 0
     if manner.aligned:
         free &= free.all(axis=0)
@@ -80,9 +90,12 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
     # Labels in one column look tidiest. So aim all at the step that suits most, and move only those that must.
     merit = free.sum(axis=0) + np.minimum(clearance, 4).mean(axis=0) / 40 - np.abs(_STEPS - 0.5) / 100
     for aim in np.argsort(-merit, kind="stable")[: 30 : 1 if manner.aligned else 6]:
-        left, chosen = free & (_STEPS == _STEPS[aim]) if manner.aligned else free.copy(), {}
+        left, chosen = free & (_STEPS[aim] == _STEPS) if manner.aligned else free.copy(), {}
         while len(chosen) < len(labels):
-            n = min((n for n in range(len(labels)) if n not in chosen), key=lambda n: (not left[n, aim], left[n].sum()))
+            n = min(
+                (n for n in range(len(labels)) if n not in chosen),
+                key=lambda n: (not left[n, aim], left[n].sum()),
+            )
             if not left[n].any():
                 break
             chosen[n] = int(np.where(left[n], np.abs(_STEPS - _STEPS[aim]), np.inf).argmin())

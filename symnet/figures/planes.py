@@ -46,7 +46,9 @@ def box_around(data: Points | None, interval: tuple[float, float] | None) -> Box
 
 def require_inputs(net: Network, data: Points | None, inputs: int, what: str) -> None:
     if net.sizes[0] != inputs:
-        raise SymnetError(f"the {what} plot needs {inputs} inputs, and the network is {shape_name(net)}. See the kinds with: symnet list")
+        raise SymnetError(
+            f"the {what} plot needs {inputs} inputs, and the network is {shape_name(net)}. See the kinds with: symnet list"
+        )
     if data is not None and not np.isin(classes_of(data), range(max(2, net.sizes[-1]))).all():
         raise SymnetError(f"the targets are not classes. Number them from 0 to {max(2, net.sizes[-1]) - 1}.")
 
@@ -55,29 +57,47 @@ def _tint(theme: Theme, n: int) -> Any:
     from matplotlib.colors import to_rgb
 
     share = (0.25, 0.06)[n % 2] if theme.dashes else 0.17
-    return tuple(share * np.array(to_rgb(theme.series[n % len(theme.series)])) + (1 - share) * np.array(to_rgb(theme["background"])))
+    return tuple(
+        share * np.array(to_rgb(theme.series[n % len(theme.series)]))
+        + (1 - share) * np.array(to_rgb(theme["background"]))
+    )
 
 
 def _scatter(axes: Any, data: Points, theme: Theme) -> list[tuple[Any, list[str]]]:
     entries, labels = [], classes_of(data)
     for n in np.unique(labels).astype(int):
-        look = {"color": theme.series[n % len(theme.series)], "markersize": 6 if len(labels) < 9 else 3, "markeredgewidth": 0}
+        look = {
+            "color": theme.series[n % len(theme.series)],
+            "markersize": 6 if len(labels) < 9 else 3,
+            "markeredgewidth": 0,
+        }
         (handle,) = axes.plot(*data.x[labels == n].T, _MARKERS[n % 8], zorder=3, **look)
         entries.append((handle, [data.class_names[n] if data.class_names else f"class {n}"]))
     return entries
 
 
-def _panel(axes: Any, net: Network | None, data: Points | None, box: Box, theme: Theme) -> list[tuple[Any, list[str]]]:
+def _panel(
+    axes: Any, net: Network | None, data: Points | None, box: Box, theme: Theme
+) -> list[tuple[Any, list[str]]]:
     """Tints each class's region, and draws the points over them."""
     from matplotlib.patches import Patch
 
     entries = []
     if net is not None:
-        side = 2 if net.sizes[1:] == (1,) and net.activations[0].name in ("step", "heaviside", "sigmoid", "tanh", "linear") else 160
+        side = (
+            2
+            if net.sizes[1:] == (1,)
+            and net.activations[0].name in ("step", "heaviside", "sigmoid", "tanh", "linear")
+            else 160
+        )
         u, v = np.meshgrid(np.linspace(*box[:2], side), np.linspace(*box[2:], side))
         found = scores(net, np.column_stack([u.ravel(), v.ravel()]))
         at_tie = int(net.activations[-1].name == "heaviside" and net.sizes[-1] == 1)
-        winners = np.where(found[:, 0] == found[:, 1], at_tie, found.argmax(axis=1)) if net.sizes[-1] == 1 else found.argmax(axis=1)
+        winners = (
+            np.where(found[:, 0] == found[:, 1], at_tie, found.argmax(axis=1))
+            if net.sizes[-1] == 1
+            else found.argmax(axis=1)
+        )
         axes.set_facecolor(_tint(theme, int(np.bincount(winners).argmax())))
         for n in np.unique(winners):
             lead = (found[:, n] - np.delete(found, n, axis=1).max(axis=1)).reshape(u.shape)
@@ -97,7 +117,10 @@ def _label(setters: Sequence[Any], speller: Speller, names: Sequence[str] | None
 
 
 def boundary_plot(
-    panels: Sequence[tuple[str, Network | None, Points | None]], speller: Speller, theme: Theme, interval: tuple[float, float] | None = None
+    panels: Sequence[tuple[str, Network | None, Points | None]],
+    speller: Speller,
+    theme: Theme,
+    interval: tuple[float, float] | None = None,
 ) -> Canvas:
     """A panel for each title, network and data set."""
     for _, net, data in panels:
@@ -106,16 +129,24 @@ def boundary_plot(
             require_numbers(net)
 
     def draw(figure: Any) -> None:
-        for axes, (title, net, data) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+        for axes, (title, net, data) in zip(
+            figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
+        ):
             entries = _panel(axes, net, data, box_around(data, interval), theme)
-            _label([axes.set_xlabel, axes.set_ylabel], speller, (net and net.input_names) or (data and data.input_names) or None)
+            _label(
+                [axes.set_xlabel, axes.set_ylabel],
+                speller,
+                (net and net.input_names) or (data and data.input_names) or None,
+            )
             put(axes.set_title, title)
         legend(figure, entries, loc="outside lower center", ncols=min(4, len(entries)))
 
     return Canvas(185, 175, theme, draw) if len(panels) == 1 else Canvas(140 * len(panels), 160, theme, draw)
 
 
-def training_plot(states: Sequence[tuple[str, Network, Floats | None]], data: Points, speller: Speller, theme: Theme) -> Canvas:
+def training_plot(
+    states: Sequence[tuple[str, Network, Floats | None]], data: Points, speller: Speller, theme: Theme
+) -> Canvas:
     """The boundary as it moves. A state is a title, the network then, and the example that caused it."""
     require_inputs(states[0][1], data, 2, "training")
     box = box_around(data, None)
@@ -126,7 +157,9 @@ def training_plot(states: Sequence[tuple[str, Network, Floats | None]], data: Po
     def show(axes: Any, title: str, net: Network, cause: Floats | None) -> Any:
         entries = _panel(axes, net, data, box, theme)
         if cause is not None:
-            axes.plot(*cause, "o", markersize=11, markerfacecolor="none", color=theme["text"], markeredgewidth=0.7)
+            axes.plot(
+                *cause, "o", markersize=11, markerfacecolor="none", color=theme["text"], markeredgewidth=0.7
+            )
         put(axes.set_title, title, fontsize=9)
         return entries
 
@@ -150,17 +183,32 @@ def training_plot(states: Sequence[tuple[str, Network, Floats | None]], data: Po
         legend(figure, show(axes, *state), loc="outside lower center", ncols=2)
         _label([axes.set_xlabel, axes.set_ylabel], speller, data.input_names)
 
-    return Canvas(85 + 78 * columns, 28 + 76 * rows, theme, draw, [partial(frame, state) for state in some(_FRAMES)])
+    return Canvas(
+        85 + 78 * columns, 28 + 76 * rows, theme, draw, [partial(frame, state) for state in some(_FRAMES)]
+    )
 
 
 def rule_states(start: Network, updates: Sequence[Update]) -> list[tuple[str, Network, Floats | None]]:
     changes = [u for u in updates if u.output != u.target]
     kept = np.unique(np.linspace(0, len(changes) - 1, min(_FRAMES - 1, len(changes))).round().astype(int))
-    moved = [(f"update {n + 1}", with_numbers(start, changes[n].weights, changes[n].bias), np.array(changes[n].input, dtype=float)) for n in kept]
+    moved = [
+        (
+            f"update {n + 1}",
+            with_numbers(start, changes[n].weights, changes[n].bias),
+            np.array(changes[n].input, dtype=float),
+        )
+        for n in kept
+    ]
     return [("start", start, None), *moved]
 
 
-def plane_plot(net: Network, data: Points | None, speller: Speller, theme: Theme, interval: tuple[float, float] | None = None) -> Canvas:
+def plane_plot(
+    net: Network,
+    data: Points | None,
+    speller: Speller,
+    theme: Theme,
+    interval: tuple[float, float] | None = None,
+) -> Canvas:
     """The boundary of a unit with three inputs, cut off at the walls of a box."""
     check_one_unit(net, "the plane plot")
     require_inputs(net, data, 3, "plane")
@@ -171,7 +219,11 @@ def plane_plot(net: Network, data: Points | None, speller: Speller, theme: Theme
         low, high = data.x.min(axis=0) - pad, data.x.max(axis=0) + pad
     corners = np.array(list(product(*zip(low, high, strict=True))))
     z = scores(net, corners)[:, 1]
-    edges = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1 and z[a] != z[b] and z[a] * z[b] <= 0]
+    edges = [
+        (a, b)
+        for a, b in combinations(range(8), 2)
+        if (a ^ b).bit_count() == 1 and z[a] != z[b] and z[a] * z[b] <= 0
+    ]
     if len(edges) < 3:
         raise SymnetError("the plane does not pass through the plotted box. Give a wider interval, or data.")
     cut = np.array([corners[a] + (corners[b] - corners[a]) * z[a] / (z[a] - z[b]) for a, b in edges])
@@ -183,12 +235,18 @@ def plane_plot(net: Network, data: Points | None, speller: Speller, theme: Theme
 
         figure.set_layout_engine("none")
         axes = figure.add_axes((-0.03, 0.14, 0.95, 0.88), projection="3d")
-        axes.add_collection3d(Poly3DCollection([cut], facecolor=theme["edge"], edgecolor=theme["text"], alpha=0.25, linewidth=0.7))
+        axes.add_collection3d(
+            Poly3DCollection(
+                [cut], facecolor=theme["edge"], edgecolor=theme["text"], alpha=0.25, linewidth=0.7
+            )
+        )
         if data is not None:
             legend(figure, _scatter(axes, data, theme), loc="lower center", ncols=2)
         assert net.weights is not None
         normal = net.weights[0][0] * (high - low)
-        axes.view_init(16, np.degrees(np.arctan2(normal[1], normal[0])) - 72)  # nearly edge-on, so both sides show
+        axes.view_init(
+            16, np.degrees(np.arctan2(normal[1], normal[0])) - 72
+        )  # nearly edge-on, so both sides show
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), zlim=(low[2], high[2]))
         axes.set_box_aspect((1, 1, 1), zoom=0.9)
         axes.locator_params(nbins=3, integer=True)
@@ -201,7 +259,9 @@ def plane_plot(net: Network, data: Points | None, speller: Speller, theme: Theme
     return Canvas(190, 180, theme, draw)
 
 
-def regions_plot(net: Network, speller: Speller, theme: Theme, interval: tuple[float, float] | None = None) -> Canvas:
+def regions_plot(
+    net: Network, speller: Speller, theme: Theme, interval: tuple[float, float] | None = None
+) -> Canvas:
     box = box_around(None, interval)
     polygons = linear_regions(net, box)
 
@@ -209,7 +269,14 @@ def regions_plot(net: Network, speller: Speller, theme: Theme, interval: tuple[f
         from matplotlib.collections import PolyCollection
 
         axes = figure.subplots()
-        axes.add_collection(PolyCollection(polygons, facecolors=[_tint(theme, n) for n in range(len(polygons))], edgecolors=theme["edge"], linewidths=0.5))
+        axes.add_collection(
+            PolyCollection(
+                polygons,
+                facecolors=[_tint(theme, n) for n in range(len(polygons))],
+                edgecolors=theme["edge"],
+                linewidths=0.5,
+            )
+        )
         axes.set(xlim=box[:2], ylim=box[2:])
         axes.locator_params(nbins=4)
         _label([axes.set_xlabel, axes.set_ylabel], speller, net.input_names)

@@ -40,7 +40,9 @@ class _Painter:
         head = (2.8 + 3 * wire.width) / math.hypot(x1 - x0, y1 - y0)  # as TikZ's "latex" tip
         dx, dy = head * (x1 - x0), head * (y1 - y0)
         dashed = wire.role == "negative" and self.scene.theme.dashes
-        yield self.path([wire.start, (x1 - 0.95 * dx, y1 - 0.95 * dy)], self.stroke(color, wire.width, dashed))
+        yield self.path(
+            [wire.start, (x1 - 0.95 * dx, y1 - 0.95 * dy)], self.stroke(color, wire.width, dashed)
+        )
         barbs = [(x1 - dx + side * dy, y1 - dy - side * dx) for side in (0.33, -0.33)]
         yield self.path([wire.tip, *barbs], f"fill: {color}, stroke: none")
 
@@ -68,11 +70,17 @@ class _Painter:
             yield from self.item(item)
         for wire in scene.wires:
             if wire.label:
-                yield self.label(wire.label, self.color("highlight" if wire.marked else "edge" if wire.faded else "text"), backed=True)
+                yield self.label(
+                    wire.label,
+                    self.color("highlight" if wire.marked else "edge" if wire.faded else "text"),
+                    backed=True,
+                )
         for label in scene.free_labels():
             yield self.label(label, self.color("text"))
         for role, *ends in scene.legend_strokes():
-            yield self.path(ends, self.stroke(self.color(role), 1.4, role == "negative" and scene.theme.dashes))
+            yield self.path(
+                ends, self.stroke(self.color(role), 1.4, role == "negative" and scene.theme.dashes)
+            )
 
 
 def render(scene: Scene, format: str) -> bytes:

@@ -30,10 +30,16 @@ class Label:
     angle: float = 0  # degrees
 
     def typst(self) -> str:
-        edges = 'top-edge: 0.76em, bottom-edge: -0.24em' if self.lined else 'top-edge: "bounds", bottom-edge: "bounds"'
+        edges = (
+            "top-edge: 0.76em, bottom-edge: -0.24em"
+            if self.lined
+            else 'top-edge: "bounds", bottom-edge: "bounds"'
+        )
         parts = self.node.items if isinstance(self.node, tree.Row) else (self.node,)
         if any(isinstance(part, tree.Text) for part in parts):
-            body = " + ".join(f"text({quoted(p.text)})" if isinstance(p, tree.Text) else f"${typst(p)}$" for p in parts)
+            body = " + ".join(
+                f"text({quoted(p.text)})" if isinstance(p, tree.Text) else f"${typst(p)}$" for p in parts
+            )
         else:
             body = f"${typst(self.node)}$"
         return f"box(text(size: {self.size:g}pt, {edges}, {body}))"

@@ -45,7 +45,9 @@ def load_theme(name: Any) -> Theme:
                 if key in _COLORS:
                     colors[key] = _color(value)
                 elif key in UNIT_ROLES:
-                    colors |= {f"{key} {part}": _color(c) for part, c in known_keys(value, ["fill", "line"]).items()}
+                    colors |= {
+                        f"{key} {part}": _color(c) for part, c in known_keys(value, ["fill", "line"]).items()
+                    }
                 elif key == "series":
                     if not isinstance(value, list) or len(value) < 2:
                         raise SymnetError(f"{brief(value)} will not do. List two colours or more.")

@@ -37,7 +37,13 @@ def read_data(path: Path, net: Network, targets: bool, columns: Sequence[str] | 
         separator, rows = _rows(read_text(path))
         header, rows = _body(rows)
         width, n = len(rows[0][1]), net.sizes[0]
-        if separator == "," and n == 1 and not header and not targets and all(re.fullmatch(r"-?\d+,\d+", ",".join(r)) for _, r in rows):
+        if (
+            separator == ","
+            and n == 1
+            and not header
+            and not targets
+            and all(re.fullmatch(r"-?\d+,\d+", ",".join(r)) for _, r in rows)
+        ):
             raise SymnetError(
                 f"line {rows[0][0]}, '{','.join(rows[0][1])}', is one number with a decimal comma, or two numbers. "
                 "Use a decimal point, or name both columns in a header."
@@ -53,7 +59,11 @@ def read_data(path: Path, net: Network, targets: bool, columns: Sequence[str] | 
         def name(c: int) -> str:
             return f"'{header[c]}'" if header else str(c + 1)
 
-        notes = [f"{path}: inputs from {_span(inputs, name)}; " + ("target from " if targets else "not used: ") + f"{_span(rest, name)}."] * bool(rest)
+        notes = [
+            f"{path}: inputs from {_span(inputs, name)}; "
+            + ("target from " if targets else "not used: ")
+            + f"{_span(rest, name)}."
+        ] * bool(rest)
         y = None
         if targets and len(rest) == 1 and not any(_is_number(cells[rest[0]]) for _, cells in rows):
             y, classes = _classes(rows, rest[0], net)
@@ -67,7 +77,9 @@ def read_data(path: Path, net: Network, targets: bool, columns: Sequence[str] | 
 
 def _span(columns: list[int], name: Callable[[int], str]) -> str:
     names = [name(c) for c in columns]
-    return ("column " if len(names) == 1 else "columns ") + ", ".join(names if len(names) < 7 else [names[0], "…", names[-1]])
+    return ("column " if len(names) == 1 else "columns ") + ", ".join(
+        names if len(names) < 7 else [names[0], "…", names[-1]]
+    )
 
 
 def _is_number(cell: str) -> bool:
@@ -76,7 +88,9 @@ def _is_number(cell: str) -> bool:
 
 def _rows(text: str) -> tuple[str, list[Row]]:
     """The separator is the first that splits the last line with digits. A comma comes late: it may be decimal."""
-    last = next((line for line in reversed(text.splitlines()) if re.search(r"\d", line) and line[0] != "#"), "")
+    last = next(
+        (line for line in reversed(text.splitlines()) if re.search(r"\d", line) and line[0] != "#"), ""
+    )
     bare = re.sub(r'"[^"]*"', "0", last).strip(" ")
     separator = next((s for s in "\t;|, " if s in bare), ",")
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
@@ -93,9 +107,15 @@ def _body(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
     """The header, if any, and the data. Titles above them are passed over."""
 
     def is_data(cells: list[str]) -> bool:
-        return any(map(_is_number, cells)) or all(_MISSING.fullmatch(cell) and cell[:2] != "# " for cell in cells)
+        return any(map(_is_number, cells)) or all(
+            _MISSING.fullmatch(cell) and cell[:2] != "# " for cell in cells
+        )
 
-    rows = [(line, cells) for line, cells in rows if not cells[0].startswith("# ") or all(cells[1:]) and len(cells) > 1]
+    rows = [
+        (line, cells)
+        for line, cells in rows
+        if not cells[0].startswith("# ") or (all(cells[1:]) and len(cells) > 1)
+    ]
     start = next((n for n, (_, cells) in enumerate(rows) if is_data(cells)), None)
     if start is None:
         raise SymnetError("there are no rows of numbers. Give one example a line, as CSV.")
@@ -106,10 +126,14 @@ def _body(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
     header = headers[-1][1] if headers else None
     if header and len(used) > 1:
         used = [c for c in range(len(header)) if c in used or header[c]]
-    return header and [header[c] for c in used], [(line, [cells[c] for c in used]) for line, cells in rows[start:]]
+    return header and [header[c] for c in used], [
+        (line, [cells[c] for c in used]) for line, cells in rows[start:]
+    ]
 
 
-def _columns(header: list[str] | None, width: int, net: Network, picked: Sequence[str] | None) -> tuple[list[int], list[int]]:
+def _columns(
+    header: list[str] | None, width: int, net: Network, picked: Sequence[str] | None
+) -> tuple[list[int], list[int]]:
     n, order = net.sizes[0], list(range(width))
     if picked is not None:
         names = header or [str(c + 1) for c in order]
@@ -142,7 +166,10 @@ def _classes(rows: list[Row], column: int, net: Network) -> tuple[Numbers, list[
 
 def _pointed(rows: list[Row], separator: str) -> list[Row]:
     """With decimal commas turned into points, if that is surely what they are."""
-    marked = {mark: [(line, cell) for line, cells in rows for cell in cells if mark in cell] for mark in "," + "." * (separator == ";")}
+    marked = {
+        mark: [(line, cell) for line, cells in rows for cell in cells if mark in cell]
+        for mark in "," + "." * (separator == ";")
+    }
     for mark, found in marked.items():
         if found and all(re.fullmatch(rf"[-−]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+", cell) for _, cell in found):
             raise SymnetError(
@@ -153,7 +180,9 @@ def _pointed(rows: list[Row], separator: str) -> list[Row]:
         return rows
     if any("." in cell for _, cells in rows for cell in cells):
         line, cell = marked[","][0]
-        raise SymnetError(f"line {line} has '{cell}', and the file also has decimal points. Use points throughout, and no thousands separators.")
+        raise SymnetError(
+            f"line {line} has '{cell}', and the file also has decimal points. Use points throughout, and no thousands separators."
+        )
     return [(line, [cell.replace(",", ".") for cell in cells]) for line, cells in rows]
 
 

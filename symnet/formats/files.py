@@ -50,7 +50,9 @@ def parse_toml(text: str, keys: Iterable[str]) -> dict[str, Any]:
         ) from None
     version = next((value for key, value in table.items() if key.lower() == "format"), FORMAT)
     if type(version) is not int or version != FORMAT:
-        raise SymnetError(f"the file has format {brief(version)}, and this symnet reads format {FORMAT}. Upgrade symnet.")
+        raise SymnetError(
+            f"the file has format {brief(version)}, and this symnet reads format {FORMAT}. Upgrade symnet."
+        )
     return known_keys(table, ["format", *keys])
 
 

@@ -25,7 +25,11 @@ def _recorded(folder: Path) -> dict[str, dict[str, str]]:
         groups = json.loads((folder / MANIFEST).read_bytes())["files"]
         inside = folder.resolve()
         return {
-            command: {name: digest for name, digest in files.items() if (folder / name).resolve().is_relative_to(inside)}
+            command: {
+                name: digest
+                for name, digest in files.items()
+                if (folder / name).resolve().is_relative_to(inside)
+            }
             for command, files in groups.items()
         }
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -43,7 +47,9 @@ def check_writable(folder: Path) -> Path:
     """Refuses before the work is done, where it can tell."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise SymnetError(f"cannot write to {folder}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}. Choose another folder.")
+        raise SymnetError(
+            f"cannot write to {folder}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}. Choose another folder."
+        )
     return folder
 
 
@@ -57,7 +63,9 @@ def write_folder(
     groups = _recorded(folder)
     known = {name: digest for group in groups.values() for name, digest in group.items()}
     hashes = {name: _hash(content) for name, content in files.items()}
-    edited = [] if force else [n for n in files if _on_disk(folder / n) not in (None, known.get(n), hashes[n])]
+    edited = (
+        [] if force else [n for n in files if _on_disk(folder / n) not in (None, known.get(n), hashes[n])]
+    )
     if edited and not keep_edited:
         raise SymnetError(
             f"{folder}: {', '.join(edited[:6])}{', …' * (len(edited) > 6)} {'was' if len(edited) == 1 else 'were'} changed by hand, or "
@@ -67,7 +75,9 @@ def write_folder(
     before = groups.get(command, {})
     stale = [n for n in before if n not in files and not edited and _on_disk(folder / n) == before[n]]
     groups = {c: {n: h for n, h in group.items() if n not in files} for c, group in groups.items()}
-    kept = {n: h for n, h in before.items() if edited and (n in edited or n not in files)}  # edited files may need them
+    kept = {
+        n: h for n, h in before.items() if edited and (n in edited or n not in files)
+    }  # edited files may need them
     groups[command] = {n: h for n, h in hashes.items() if n not in edited} | kept
     manifest = json.dumps({"format": FORMAT, "files": groups}, indent=1, sort_keys=True) + "\n"
     fresh = {folder / name: content for name, content in files.items() if name not in edited}

@@ -94,20 +94,33 @@ def network_text(net: Network, folder: Path) -> str:
         _optional("input_names", net.input_names, "[...]  # one for each input"),
         _optional("output_names", net.output_names, "[...]  # one for each output"),
         f"example = {_row(example)}" if example else "# example = [...]  # the input to work through",
-        f"target = {_row(target)}" if target else "# target = [...]  # the output wanted for it, in a training step",
+        f"target = {_row(target)}"
+        if target
+        else "# target = [...]  # the output wanted for it, in a training step",
     ]
     for number, layer in enumerate(layers, 1):
         with place(f"layer {number}"):
-            lines += ["", "[[layer]]", f"units = {layer.units}", f"activation = {_activation(layer.activation)}"]
+            lines += [
+                "",
+                "[[layer]]",
+                f"units = {layer.units}",
+                f"activation = {_activation(layer.activation)}",
+            ]
         shape = f'{layer.units}×{layer.sources}: one row per unit; numbers, or fractions such as "1/6"'
         if layer.weights:
-            lines += [f"weights = [  # {shape}", *(f"  {_row(layer.weights, i)}," for i in range(layer.units)), "]"]
+            lines += [
+                f"weights = [  # {shape}",
+                *(f"  {_row(layer.weights, i)}," for i in range(layer.units)),
+                "]",
+            ]
         else:
             lines.append(f"# weights = [[...], ...]  # {shape}")
         if layer.bias:
             lines.append(f"bias = {_row(layer.bias)}")
         else:
-            lines.append("# bias = [...]  # one per unit; false for none" if layer.has_bias else "bias = false")
+            lines.append(
+                "# bias = [...]  # one per unit; false for none" if layer.has_bias else "bias = false"
+            )
     return "\n".join(lines) + "\n"
 
 

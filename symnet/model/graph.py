@@ -77,12 +77,20 @@ class Highlight:
                 raise SymnetError(usage)
             k, i, j = (int(p) if re.fullmatch(r"\d{1,9}", str(p)) else p for p in [*parts[1:], None][:3])
             layer = layers_of(net)[whole(k, "the layer", 1, len(net.sizes) - 1) - 1]
-            source = None if kind == "unit" else whole(j, "the source", int(not layer.has_bias), layer.sources)
+            source = (
+                None if kind == "unit" else whole(j, "the source", int(not layer.has_bias), layer.sources)
+            )
             return cls(kind, int(k), whole(i, "the unit", 1, layer.units), source)
 
     def units_in(self, layer: int) -> set[int]:
         """The units that must be drawn for the highlight to show."""
-        return {self.unit} if layer == self.layer else {self.source} if layer == self.layer - 1 and self.source else set()
+        return (
+            {self.unit}
+            if layer == self.layer
+            else {self.source}
+            if layer == self.layer - 1 and self.source
+            else set()
+        )
 
     def edges(self, net: Network, found: "networkx.DiGraph") -> set[Edge]:
         import networkx

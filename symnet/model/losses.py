@@ -26,7 +26,13 @@ LOSSES = {
     for loss in (
         Loss("squared", "squared error", S.One, (OUTPUT - TARGET) ** 2),
         Loss("half_squared", "half the squared error", S.Half, (OUTPUT - TARGET) ** 2),
-        Loss("binary_cross_entropy", "binary cross-entropy", -S.One, TARGET * log(OUTPUT) + (1 - TARGET) * log(1 - OUTPUT), "sigmoid"),
+        Loss(
+            "binary_cross_entropy",
+            "binary cross-entropy",
+            -S.One,
+            TARGET * log(OUTPUT) + (1 - TARGET) * log(1 - OUTPUT),
+            "sigmoid",
+        ),
         Loss("cross_entropy", "cross-entropy", -S.One, TARGET * log(OUTPUT), "softmax"),
     )
 }
@@ -44,13 +50,20 @@ def loss_for(net: Network, name: object) -> Loss:
     if k := step_layer(net):
         raise SymnetError(
             f"layer {k} is a step, whose slope is zero wherever it has one, so gradient descent cannot move its "
-            "weights. Use sigmoid in its place" + (", or train with --rule perceptron." if len(net.sizes) == 2 else ".")
+            "weights. Use sigmoid in its place"
+            + (", or train with --rule perceptron." if len(net.sizes) == 2 else ".")
         )
     if loss.partner and kind_of(last.activation) and last.activation.name not in ("sigmoid", "softmax"):
         raise SymnetError(
             f"{loss.name} needs outputs between 0 and 1, and the output layer is {last.activation.name}. "
             f"Give it the activation {loss.partner}, or use half_squared."
         )
-    if loss.partner and last.units == 1 and (loss.name == "cross_entropy" or last.activation.name == "softmax"):
-        raise SymnetError("one output cannot share out probability among classes. Use sigmoid and binary_cross_entropy.")
+    if (
+        loss.partner
+        and last.units == 1
+        and (loss.name == "cross_entropy" or last.activation.name == "softmax")
+    ):
+        raise SymnetError(
+            "one output cannot share out probability among classes. Use sigmoid and binary_cross_entropy."
+        )
     return loss

@@ -82,7 +82,9 @@ class Network:
             biases = [biases is not False] * depth
         given = zip(
             pairwise(sizes),
-            _per_layer(activations.split(",") if isinstance(activations, str) else activations, "activations", depth),
+            _per_layer(
+                activations.split(",") if isinstance(activations, str) else activations, "activations", depth
+            ),
             _per_layer([None] * depth if weights is None else weights, "weights", depth),
             _per_layer(biases, "biases", depth),
             strict=True,
@@ -234,7 +236,8 @@ def completed(net: Network, seed: int) -> Network:
         return net
     pairs = zip(net._layers, net.initialized(seed)._layers, strict=True)
     return with_layers(
-        net, [replace(own, weights=own.weights or new.weights, bias=own.bias or new.bias) for own, new in pairs]
+        net,
+        [replace(own, weights=own.weights or new.weights, bias=own.bias or new.bias) for own, new in pairs],
     )
 
 
@@ -288,7 +291,9 @@ def _layer(sources: int, units: int, activation: Activation, matrix: Any, given_
     bias = Numbers.of([given_bias] if np.isscalar(given_bias) else given_bias, "bias")
     if bias.floats.shape != (units,):
         found = count(bias.floats.size, "value") if bias.floats.ndim == 1 else "no flat list of values"
-        raise SymnetError(f"the bias has {found}, but the layer has {count(units, 'unit')}. Give one for each.")
+        raise SymnetError(
+            f"the bias has {found}, but the layer has {count(units, 'unit')}. Give one for each."
+        )
     return Layer(sources, units, activation, True, weights, bias)
 
 

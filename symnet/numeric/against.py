@@ -26,13 +26,26 @@ def _inputs(net: Network, rng: np.random.Generator, smooth: bool) -> Floats:
     """Simple inputs first. None lies where two right programs may differ: at a jump, or for gradients at a corner."""
     n = net.sizes[0]
     axes = np.eye(min(n, 4), n)
-    x = np.concatenate([np.zeros((1, n)), axes, -axes, np.ones((1, n)), rng.integers(-2, 3, (6, n)), rng.uniform(-2, 2, (16, n)).round(2)])
+    x = np.concatenate(
+        [
+            np.zeros((1, n)),
+            axes,
+            -axes,
+            np.ones((1, n)),
+            rng.integers(-2, 3, (6, n)),
+            rng.uniform(-2, 2, (16, n)).round(2),
+        ]
+    )
     found, safe = trace(net, x), np.ones(len(x), bool)
     for k, layer in enumerate(layers_of(net), 1):
         z, size = found.values["pre", k], found.sizes["pre", k]
-        kinked = layer.activation.name in ("step", "heaviside") or (smooth and layer.activation.name not in ("linear", "sigmoid", "tanh", "softmax"))
+        kinked = layer.activation.name in ("step", "heaviside") or (
+            smooth and layer.activation.name not in ("linear", "sigmoid", "tanh", "softmax")
+        )
         exact = (size == np.round(size)) & (z == 0) & (not smooth)
-        safe &= np.isfinite(found.values["unit", k]).all(axis=0) & ~(kinked & (np.abs(z) <= 1e-6 * size) & ~exact).any(axis=0)
+        safe &= np.isfinite(found.values["unit", k]).all(axis=0) & ~(
+            kinked & (np.abs(z) <= 1e-6 * size) & ~exact
+        ).any(axis=0)
     return x[safe] if safe.sum() > 7 else x[-16:]
 
 
@@ -40,7 +53,9 @@ def _batches(*columns: Floats, sizes: Iterable[int]) -> Iterator[Batch]:
     """Each example alone, then batches; one has as many rows as a layer has units, which hides a wrong axis."""
     total = len(columns[0])
     yield from (tuple(c[e : e + 1] for c in columns) for e in range(total))
-    yield from (tuple(c[-rows:] for c in columns) for rows in sorted({2, 7, total, *sizes}) if 1 < rows <= total)
+    yield from (
+        tuple(c[-rows:] for c in columns) for rows in sorted({2, 7, total, *sizes}) if 1 < rows <= total
+    )
 
 
 def _errors(found: list[Floats], expected: list[Floats], where: str, tally: Tally) -> None:
@@ -59,7 +74,10 @@ def _agree(found: list[Floats], expected: list[Floats]) -> bool:
 
 def _shown(batch: Batch) -> str:
     def array(values: Floats) -> str:
-        rows = ["[" + ", ".join(f"{v + 0:g}" for v in row[:8]) + ", …" * (len(row) > 8) + "]" for row in values[:3]]
+        rows = [
+            "[" + ", ".join(f"{v + 0:g}" for v in row[:8]) + ", …" * (len(row) > 8) + "]"
+            for row in values[:3]
+        ]
         return "[" + ", ".join(rows) + ", …" * (len(values) > 3) + "]"
 
     return ", ".join(f"{name} = {array(values)}" for name, values in zip("XY", batch, strict=False))
@@ -75,7 +93,9 @@ def _compare(
         try:
             found = theirs(*(array.copy() for array in batch))
         except Exception as error:  # their function failing is a finding, not a fault of ours
-            problem = str(error) if isinstance(error, SymnetError) else f"it raised {type(error).__name__}: {error}"
+            problem = (
+                str(error) if isinstance(error, SymnetError) else f"it raised {type(error).__name__}: {error}"
+            )
             own.fail(f"{_shown(batch)}: {problem}")
         else:
             results.append((batch, found))
@@ -102,14 +122,23 @@ def _array(value: Any) -> Floats:
         raise SymnetError(f"it returned {brief(value)}, which is no array of numbers") from None
 
 
-def check_forward(net: Network, function: Callable[..., Any], seed: int, name: str = "your function") -> Check:
+def check_forward(
+    net: Network, function: Callable[..., Any], seed: int, name: str = "your function"
+) -> Check:
     def theirs(x: Floats) -> list[Floats]:
         found = _array(function(x))
         return [found[:, None] if found.shape == (len(x),) and net.sizes[-1] == 1 else found]
 
     compiled = Compiled(net)
     batches = list(_batches(_inputs(net, np.random.default_rng(seed), smooth=False), sizes=net.sizes))
-    return _compare("against", f"{name} against the equations", theirs, lambda x: [compiled(x)], batches, forward_mistakes(net))
+    return _compare(
+        "against",
+        f"{name} against the equations",
+        theirs,
+        lambda x: [compiled(x)],
+        batches,
+        forward_mistakes(net),
+    )
 
 
 def check_gradients(net: Network, function: Callable[..., Any], loss: Loss, mean: bool, seed: int) -> Check:
@@ -117,9 +146,17 @@ def check_gradients(net: Network, function: Callable[..., Any], loss: Loss, mean
 
     def theirs(x: Floats, y: Floats) -> list[Floats]:
         result = function(x, y)
-        if not isinstance(result, tuple | list) or len(result) != 2 or any(len(part) != len(layers) for part in result):
+        if (
+            not isinstance(result, tuple | list)
+            or len(result) != 2
+            or any(len(part) != len(layers) for part in result)
+        ):
             raise SymnetError(f"it must return (weights, biases), two lists of {len(layers)} arrays")
-        return [a for layer, w, b in zip(layers, *result, strict=True) for a in [_array(w), *([_array(b).ravel()] if layer.has_bias else [])]]
+        return [
+            a
+            for layer, w, b in zip(layers, *result, strict=True)
+            for a in [_array(w), *([_array(b).ravel()] if layer.has_bias else [])]
+        ]
 
     def ours(x: Floats, y: Floats) -> list[Floats]:
         return [g / (len(x) if mean else 1) for g in backward(x, y, values)[1]]
@@ -127,6 +164,19 @@ def check_gradients(net: Network, function: Callable[..., Any], loss: Loss, mean
     rng = np.random.default_rng(seed)
     x = _inputs(net, rng, smooth=True)
     classes = rng.integers(net.sizes[-1] + (net.sizes[-1] == 1), size=(len(x), 1))
-    y = (classes == np.arange(net.sizes[-1])).astype(float) if loss.partner else drawn_targets(net, loss, rng, len(x))
-    compared = f"your gradients against those of {loss.name}, {'averaged' if mean else 'summed'} over examples"
-    return _compare("against gradients", compared, theirs, ours, list(_batches(x, y, sizes=net.sizes)), gradient_mistakes(net, loss, mean))
+    y = (
+        (classes == np.arange(net.sizes[-1])).astype(float)
+        if loss.partner
+        else drawn_targets(net, loss, rng, len(x))
+    )
+    compared = (
+        f"your gradients against those of {loss.name}, {'averaged' if mean else 'summed'} over examples"
+    )
+    return _compare(
+        "against gradients",
+        compared,
+        theirs,
+        ours,
+        list(_batches(x, y, sizes=net.sizes)),
+        gradient_mistakes(net, loss, mean),
+    )

@@ -47,7 +47,9 @@ def vectorized(arguments: Sequence[sympy.Symbol], expr: Expr) -> Callable[..., A
         with np.errstate(all="ignore"):
             function(*[np.array([0.25, 0.75])] * len(arguments))
     except Exception as error:
-        raise SymnetError(f"NumPy cannot compute {expr} ({error}). Write it with elementary functions.") from error
+        raise SymnetError(
+            f"NumPy cannot compute {expr} ({error}). Write it with elementary functions."
+        ) from error
     return function
 
 
@@ -110,7 +112,9 @@ def as_batch(x: Any, size: int, what: str = "input") -> tuple[Floats, bool]:
     """`x` as (examples, size) in float64, and whether it was one example."""
     try:
         given = np.asarray(x)
-        if given.dtype.kind not in "biufO" or (given.dtype.kind == "O" and any(v is None for v in given.flat)):
+        if given.dtype.kind not in "biufO" or (
+            given.dtype.kind == "O" and any(v is None for v in given.flat)
+        ):
             raise TypeError
         values = given.astype(np.float64, copy=False)
     except (TypeError, ValueError):

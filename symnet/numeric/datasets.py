@@ -44,13 +44,17 @@ def _pets(rng: np.random.Generator) -> Points:
 
 
 def _circles(rng: np.random.Generator) -> Points:
-    rings = (_polar(rng.uniform(*radii, 50), rng.uniform(0, 2 * np.pi, 50)) for radii in ((1.3, 1.8), (0.2, 0.8)))
+    rings = (
+        _polar(rng.uniform(*radii, 50), rng.uniform(0, 2 * np.pi, 50)) for radii in ((1.3, 1.8), (0.2, 0.8))
+    )
     return Points(*_two_classes(*rings))  # type: ignore[arg-type]
 
 
 def _spirals(rng: np.random.Generator) -> Points:
     along = np.linspace(0.03, 1, 60) ** 0.65
-    arms = (_polar(1.9 * along, 2.5 * np.pi * along + turn) + rng.normal(0, 0.04, (60, 2)) for turn in (0, np.pi))
+    arms = (
+        _polar(1.9 * along, 2.5 * np.pi * along + turn) + rng.normal(0, 0.04, (60, 2)) for turn in (0, np.pi)
+    )
     return Points(*_two_classes(*arms))  # type: ignore[arg-type]
 
 

@@ -64,7 +64,11 @@ def descend(
 
 def _with_values(net: Network, values: list[Floats], fixed_biases: bool) -> Network:
     layers = [
-        replace(layer, weights=Numbers(weights), bias=layer.bias if fixed_biases or bias is None else Numbers(bias))
+        replace(
+            layer,
+            weights=Numbers(weights),
+            bias=layer.bias if fixed_biases or bias is None else Numbers(bias),
+        )
         for layer, weights, bias in zip(layers_of(net), *by_layer(net, values), strict=True)
     ]
     return with_layers(net, layers)

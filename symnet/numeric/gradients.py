@@ -61,7 +61,9 @@ class _BackwardPrinter(ChainPrinter):
         return f"{self._joined(expr, ' * ')}.sum(axis=0)"
 
     def _print_Factors(self, expr: Expr) -> str:
-        return self._joined(expr, " @ " if any(isinstance(arg, backward.Transposed) for arg in expr.args) else " * ")
+        return self._joined(
+            expr, " @ " if any(isinstance(arg, backward.Transposed) for arg in expr.args) else " * "
+        )
 
     def _print_Applied(self, expr: Expr) -> str:
         return f"activation{expr.args[0].layer}({self._print(expr.args[1])}.copy())"
@@ -72,7 +74,9 @@ class _BackwardPrinter(ChainPrinter):
 
 def batch_statements(links: Sequence[Link], loss: Loss) -> list[Statement]:
     """The compact form with every transpose written, since a row of examples is no scalar."""
-    derived = backward.by_layer(list(links), Convention(), loss, lambda q, flip: backward.Transposed(q) if flip else q)
+    derived = backward.by_layer(
+        list(links), Convention(), loss, lambda q, flip: backward.Transposed(q) if flip else q
+    )
     return [s for s in derived if s.lhs.role != "loss"]
 
 
@@ -80,7 +84,9 @@ def compile_backward(
     links: Sequence[Link], statements: Sequence[Statement], outputs: Sequence[Quantity]
 ) -> Callable[..., list[Floats]]:
     """A function of inputs, targets and the parameters. A bias's gradient comes back per example."""
-    steps = [pair for k in links for pair in ((variable(k.pre), k.affine), (variable(k.out), k.activate(k.pre)))]
+    steps = [
+        pair for k in links for pair in ((variable(k.pre), k.affine), (variable(k.out), k.activate(k.pre)))
+    ]
     steps += [(variable(s.lhs), s.rhs) for s in statements]
     arguments = [links[0].source, links[-1].out.as_role("target"), *parameter_wholes(links)]
     namespace: dict[str, Any] = {"affine": affine}
@@ -106,7 +112,11 @@ def loss_value(link: Link, loss: Loss, z: Floats, p: Floats, t: Floats) -> float
     if link.joint:
         shifted = z - z.max(axis=0)
         log_p = shifted - np.log(np.exp(shifted).sum(axis=0))
-        others = np.where(np.eye(len(z), dtype=bool)[:, :, None], -np.inf, log_p) if loss.name != "cross_entropy" else None
+        others = (
+            np.where(np.eye(len(z), dtype=bool)[:, :, None], -np.inf, log_p)
+            if loss.name != "cross_entropy"
+            else None
+        )
         log_rest = 0 if others is None else np.logaddexp.reduce(others, axis=1)
     elif link.activation == Activation("sigmoid"):
         log_p, log_rest = -np.logaddexp(0, -z), -np.logaddexp(0, z)
@@ -124,9 +134,13 @@ class Backward:
     function: Callable[..., list[Floats]]
 
     @classmethod
-    def of(cls, links: Sequence[Link], loss: Loss, statements: Sequence[Statement] | None = None) -> "Backward":
+    def of(
+        cls, links: Sequence[Link], loss: Loss, statements: Sequence[Statement] | None = None
+    ) -> "Backward":
         outputs = [links[-1].pre, links[-1].out, *(q.as_role(f"d{q.role}") for q in parameter_wholes(links))]
-        return cls(links[-1], loss, compile_backward(links, statements or batch_statements(links, loss), outputs))
+        return cls(
+            links[-1], loss, compile_backward(links, statements or batch_statements(links, loss), outputs)
+        )
 
     def __call__(self, x: Floats, y: Floats, parameters: Sequence[Floats]) -> tuple[float, list[Floats]]:
         z, p, *found = self.function(x.T, y.T, *parameters)
@@ -144,21 +158,41 @@ def by_layer(net: Network, flat: Sequence[Floats]) -> tuple[tuple[Floats, ...], 
 def examples(net: Network, loss: Loss | None, x: Any, y: Any) -> tuple[Floats, Floats]:
     """Inputs and targets with a row each. Class indices become one-hot rows."""
     inputs, _ = as_batch(x, net.sizes[0])
-    outputs, shape = net.sizes[-1], np.shape(np.asarray(y, dtype=object)) if isinstance(y, list | tuple) else np.shape(y)
+    outputs, shape = (
+        net.sizes[-1],
+        np.shape(np.asarray(y, dtype=object)) if isinstance(y, list | tuple) else np.shape(y),
+    )
     classes = outputs > 1 and shape in ((len(inputs),), (len(inputs), 1), *[()] * (len(inputs) == 1))
     targets, _ = as_batch(y, 1 if classes else outputs, "target")
     if len(targets) != len(inputs) or not len(inputs):
-        raise SymnetError(f"there are {count(len(inputs), 'input row')} and {count(len(targets), 'target')}. Give one target for each, and at least one.")
+        raise SymnetError(
+            f"there are {count(len(inputs), 'input row')} and {count(len(targets), 'target')}. Give one target for each, and at least one."
+        )
     for what, values in (("input", inputs), ("target", targets)):
         if not np.isfinite(values).all():
             _refuse(what, values, ~np.isfinite(values).all(axis=1), "Give finite numbers.")
     if classes:
-        _refuse("target", targets, ~np.isin(targets[:, 0], range(outputs)), f"Give a class from 0 to {outputs - 1}, or a row of {outputs} numbers.")
+        _refuse(
+            "target",
+            targets,
+            ~np.isin(targets[:, 0], range(outputs)),
+            f"Give a class from 0 to {outputs - 1}, or a row of {outputs} numbers.",
+        )
         targets = (targets == np.arange(outputs)).astype(float)
     if loss and loss.partner:
-        _refuse("target", targets, ((targets < 0) | (targets > 1)).any(axis=1), f"{loss.name} needs targets from 0 to 1.")
+        _refuse(
+            "target",
+            targets,
+            ((targets < 0) | (targets > 1)).any(axis=1),
+            f"{loss.name} needs targets from 0 to 1.",
+        )
     if loss and loss.name == "cross_entropy":
-        _refuse("target", targets, np.abs(targets.sum(axis=1) - 1) > 1e-6, "cross_entropy needs rows that sum to 1, or class indices.")
+        _refuse(
+            "target",
+            targets,
+            np.abs(targets.sum(axis=1) - 1) > 1e-6,
+            "cross_entropy needs rows that sum to 1, or class indices.",
+        )
     return inputs, targets
 
 

@@ -27,11 +27,19 @@ def numpy_function(name: str, activation: Activation) -> str:
 
 def _numpy_source(activation: Activation) -> str:
     if kind := kind_of(activation):
-        return kind.listing.format(*(repr(float(value)).removesuffix(".0") for value in settings(activation).values()))
+        return kind.listing.format(
+            *(repr(float(value)).removesuffix(".0") for value in settings(activation).values())
+        )
     try:
-        source = str(NumPyPrinter({"strict": True}).doprint(activation(Z).rewrite(sympy.Max, sympy.Min, sympy.Piecewise)))
+        source = str(
+            NumPyPrinter({"strict": True}).doprint(
+                activation(Z).rewrite(sympy.Max, sympy.Min, sympy.Piecewise)
+            )
+        )
     except NotImplementedError:
-        raise SymnetError(f"NumPy has no function for '{activation.name}', so there is no listing. Write it with elementary functions.") from None
+        raise SymnetError(
+            f"NumPy has no function for '{activation.name}', so there is no listing. Write it with elementary functions."
+        ) from None
     for name in ("erfc", "erf", "gamma", "lgamma"):
         source = source.replace(f"math.{name}(", f"np.vectorize(math.{name})(")
     return source.replace("numpy.", "np.")
@@ -45,7 +53,11 @@ def _array(name: str, values: Floats) -> str:
     if values.ndim == 1:
         return f"{opening}{row(values)})"
     one_line = f"{opening}[{', '.join(map(row, values))}])"
-    return one_line if len(one_line) <= _LINE else opening + "[" + f",\n{' ' * (len(opening) + 1)}".join(map(row, values)) + "])"
+    return (
+        one_line
+        if len(one_line) <= _LINE
+        else opening + "[" + f",\n{' ' * (len(opening) + 1)}".join(map(row, values)) + "])"
+    )
 
 
 def shows_own_weights(net: Network, rows: bool) -> bool:
@@ -88,11 +100,27 @@ def listing(net: Network, rows: bool, own: bool | None = None) -> str:
     for link in links:
         k = link.out.layer
         source, out = "x" if k == 1 else f"h{k - 1}", "y" if k == len(links) else f"h{k}"
-        total = (f"np.dot({source}, W{k})" if rows else f"np.dot(W{k}, {source})") + f" + b{k}" * (link.bias is not None)
+        total = (f"np.dot({source}, W{k})" if rows else f"np.dot(W{k}, {source})") + f" + b{k}" * (
+            link.bias is not None
+        )
         assert link.activation is not None
         shape = f"{link.sources} x {link.units}" if rows else f"{link.units} x {link.sources}"
-        body.append((f"    {out} = {total if link.linear else f'{names[link.activation]}({total})'}", f"# W{k} is {shape}"))
+        body.append(
+            (
+                f"    {out} = {total if link.linear else f'{names[link.activation]}({total})'}",
+                f"# W{k} is {shape}",
+            )
+        )
     margin = max(len(code) for code, _ in body) + 2
-    forward = "\n".join(["def forward(x):", *(code.ljust(margin) + note for code, note in body), "    return y"])
+    forward = "\n".join(
+        ["def forward(x):", *(code.ljust(margin) + note for code, note in body), "    return y"]
+    )
     imports = "import math\n" * any("math." in f for f in functions) + "import numpy as np"
-    return "\n\n".join([imports, "\n".join(_own_weights(net, rows) if own else _drawn_weights(net, rows)), *functions, forward])
+    return "\n\n".join(
+        [
+            imports,
+            "\n".join(_own_weights(net, rows) if own else _drawn_weights(net, rows)),
+            *functions,
+            forward,
+        ]
+    )

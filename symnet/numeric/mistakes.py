@@ -21,7 +21,9 @@ _MOST_LAYERS = 12  # of a deeper network, only the first and last few are tried 
 class Mistake:
     name: str  # the kind, such as "a missing bias"
     words: str  # what was done, and where
-    compute: Callable[..., list[Floats]]  # outputs of (x), or gradients of (x, y) with weights and biases alternating
+    compute: Callable[
+        ..., list[Floats]
+    ]  # outputs of (x), or gradients of (x, y) with weights and biases alternating
 
 
 def _places(layers: list[int]) -> list[tuple[str, list[int]]]:
@@ -38,7 +40,9 @@ def wrong_networks(net: Network) -> Iterator[tuple[str, str, Network]]:
 
     def transposed(layer: Layer) -> Layer:
         assert layer.weights is not None
-        return replace(layer, weights=Numbers(layer.weights.floats.T.reshape(layer.units, layer.sources).copy()))
+        return replace(
+            layer, weights=Numbers(layer.weights.floats.T.reshape(layer.units, layer.sources).copy())
+        )
 
     def bias_times(factor: int) -> Callable[[Layer], Layer]:
         return lambda layer: replace(layer, bias=layer.bias and Numbers(factor * layer.bias.floats))
@@ -52,10 +56,23 @@ def wrong_networks(net: Network) -> Iterator[tuple[str, str, Network]]:
         yield "a flipped sign", f"the bias is subtracted in {where}", altered(chosen, bias_times(-1))
     hidden = [k for k in curved if k < len(layers)]
     for where, chosen in _places(curved) + [("every hidden layer", hidden)] * (1 < len(hidden) < len(curved)):
-        yield "a missing activation", f"the activation is left out in {where}", altered(chosen, lambda layer: replace(layer, activation=Activation("linear")))
+        yield (
+            "a missing activation",
+            f"the activation is left out in {where}",
+            altered(chosen, lambda layer: replace(layer, activation=Activation("linear"))),
+        )
     for k in [k for k in layers if k not in curved][-_MOST_LAYERS:]:
-        for extra in dict.fromkeys([*(layers[n].activation for n in curved), *map(Activation, ("relu", "sigmoid", "tanh", "softmax"))]):
-            yield "an extra activation", f"{extra.name} is applied in layer {k}, which is linear", altered([k], lambda layer, a=extra: replace(layer, activation=a))  # type: ignore[misc]
+        for extra in dict.fromkeys(
+            [
+                *(layers[n].activation for n in curved),
+                *map(Activation, ("relu", "sigmoid", "tanh", "softmax")),
+            ]
+        ):
+            yield (
+                "an extra activation",
+                f"{extra.name} is applied in layer {k}, which is linear",
+                altered([k], lambda layer, a=extra: replace(layer, activation=a)),
+            )  # type: ignore[misc]
 
 
 def forward_mistakes(net: Network) -> Iterator[Mistake]:
@@ -64,15 +81,24 @@ def forward_mistakes(net: Network) -> Iterator[Mistake]:
     yield Mistake("a flipped sign", "the output has the wrong sign", lambda x: [-Compiled(net)(x)])
     last = net.activations[-1]
     if not is_linear(last):
-        yield Mistake("an extra activation", f"{last.name} is applied twice to the output", lambda x: [kernel_of(last)(Compiled(net)(x).T).T])
+        yield Mistake(
+            "an extra activation",
+            f"{last.name} is applied twice to the output",
+            lambda x: [kernel_of(last)(Compiled(net)(x).T).T],
+        )
 
 
 def gradient_mistakes(net: Network, loss: Loss, mean: bool) -> Iterator[Mistake]:
     links = chain(net)
     statements = batch_statements(links, loss)
 
-    def gradients(x: Floats, y: Floats, of: Network = net, derived: list[Statement] | None = None) -> list[Floats]:
-        return [g / (len(x) if mean else 1) for g in Backward.of(chain(of), loss, derived)(x, y, parameters(of))[1]]
+    def gradients(
+        x: Floats, y: Floats, of: Network = net, derived: list[Statement] | None = None
+    ) -> list[Floats]:
+        return [
+            g / (len(x) if mean else 1)
+            for g in Backward.of(chain(of), loss, derived)(x, y, parameters(of))[1]
+        ]
 
     def scaled(factor: Callable[[Floats], float]) -> Callable[..., list[Floats]]:
         return lambda x, y: [g * factor(x) for g in gradients(x, y)]
@@ -80,22 +106,50 @@ def gradient_mistakes(net: Network, loss: Loss, mean: bool) -> Iterator[Mistake]
     def rewritten(swap: dict[sympy.Expr, sympy.Expr]) -> Callable[..., list[Floats]]:
         return lambda x, y: gradients(x, y, net, [replace(s, rhs=s.rhs.xreplace(swap)) for s in statements])
 
-    yield Mistake("a flipped sign", "the sign is flipped: this is the direction of descent, not the gradient", scaled(lambda _: -1))
+    yield Mistake(
+        "a flipped sign",
+        "the sign is flipped: this is the direction of descent, not the gradient",
+        scaled(lambda _: -1),
+    )
     if loss.name == "half_squared":
-        yield Mistake("a missing ½", "the ½ in the loss is left out, which doubles every gradient", scaled(lambda _: 2))
+        yield Mistake(
+            "a missing ½", "the ½ in the loss is left out, which doubles every gradient", scaled(lambda _: 2)
+        )
     if loss.name == "squared":
-        yield Mistake("an extra ½", "the factor 2 from the square is left out, as if the loss had a ½", scaled(lambda _: 0.5))
+        yield Mistake(
+            "an extra ½",
+            "the factor 2 from the square is left out, as if the loss had a ½",
+            scaled(lambda _: 0.5),
+        )
     if mean:
         yield Mistake("sum for mean", "the examples are summed, where the loss takes their mean", scaled(len))
     else:
-        yield Mistake("mean for sum", "the examples are averaged, where the loss takes their sum", scaled(lambda x: 1 / len(x)))
-    slopes: dict[int, Quantity] = {q.layer: q for s in statements for q in s.rhs.atoms(Quantity) if q.role == "slope"}
+        yield Mistake(
+            "mean for sum",
+            "the examples are averaged, where the loss takes their sum",
+            scaled(lambda x: 1 / len(x)),
+        )
+    slopes: dict[int, Quantity] = {
+        q.layer: q for s in statements for q in s.rhs.atoms(Quantity) if q.role == "slope"
+    }
     hidden = sorted(k for k in slopes if k < len(links))
-    for where, chosen in _places(sorted(slopes)) + [("every hidden layer", hidden)] * (1 < len(hidden) < len(slopes)):
-        yield Mistake("a missing activation slope", f"the activation's slope is left out in {where}", rewritten({slopes[k]: sympy.S.One for k in chosen}))
+    for where, chosen in _places(sorted(slopes)) + [("every hidden layer", hidden)] * (
+        1 < len(hidden) < len(slopes)
+    ):
+        yield Mistake(
+            "a missing activation slope",
+            f"the activation's slope is left out in {where}",
+            rewritten({slopes[k]: sympy.S.One for k in chosen}),
+        )
     for where, chosen in _places([k.out.layer for k in links[1:] if k.units == k.sources > 1]):
-        swap = {Transposed(links[k - 1].weights): Transposed(Transposed(links[k - 1].weights)) for k in chosen}
-        yield Mistake("transposed weights", f"the error goes back through the weights of {where} without a transpose", rewritten(swap))
+        swap = {
+            Transposed(links[k - 1].weights): Transposed(Transposed(links[k - 1].weights)) for k in chosen
+        }
+        yield Mistake(
+            "transposed weights",
+            f"the error goes back through the weights of {where} without a transpose",
+            rewritten(swap),
+        )
 
     def flipped(x: Floats, y: Floats) -> list[Floats]:
         return [g.T for g in gradients(x, y)]
@@ -103,8 +157,14 @@ def gradient_mistakes(net: Network, loss: Loss, mean: bool) -> Iterator[Mistake]
     def unbiased(x: Floats, y: Floats) -> list[Floats]:
         return [g * (g.ndim == 2) for g in gradients(x, y)]
 
-    yield Mistake("transposed weights", "each weight gradient is transposed; it needs one row per receiving unit", flipped)
+    yield Mistake(
+        "transposed weights",
+        "each weight gradient is transposed; it needs one row per receiving unit",
+        flipped,
+    )
     yield Mistake("a missing bias", "the biases get no gradient", unbiased)
     for name, words, wrong in wrong_networks(net):
         if not loss.partner or wrong.activations[-1] == net.activations[-1]:
-            yield Mistake(name, f"in the forward pass, {words}", lambda x, y, wrong=wrong: gradients(x, y, wrong))
+            yield Mistake(
+                name, f"in the forward pass, {words}", lambda x, y, wrong=wrong: gradients(x, y, wrong)
+            )

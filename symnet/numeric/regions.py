@@ -30,7 +30,9 @@ def linear_regions(net: Network, box: tuple[float, float, float, float]) -> list
         raise TooLarge(f"linear regions are drawn for up to {MAX_UNITS} hidden units. Use a smaller network.")
     left, right, bottom, top = box
     # A corner's row is its position, then the latest layer's values: all are linear within a polygon.
-    polygons = [np.tile(np.array([[left, bottom], [right, bottom], [right, top], [left, top]], dtype=float), 2)]
+    polygons = [
+        np.tile(np.array([[left, bottom], [right, bottom], [right, top], [left, top]], dtype=float), 2)
+    ]
     for layer in layers_of(net)[:-1]:
         assert layer.weights is not None
         leak, bias = float(leak_of(layer.activation) or 0), layer.bias.floats if layer.bias else 0
@@ -38,7 +40,9 @@ def linear_regions(net: Network, box: tuple[float, float, float, float]) -> list
         for unit in range(layer.units * (leak != 1)):
             polygons = [half for p in polygons for half in _halves(p, p[:, 2 + unit])]
             if len(polygons) > MAX_REGIONS:
-                raise TooLarge(f"there are over {MAX_REGIONS:,} regions in view. Use a smaller network or interval.")
+                raise TooLarge(
+                    f"there are over {MAX_REGIONS:,} regions in view. Use a smaller network or interval."
+                )
         for p in polygons:
             p[:, 2:] *= np.where(p[:, 2:] < 0, leak, 1)
     return [p[:, :2] for p in polygons]

@@ -83,7 +83,12 @@ class Report:
 
         checks = [
             {"name": c.name, "ok": c.ok, "compared": c.compared, "values": c.values}
-            | {"largest_error": finite(c.error), "tolerance": c.tolerance, "where": c.where, "mistake": c.mistake}
+            | {
+                "largest_error": finite(c.error),
+                "tolerance": c.tolerance,
+                "where": c.where,
+                "mistake": c.mistake,
+            }
             for c in self.checks
         ]
         return {"network": self.network, "ok": self.ok, "largest_error": finite(self.largest_error)} | {
@@ -93,13 +98,19 @@ class Report:
 
     def _verdict(self) -> str:
         failed = sum(not check.ok for check in self.checks)
-        outcome = f"{failed} of {len(self.checks)} checks FAILED" if failed else f"all {len(self.checks)} checks passed"
+        outcome = (
+            f"{failed} of {len(self.checks)} checks FAILED"
+            if failed
+            else f"all {len(self.checks)} checks passed"
+        )
         return f"{self.network}: {outcome}; largest error {self.largest_error:.1e}, relative to the size of the terms."
 
     def __repr__(self) -> str:
         lines = [self._verdict()]
         for c in self.checks:
-            lines.append(f"  {'ok    ' if c.ok else 'FAILED'} {c.compared}: {c.values:,} values, largest error {c.error:.1e}")
+            lines.append(
+                f"  {'ok    ' if c.ok else 'FAILED'} {c.compared}: {c.values:,} values, largest error {c.error:.1e}"
+            )
             lines += [f"         {c.where}"] * (not c.ok)
             lines += [f"         The numbers match {c.mistake}."] * bool(c.mistake)
         return "\n".join([*lines, *(f"  {note}" for note in self.notes)])
@@ -109,10 +120,16 @@ class Report:
         rows = "".join(
             "<tr>"
             + cell.format("✓" if c.ok else "<b>✗</b>")
-            + cell.format(html.escape(c.compared) + ("" if c.ok else f"<br><b>{html.escape(c.where)}</b>") + f"<br>The numbers match {html.escape(c.mistake)}." * bool(c.mistake))
+            + cell.format(
+                html.escape(c.compared)
+                + ("" if c.ok else f"<br><b>{html.escape(c.where)}</b>")
+                + f"<br>The numbers match {html.escape(c.mistake)}." * bool(c.mistake)
+            )
             + f"<td>{c.values:,}</td><td>{c.error:.1e}</td></tr>"
             for c in self.checks
         )
-        head = '<tr><th></th><th style="text-align:left">Compared</th><th>Values</th><th>Largest error</th></tr>'
+        head = (
+            '<tr><th></th><th style="text-align:left">Compared</th><th>Values</th><th>Largest error</th></tr>'
+        )
         notes = html.escape(" ".join(self.notes))
         return f"<p><b>{html.escape(self._verdict())}</b></p><table>{head}{rows}</table><p>{notes}</p>"

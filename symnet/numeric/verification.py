@@ -32,7 +32,9 @@ def usual_losses(net: Network, squared: str) -> list[Loss]:
     return [LOSSES[squared], *(loss for loss in LOSSES.values() if loss.partner == net.activations[-1].name)]
 
 
-def verify_network(net: Network, c: Convention, letters: tuple[str, ...], losses: Sequence[Loss], seed: int) -> Report:
+def verify_network(
+    net: Network, c: Convention, letters: tuple[str, ...], losses: Sequence[Loss], seed: int
+) -> Report:
     """`letters` are the index letters of the backward pass."""
     notes = [] if has_numbers(net) else [f"Weights and biases without values were drawn with seed {seed}."]
     full = completed(net, seed)

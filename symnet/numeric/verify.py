@@ -75,7 +75,9 @@ def trace(net: Network, x: Floats, carry: bool = False) -> Trace:
             assert layer.weights is not None
             weights, bias = layer.weights.floats, layer.bias.floats[:, None] if layer.bias else 0.0
             values["pre", k] = weights @ units[k - 1] + bias
-            sizes["pre", k] = np.abs(weights) @ (sizes["unit", k - 1] if carry else np.abs(units[k - 1])) + np.abs(bias)
+            sizes["pre", k] = np.abs(weights) @ (
+                sizes["unit", k - 1] if carry else np.abs(units[k - 1])
+            ) + np.abs(bias)
             sizes["unit", k] = _size_after(layer.activation, values["pre", k], sizes["pre", k])
     return Trace(net, values, sizes)
 
@@ -88,9 +90,15 @@ def seeded_inputs(net: Network, seed: int, examples: int) -> Floats:
     x = np.concatenate([*first, drawn[1:]])[:examples]
     found = trace(net, x)
     # A NaN that only the compiled function has is a fault, so the definition decides what is dropped.
-    usable = [e for e in range(len(x)) if all(np.isfinite(v[:, e]).all() for v in found.sizes.values()) or _defined(found, e)]
+    usable = [
+        e
+        for e in range(len(x))
+        if all(np.isfinite(v[:, e]).all() for v in found.sizes.values()) or _defined(found, e)
+    ]
     if not usable:
-        raise SymnetError("the network has no finite output on any test input. Check its weights and activations.")
+        raise SymnetError(
+            "the network has no finite output on any test input. Check its weights and activations."
+        )
     return x[usable]
 
 
@@ -99,7 +107,10 @@ def _defined(found: Trace, example: int) -> bool:
         if not np.isfinite(found.sizes["pre", k][:, example]).all():
             return False
         if not np.isfinite(found.sizes["unit", k][:, example]).all():
-            return kind_of(layer.activation) is not None and not np.isfinite(found.values["unit", k][:, example]).all()
+            return (
+                kind_of(layer.activation) is not None
+                and not np.isfinite(found.values["unit", k][:, example]).all()
+            )
     return True
 
 
@@ -128,7 +139,12 @@ def _against_exact(found: Trace, tally: Tally, seed: int) -> bool:
             source = Vector.of(Numbers(found.values["unit", k - 1][:, e].copy()))
             pre, out = exact_layer(found.net, k, source, (units + 1).tolist())
             expected = (pre if role == "pre" else out).values
-            tally.add(found.values[role, k][units, e], expected, found.sizes[role, k][units, e], f"layer {k}, {found.at(e)}")
+            tally.add(
+                found.values[role, k][units, e],
+                expected,
+                found.sizes[role, k][units, e],
+                f"layer {k}, {found.at(e)}",
+            )
     return complete
 
 
@@ -159,17 +175,28 @@ def _sides(statement: Statement) -> Iterator[tuple[Expr, Expr, dict[Expr, Array]
             for at in instances(statement, None):
                 yield written_out(statement.lhs, None, at or {}), written_out(rhs, None, at or {}), {}
         else:
-            yield statement.lhs, rhs, dict(zip(ranges, np.ix_(*(np.arange(1, n + 1) for n in ranges.values())), strict=True))
+            yield (
+                statement.lhs,
+                rhs,
+                dict(zip(ranges, np.ix_(*(np.arange(1, n + 1) for n in ranges.values())), strict=True)),
+            )
 
 
-def compare_statements(statements: list[Statement], found: Trace, c: Convention, tally: Tally, where: str, example: int = 0) -> None:
+def compare_statements(
+    statements: list[Statement], found: Trace, c: Convention, tally: Tally, where: str, example: int = 0
+) -> None:
     """Each statement must hold for the traced values."""
     values, sizes = (_interpreter(found.net, v, example, c) for v in (found.values, found.sizes))
     for n, statement in enumerate(statements, 1):
         for lhs, rhs, bound in _sides(statement):
             try:
                 with np.errstate(all="ignore"):
-                    tally.add(values.value(rhs, bound), values.value(lhs, bound), np.abs(sizes.value(lhs, bound)), f"{where}, statement {n}")
+                    tally.add(
+                        values.value(rhs, bound),
+                        values.value(lhs, bound),
+                        np.abs(sizes.value(lhs, bound)),
+                        f"{where}, statement {n}",
+                    )
             except Misfit as misfit:
                 tally.fail(f"{where}, statement {n}: {misfit}")
 
@@ -202,7 +229,9 @@ def _corner_probe(layer: Layer) -> Trace:
     found = trace(net, np.array(points)[:, None])
     # Nothing is rounded on the way to these z, so a jump gets no allowance.
     with np.errstate(all="ignore"):
-        size = np.abs(found.values["unit", 1]) + np.abs(found.values["pre", 1]) + (kind_of(activation) is None)
+        size = (
+            np.abs(found.values["unit", 1]) + np.abs(found.values["pre", 1]) + (kind_of(activation) is None)
+        )
     return replace(found, sizes={**found.sizes, ("unit", 1): size})
 
 
@@ -212,7 +241,9 @@ def forward_checks(net: Network, c: Convention, seed: int) -> list[Check]:
     exact, loop, forms, corners = Tally(), Tally(), Tally(), Tally()
     _against_loop(found, loop)
     finite = all(np.isfinite(v).all() for v in found.values.values())
-    complete = _against_exact(found, exact, seed) if finite else exact.fail("the compiled function is not finite")
+    complete = (
+        _against_exact(found, exact, seed) if finite else exact.fail("the compiled function is not finite")
+    )
     names = _forms(found, c, forms)
     for layer in {layer.activation: layer for layer in layers_of(net)}.values():
         probe = _corner_probe(layer)
@@ -221,7 +252,10 @@ def forward_checks(net: Network, c: Convention, seed: int) -> list[Check]:
     how = f"exact ({DIGITS} digits where irrational), {'every unit' if complete else 'sampled units'}"
     return [
         exact.check("exact", f"compiled NumPy against the scalar equations, {how}"),
-        loop.check("loop", f"compiled NumPy against a plain loop over the weights, on {count(found.examples, 'input')}"),
+        loop.check(
+            "loop",
+            f"compiled NumPy against a plain loop over the weights, on {count(found.examples, 'input')}",
+        ),
         forms.check("forms", f"the {', '.join(names[:-1])} and {names[-1]} forms against each other"),
         corners.check("corners", "each activation at 0, beside 0 and far out, all three ways"),
     ]

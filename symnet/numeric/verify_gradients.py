@@ -66,13 +66,21 @@ def case_for(net: Network, loss: Loss, x: Floats, y: Floats) -> Case:
         found = compile_backward(links, statements, wanted)(x.T, y.T, *parameters(net))
     values |= {(q.role, q.layer): value for q, value in zip(wanted, found, strict=True)}
     last = len(links)
-    values |= {("target", last): y.T, ("loss", last): np.array([total]), ("objective", last): np.array([total])}
+    values |= {
+        ("target", last): y.T,
+        ("loss", last): np.array([total]),
+        ("objective", last): np.array([total]),
+    }
     for link, weights, bias in zip(links, *by_layer(net, gradients), strict=True):
         k = link.out.layer
-        values |= {("dweight", k): weights[..., None]} | ({} if bias is None else {("dbias", k): bias[:, None]})
+        values |= {("dweight", k): weights[..., None]} | (
+            {} if bias is None else {("dbias", k): bias[:, None]}
+        )
         if link.activation and not link.joint:
             z = values["pre", k]
-            values["slope", k] = np.broadcast_to(slope_kernel(link.activation)(z, values["unit", k]), z.shape) * 1.0
+            values["slope", k] = (
+                np.broadcast_to(slope_kernel(link.activation)(z, values["unit", k]), z.shape) * 1.0
+            )
     return Case(net, links, loss, values, gradients, gradient_sizes(gradients, total))
 
 
@@ -97,7 +105,10 @@ def _activated(link: Link, at: Floats, z: Sequence[Any], precise: bool) -> list[
         total = sum(powers)
         return [power / total for power in powers]
     cases = [_branch(link.activation, near) for near in at.tolist()]
-    return [_precise(case)(value) if precise else case.xreplace({Z: value}) for case, value in zip(cases, z, strict=True)]
+    return [
+        _precise(case)(value) if precise else case.xreplace({Z: value})
+        for case, value in zip(cases, z, strict=True)
+    ]
 
 
 def _against_diff(case: Case, tally: Tally) -> None:
@@ -110,10 +121,14 @@ def _against_diff(case: Case, tally: Tally) -> None:
         units = precise(case.vector("unit", 0))
         for link, weights, bias in zip(case.links, *by_layer(case.net, arrays), strict=True):
             totals = weights @ units + (0 if bias is None else bias)
-            units = np.array(_activated(link, case.vector("pre", link.out.layer), totals, precise=False), dtype=object)
+            units = np.array(
+                _activated(link, case.vector("pre", link.out.layer), totals, precise=False), dtype=object
+            )
         array[at] = value
         targets = precise(case.vector("target", len(case.links)))
-        loss = case.loss.factor * sum(case.loss.term.xreplace({OUTPUT: p, TARGET: t}) for p, t in zip(units, targets, strict=True))
+        loss = case.loss.factor * sum(
+            case.loss.term.xreplace({OUTPUT: p, TARGET: t}) for p, t in zip(units, targets, strict=True)
+        )
         return float(sympy.diff(loss, free).xreplace({free: value}))
 
     for n, (array, found, size) in enumerate(zip(arrays, case.gradients, case.sizes, strict=True)):
@@ -122,7 +137,11 @@ def _against_diff(case: Case, tally: Tally) -> None:
 
 
 def _array_name(net: Network, n: int) -> str:
-    return [f"{what} of layer {k}" for k, layer in enumerate(layers_of(net), 1) for what in ["weights", *["bias"] * layer.has_bias]][n]
+    return [
+        f"{what} of layer {k}"
+        for k, layer in enumerate(layers_of(net), 1)
+        for what in ["weights", *["bias"] * layer.has_bias]
+    ][n]
 
 
 def _difference(case: Case, base: list[list[Any]], direction: Sequence[Floats]) -> float:
@@ -132,23 +151,44 @@ def _difference(case: Case, base: list[list[Any]], direction: Sequence[Floats]) 
     Activations and the loss, where nearly equal numbers are subtracted, use `DIGITS` digits.
     """
     change, moved = np.zeros(case.net.sizes[0]), base[-1]
-    for link, layer, old, weights, bias in zip(case.links, layers_of(case.net), base, *by_layer(case.net, direction), strict=True):
+    for link, layer, old, weights, bias in zip(
+        case.links, layers_of(case.net), base, *by_layer(case.net, direction), strict=True
+    ):
         assert layer.weights is not None
         k = link.out.layer
-        shift = layer.weights.floats @ change + _STEP * (weights @ case.vector("unit", k - 1) + (0 if bias is None else bias))
+        shift = layer.weights.floats @ change + _STEP * (
+            weights @ case.vector("unit", k - 1) + (0 if bias is None else bias)
+        )
         z = case.vector("pre", k)
-        moved = _activated(link, z, [mpmath.mpf(a) + b for a, b in zip(z.tolist(), shift.tolist(), strict=True)], True) if shift.any() else old
+        moved = (
+            _activated(
+                link, z, [mpmath.mpf(a) + b for a, b in zip(z.tolist(), shift.tolist(), strict=True)], True
+            )
+            if shift.any()
+            else old
+        )
         change = np.array([float(new - before) for new, before in zip(moved, old, strict=True)])
     term, targets = _precise(case.loss.term), case.vector("target", len(case.links)).tolist()
-    total = sum(term(new, t) - term(old, t) for new, old, t in zip(moved, base[-1], map(mpmath.mpf, targets), strict=True))
+    total = sum(
+        term(new, t) - term(old, t)
+        for new, old, t in zip(moved, base[-1], map(mpmath.mpf, targets), strict=True)
+    )
     return float(case.loss.factor) * float(total / _STEP)
 
 
 def _directions(case: Case, rng: np.random.Generator) -> Iterator[tuple[str, list[Floats]]]:
     """One random direction in all parameters at once, then single parameters: all of them, or a sample."""
-    yield "a random direction", [rng.normal(size=g.shape) / (size * g.size**0.5) for g, size in zip(case.gradients, case.sizes, strict=True)]
+    yield (
+        "a random direction",
+        [
+            rng.normal(size=g.shape) / (size * g.size**0.5)
+            for g, size in zip(case.gradients, case.sizes, strict=True)
+        ],
+    )
     ends = np.cumsum([g.size for g in case.gradients])
-    chosen = rng.choice(ends[-1], min(ends[-1], max(2, _DIFFERENCE_BUDGET // sum(case.net.sizes[1:])), 64), replace=False)
+    chosen = rng.choice(
+        ends[-1], min(ends[-1], max(2, _DIFFERENCE_BUDGET // sum(case.net.sizes[1:])), 64), replace=False
+    )
     for position in sorted(chosen):
         n = int(np.searchsorted(ends, position, side="right"))
         direction = [np.zeros(g.shape) for g in case.gradients]
@@ -161,7 +201,10 @@ def _against_differences(case: Case, tally: Tally, rng: np.random.Generator) -> 
     extra = min(2000, int(np.abs(case.vector("pre", len(case.links))).max())) if case.loss.partner else 0
     with mpmath.workdps(DIGITS + extra):
         pres = [case.vector("pre", link.out.layer) for link in case.links]
-        base = [_activated(link, z, list(map(mpmath.mpf, z.tolist())), True) for link, z in zip(case.links, pres, strict=True)]
+        base = [
+            _activated(link, z, list(map(mpmath.mpf, z.tolist())), True)
+            for link, z in zip(case.links, pres, strict=True)
+        ]
         for name, direction in _directions(case, rng):
             found = sum(float(np.vdot(g, d)) for g, d in zip(case.gradients, direction, strict=True))
             tally.add(found, _difference(case, base, direction), np.ones(1), f"{case.loss.name}, {name}")
@@ -177,30 +220,52 @@ def compare_backward(case: Case, statements: list[Any], c: Convention, tally: Ta
 def sample_case(net: Network, loss: Loss, rng: np.random.Generator) -> Case | None:
     """An example at which everything is finite, and no output so near 0 or 1 that its logarithm is lost."""
     for scale in (1, 1, 0.1, 0.1, 0.01, 0.001):
-        case = case_for(net, loss, scale * rng.uniform(-1, 1, (1, net.sizes[0])), drawn_targets(net, loss, rng, 1))
+        case = case_for(
+            net, loss, scale * rng.uniform(-1, 1, (1, net.sizes[0])), drawn_targets(net, loss, rng, 1)
+        )
         p = case.vector("unit", len(case.links))
-        if all(np.isfinite(v).all() for v in case.values.values()) and not (loss.partner and np.minimum(p, 1 - p).min() < 1e-6):
+        if all(np.isfinite(v).all() for v in case.values.values()) and not (
+            loss.partner and np.minimum(p, 1 - p).min() < 1e-6
+        ):
             return case
     return None
 
 
-def gradient_checks(net: Network, c: Convention, losses: Sequence[Loss], seed: int) -> tuple[list[Check], list[str]]:
+def gradient_checks(
+    net: Network, c: Convention, losses: Sequence[Loss], seed: int
+) -> tuple[list[Check], list[str]]:
     rng, diff, differences, forms = np.random.default_rng(seed), Tally(), Tally(), Tally()
     cases = [case for loss in losses if (case := sample_case(net, loss, rng))]
     checked = [case.loss for case in cases]
-    notes = [f"Gradients of {loss.name} were not checked: the outputs saturate or overflow on every test input." for loss in losses if loss not in checked]
+    notes = [
+        f"Gradients of {loss.name} were not checked: the outputs saturate or overflow on every test input."
+        for loss in losses
+        if loss not in checked
+    ]
     for case in cases:
         if net.parameter_count <= _DIFF_PARAMETERS and len(case.links) <= _DIFF_LAYERS:
             _against_diff(case, diff)
         _against_differences(case, differences, rng)
         for name in ("scalar", "index", "matrix", "compact"):
-            compare_backward(case, list(backward.FORMS[name](case.links, c, case.loss)), c, forms, f"backward {name} form")
+            compare_backward(
+                case, list(backward.FORMS[name](case.links, c, case.loss)), c, forms, f"backward {name} form"
+            )
         if backward.cancels(case.links[-1], case.loss):
-            compare_backward(case, list(backward.cancellation(case.links, c, case.loss)), c, forms, "output error")
+            compare_backward(
+                case, list(backward.cancellation(case.links, c, case.loss)), c, forms, "output error"
+            )
     of = f"gradients of {' and '.join(loss.name for loss in checked)}"
     checks = [
         diff.check("derivatives", f"{of} against sympy.diff of the expanded loss", TOLERANCE),
-        differences.check("differences", f"{of} against {DIGITS}-digit finite differences, in {count(differences.values, 'direction')}", TOLERANCE),
-        forms.check("backward forms", "the backward pass in scalar, index, matrix and compact form against those gradients", TOLERANCE),
+        differences.check(
+            "differences",
+            f"{of} against {DIGITS}-digit finite differences, in {count(differences.values, 'direction')}",
+            TOLERANCE,
+        ),
+        forms.check(
+            "backward forms",
+            "the backward pass in scalar, index, matrix and compact form against those gradients",
+            TOLERANCE,
+        ),
     ]
     return [check for check in checks if check.values or not check.ok], notes

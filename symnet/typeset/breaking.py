@@ -76,11 +76,15 @@ def _break(right: Node, room: float) -> list[Node]:
         if any(len(line) == 1 and line[0].width > room for line in evener):
             break
         lines = evener
-    return [tree.row(*[tree.QUAD] * line[0].depth, *(i for piece in line for i in piece.items)) for line in lines]
+    return [
+        tree.row(*[tree.QUAD] * line[0].depth, *(i for piece in line for i in piece.items)) for line in lines
+    ]
 
 
 def broken(lines: list[Line], page_width: float) -> list[Line]:
     room = page_width - max(width(line.left) for line in lines)
     return [
-        Line(None if n else line.left, part) for line in lines for n, part in enumerate(_break(line.right, room))
+        Line(None if n else line.left, part)
+        for line in lines
+        for n, part in enumerate(_break(line.right, room))
     ]

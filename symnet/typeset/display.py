@@ -25,7 +25,12 @@ MAX_MATRIX_COLUMNS = 10  # amsmath's own limit
 MAX_TERMS = 2_000  # symbols in one printed equation
 _ONE_LINE = 26.0  # ems; a longer derivation takes a line for each step
 
-PRINTERS = {"latex": latex_display, "typst": typst_display, "markdown": markdown_display, "text": text_display}
+PRINTERS = {
+    "latex": latex_display,
+    "typst": typst_display,
+    "markdown": markdown_display,
+    "text": text_display,
+}
 GAP_LINE = Line(None, tree.VDOTS)
 
 
@@ -39,7 +44,9 @@ def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int, widt
             steps = []
             for side in (*statement.via, statement.rhs):
                 right, rounded = lowering.side(written_out(side, limit, at))
-                steps.append(row(tree.APPROX if rounded else tree.Sign(statement.relation, "relation"), right))
+                steps.append(
+                    row(tree.APPROX if rounded else tree.Sign(statement.relation, "relation"), right)
+                )
             if sum(map(measure.width, [left, *steps])) < min(width - 2, _ONE_LINE):
                 steps = [row(*steps)]
             yield from (Line(None if n else left, step) for n, step in enumerate(steps))
@@ -56,7 +63,11 @@ def display(statements: Sequence[Statement], lowering: Lowering, width: float, m
         if max(printed_terms(s.rhs, limit) for s in statements) <= MAX_TERMS:
             lines = broken(list(_lines(statements, lowering, limit, width)), width)
             # Where there are dots anyway, more of them look better than a matrix on a second line.
-            split = any(isinstance(i, tree.Half) and i.rows > 2 for line in lines for i in getattr(line.right, "items", ()))
+            split = any(
+                isinstance(i, tree.Half) and i.rows > 2
+                for line in lines
+                for i in getattr(line.right, "items", ())
+            )
             if display_width(lines) <= width and not (split and max(sizes, default=0) > limit):
                 break
     if not lines:
@@ -79,7 +90,10 @@ def shape_of(q: Quantity, speller: Speller) -> Node:
 
     reals: Node = tree.Letter("R", "blackboard")
     if dims != [1]:
-        reals = tree.Script(reals, sup=tree.joined((pattern.index_node(speller.layer_number(n)) for n in dims), tree.Sign("×")))
+        reals = tree.Script(
+            reals,
+            sup=tree.joined((pattern.index_node(speller.layer_number(n)) for n in dims), tree.Sign("×")),
+        )
     return row(speller.quantity(q), tree.IN, reals)
 
 
@@ -90,7 +104,11 @@ def shapes(links: Sequence[Link], speller: Speller, folded: bool) -> list[Line]:
         parts = [link.weights.fold()] if folded and link.bias else [link.weights, link.bias]
         first, *rest = (shape_of(q, speller) for q in (*parts, link.out) if q is not None)
         assert isinstance(first, tree.Row)
-        lines.append(Line(first.items[0], row(*first.items[1:], *(n for r in rest for n in (tree.COMMA, tree.QUAD, r)))))
+        lines.append(
+            Line(
+                first.items[0], row(*first.items[1:], *(n for r in rest for n in (tree.COMMA, tree.QUAD, r)))
+            )
+        )
     return lines
 
 
@@ -105,7 +123,11 @@ def definitions(speller: Speller) -> list[Line]:
         if link.joint:
             lines[left] = softmax_definition(speller.settings["function.brackets"])
             continue
-        name = [name_of(link.activation), tree.Fence(speller.settings["function.brackets"], tree.Letter("z")), tree.EQUALS]
+        name = [
+            name_of(link.activation),
+            tree.Fence(speller.settings["function.brackets"], tree.Letter("z")),
+            tree.EQUALS,
+        ]
         named = name if speller.is_generic(link.function) else []
         lines[left] = Line(left, row(tree.EQUALS, *named, lowering.lower(elementary(link.activation))))
     kept = list(lines.values())
@@ -114,7 +136,9 @@ def definitions(speller: Speller) -> list[Line]:
 
 def softmax_definition(brackets: str) -> Line:
     def z(index: str) -> Node:
-        return tree.Script(tree.Letter("z"), pattern.parse(index).base if index.isalpha() else tree.Digits(index))
+        return tree.Script(
+            tree.Letter("z"), pattern.parse(index).base if index.isalpha() else tree.Digits(index)
+        )
 
     def power(index: str) -> Node:
         return tree.Script(tree.Letter("e"), sup=z(index))
@@ -122,7 +146,8 @@ def softmax_definition(brackets: str) -> Line:
     arguments = tree.Fence(brackets, tree.joined([z("1"), tree.LDOTS, z("n")], tree.COMMA))
     total = tree.joined([power("1"), tree.CDOTS, power("n")], tree.PLUS)
     return Line(
-        row(tree.Script(tree.Word("softmax"), tree.Letter("i")), arguments), row(tree.EQUALS, tree.Frac(power("i"), total))
+        row(tree.Script(tree.Word("softmax"), tree.Letter("i")), arguments),
+        row(tree.EQUALS, tree.Frac(power("i"), total)),
     )
 
 

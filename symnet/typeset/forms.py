@@ -31,7 +31,9 @@ def form_statements(form: str, speller: Speller, values: bool = False) -> list[S
     c = speller.convention
     statements = list(forward.FORMS[form](speller.links, c))
     if values and form == "general":
-        raise SymnetError("the general form stands for any network, so it has no values. Use the compact form.")
+        raise SymnetError(
+            "the general form stands for any network, so it has no values. Use the compact form."
+        )
     if values and form in ("index", "compact", "augmented"):
         defined = {s.lhs for s in statements}
         for link in speller.links:
@@ -50,7 +52,12 @@ def _is_printed(whole: Any, statements: list[Statement]) -> bool:
 
 
 def form_lines(
-    form: str, statements: list[Statement], lowering: Lowering, width: float, max_units: int, with_shapes: bool = False
+    form: str,
+    statements: list[Statement],
+    lowering: Lowering,
+    width: float,
+    max_units: int,
+    with_shapes: bool = False,
 ) -> list[Line]:
     lines = display(statements, lowering, width, max_units)
     if with_shapes:
@@ -58,9 +65,13 @@ def form_lines(
     return lines
 
 
-def highlighter(net: Network, mark: Highlight, max_units: int, color: str) -> Callable[[Quantity], str | None]:
+def highlighter(
+    net: Network, mark: Highlight, max_units: int, color: str
+) -> Callable[[Quantity], str | None]:
     """Gives `color` to the weights and biases on the highlighted edges."""
-    units = [[i for i in visible(n, max(max_units, 4), mark.units_in(k)) if i] for k, n in enumerate(net.sizes)]
+    units = [
+        [i for i in visible(n, max(max_units, 4), mark.units_in(k)) if i] for k, n in enumerate(net.sizes)
+    ]
     edges = mark.edges(net, subgraph(net, units))
 
     def color_of(q: Quantity) -> str | None:

@@ -67,7 +67,11 @@ class LatexPrinter:
             case tree.Fence(pair, body):
                 return pair[0] + self.math(body) + pair[1]
             case tree.Half(char, opens, rows) if rows:
-                strut = r"\vphantom{\begin{matrix}" + r" \\ ".join([r"\vdots"] + ["0"] * (rows - 1)) + r"\end{matrix}}"
+                strut = (
+                    r"\vphantom{\begin{matrix}"
+                    + r" \\ ".join([r"\vdots"] + ["0"] * (rows - 1))
+                    + r"\end{matrix}}"
+                )
                 return rf"\left{char}{strut}\right." if opens else rf"\left.{strut}\right{char}"
             case tree.Half(char):
                 return char
@@ -80,7 +84,9 @@ class LatexPrinter:
             case tree.Matrix(rows) | tree.Cases(rows):
                 name = "bmatrix" if isinstance(node, tree.Matrix) else "cases"
                 roomy = any(height(cell) or isinstance(cell, tree.Frac) for row in rows for cell in row)
-                cells = (r" \\[3pt] " if roomy else r" \\ ").join(" & ".join(map(self.math, row)) for row in rows)
+                cells = (r" \\[3pt] " if roomy else r" \\ ").join(
+                    " & ".join(map(self.math, row)) for row in rows
+                )
                 return rf"\begin{{{name}}} {cells} \end{{{name}}}"
             case tree.Colored(body, color):
                 return self.colored(self.math(body), color)
@@ -109,7 +115,9 @@ class LatexPrinter:
         if isinstance(node.base, tree.Script):
             text = f"{{{text}}}"
         text += "'" * node.primes
-        return text + "".join(f"{c}{self._group(part)}" for c, part in (("^", node.sup), ("_", node.sub)) if part)
+        return text + "".join(
+            f"{c}{self._group(part)}" for c, part in (("^", node.sup), ("_", node.sub)) if part
+        )
 
     def lines(self, lines: list[Line]) -> str:
         """The body of an alignment, one equation a line."""
@@ -128,7 +136,8 @@ class MathJaxPrinter(LatexPrinter):
 
     def text(self, text: str) -> str:
         safe = "".join(
-            rf"}}\unicode{{{ord(c)}}}\text{{" if c in "\\{}$%#&_^~<>`*|[]" else " " if c.isspace() else c for c in text
+            rf"}}\unicode{{{ord(c)}}}\text{{" if c in "\\{}$%#&_^~<>`*|[]" else " " if c.isspace() else c
+            for c in text
         )
         return rf"\text{{{safe}}}"
 
@@ -140,7 +149,9 @@ def _letter(char: str, style: str) -> str:
     plain = _COMMANDS.get(char, char)
     if style == "italic" or (style == "upright" and not char.isascii()):
         return plain
-    font = {"upright": "mathrm", "blackboard": "mathbb", "bold": "mathbf"}.get(style) if char.isascii() else None
+    font = (
+        {"upright": "mathrm", "blackboard": "mathbb", "bold": "mathbf"}.get(style) if char.isascii() else None
+    )
     return rf"\{font or 'boldsymbol'}{{{plain}}}"
 
 

@@ -19,7 +19,15 @@ from symnet.typeset.spelling import Speller
 from symnet.typeset.tree import Fence, Letter, Node, Script, row
 
 _RELATIONS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
-_FUNCTIONS = {"log": "ln", "Max": "max", "Min": "min", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
+_FUNCTIONS = {
+    "log": "ln",
+    "Max": "max",
+    "Min": "min",
+    "sign": "sgn",
+    "atan": "arctan",
+    "asin": "arcsin",
+    "acos": "arccos",
+}
 
 Signed = tuple[bool, Node]  # whether it is negative, and the rest
 
@@ -80,12 +88,16 @@ class Lowering:
         if negative:
             return Fence("()", row(tree.NEGATIVE, node))
         is_product = isinstance(node, tree.Row) and tree.TIMES in node.items
-        return Fence("()", node) if self._is_sum(expr) or (is_product and self._value(expr).is_Number) else node
+        return (
+            Fence("()", node) if self._is_sum(expr) or (is_product and self._value(expr).is_Number) else node
+        )
 
     def _is_numeric(self, expr: Expr) -> bool:
         if isinstance(expr, nodes.Node) and not isinstance(expr, nodes.Grid | nodes.Listing | nodes.Dots):
             return all(map(self._is_numeric, expr.args))
-        return isinstance(expr, nodes.Head | nodes.Nonlinearity | nodes.Dots) or bool(self._value(expr).is_Number)
+        return isinstance(expr, nodes.Head | nodes.Nonlinearity | nodes.Dots) or bool(
+            self._value(expr).is_Number
+        )
 
     def _factors(self, factors: Sequence[Expr]) -> Signed:
         """Numbers alone are joined by ×. Beside symbols, a number leads and gives the term its sign."""
@@ -95,16 +107,29 @@ class Lowering:
         negative, items = False, []
         for factor in sorted(factors, key=lambda f: f not in numbers):
             if not items:
-                negative, node = (False, self._factor(factor)) if self._is_sum(factor) else self._signed(factor)
+                negative, node = (
+                    (False, self._factor(factor)) if self._is_sum(factor) else self._signed(factor)
+                )
             else:
                 node = self._factor(factor)
-                named = isinstance(node, tree.Row) or isinstance(items[-1], tree.Row)  # a function on either side
-                items += [tree.THIN] * (named or (len(items) == 1 and bool(numbers) and not isinstance(node, Fence)))
-            items.append(Fence("()", node) if isinstance(factor, nodes.Dot) or (isinstance(factor, nodes.Over) and factor is not factors[-1]) else node)
+                named = isinstance(node, tree.Row) or isinstance(
+                    items[-1], tree.Row
+                )  # a function on either side
+                items += [tree.THIN] * (
+                    named or (len(items) == 1 and bool(numbers) and not isinstance(node, Fence))
+                )
+            items.append(
+                Fence("()", node)
+                if isinstance(factor, nodes.Dot)
+                or (isinstance(factor, nodes.Over) and factor is not factors[-1])
+                else node
+            )
         return negative, row(*items)
 
     def _is_sum(self, expr: Expr) -> bool:
-        return isinstance(expr, sympy.Add | nodes.Terms) and (len(expr.args) > 1 or self._is_sum(expr.args[0]))
+        return isinstance(expr, sympy.Add | nodes.Terms) and (
+            len(expr.args) > 1 or self._is_sum(expr.args[0])
+        )
 
     def _lecture(self, expr: Expr) -> Node | None:
         """The nodes that keep a lecture's order."""
@@ -114,7 +139,9 @@ class Lowering:
             case nodes.Terms():
                 return self._sum(expr.args)
             case nodes.Ratio():
-                return tree.Frac(self.lower(expr.args[0]), self.lower(expr.args[1]), all(a.is_Integer for a in expr.args))
+                return tree.Frac(
+                    self.lower(expr.args[0]), self.lower(expr.args[1]), all(a.is_Integer for a in expr.args)
+                )
             case nodes.Raised():
                 return self._power(*expr.args)
             case nodes.Called():
@@ -125,7 +152,12 @@ class Lowering:
             case nodes.Partial():
                 return tree.partial(*map(self.lower, expr.args))
             case nodes.Hadamard():
-                parts = (Fence("()", self.lower(a)) if isinstance(a, nodes.Factors) and not a.args[0].is_Number else self._factor(a) for a in expr.args)
+                parts = (
+                    Fence("()", self.lower(a))
+                    if isinstance(a, nodes.Factors) and not a.args[0].is_Number
+                    else self._factor(a)
+                    for a in expr.args
+                )
                 return tree.joined(parts, tree.Sign("⊙", "binary"))
             case nodes.Dot():
                 return tree.joined(map(self.lower, expr.args), tree.CDOT)
@@ -135,7 +167,10 @@ class Lowering:
                 index, size, body = expr.args
                 sigma = tree.Sigma(self.lower(index), None)
                 if self.speller.settings["sum_limits"]:
-                    sigma = tree.Sigma(row(sigma.below, tree.Sign("="), tree.Digits("1")), pattern.index_node(self.speller.layer_number(size)))
+                    sigma = tree.Sigma(
+                        row(sigma.below, tree.Sign("="), tree.Digits("1")),
+                        pattern.index_node(self.speller.layer_number(size)),
+                    )
                 return row(sigma, self._factor(body))
             case nodes.Listing():
                 return Fence("()", self._list(expr.args))
@@ -167,7 +202,9 @@ class Lowering:
         )
 
     def _list(self, items: Iterable[Expr]) -> Node:
-        return tree.joined((tree.LDOTS if isinstance(i, nodes.Dots) else self.lower(i) for i in items), tree.COMMA)
+        return tree.joined(
+            (tree.LDOTS if isinstance(i, nodes.Dots) else self.lower(i) for i in items), tree.COMMA
+        )
 
     def _call(self, name: Node, argument: Expr) -> Node:
         body = self._list(argument.args) if isinstance(argument, nodes.Listing) else self.lower(argument)
@@ -188,7 +225,9 @@ class Lowering:
             case sympy.Piecewise():
                 return self._cases(expr)
             case sympy.Rel():
-                return row(self.lower(expr.lhs), tree.Sign(_RELATIONS[expr.rel_op], "relation"), self.lower(expr.rhs))
+                return row(
+                    self.lower(expr.lhs), tree.Sign(_RELATIONS[expr.rel_op], "relation"), self.lower(expr.rhs)
+                )
             case sympy.And() | sympy.Or():
                 return tree.joined(map(self.lower, expr.args), tree.Text(f" {type(expr).__name__.lower()} "))
             case sympy.Function() | sympy.Max() | sympy.Min():
@@ -200,19 +239,31 @@ class Lowering:
     def _function(self, function: type, arguments: Sequence[Expr]) -> Node:
         if function is sympy.exp:
             exponent = self.lower(arguments[0])
-            return row(tree.Word("exp"), Fence("()", exponent)) if height(exponent) else Script(Letter("e"), sup=exponent)
+            return (
+                row(tree.Word("exp"), Fence("()", exponent))
+                if height(exponent)
+                else Script(Letter("e"), sup=exponent)
+            )
         if function is sympy.Abs:
             return Fence("||", self.lower(arguments[0]))
         if function is sympy.log and isinstance(self._value(arguments[0]), Quantity):
             return row(tree.Word("ln"), tree.THIN, self.lower(arguments[0]))
         name = _FUNCTIONS.get(function.__name__, function.__name__)
-        return row(tree.Word(name) if name.isascii() and name.isalnum() else tree.Text(name), Fence("()", self._list(arguments)))
+        return row(
+            tree.Word(name) if name.isascii() and name.isalnum() else tree.Text(name),
+            Fence("()", self._list(arguments)),
+        )
 
     def _power(self, base: Expr, exponent: Expr) -> Node:
         if exponent == sympy.S.Half:
             return tree.Root(self.lower(base))
         node, raised = self._factor(base), self.lower(exponent)
-        if isinstance(base, nodes.Called | nodes.Applied) and isinstance(node, tree.Row) and exponent.is_Integer and not getattr(node.items[0], "sup", None):
+        if (
+            isinstance(base, nodes.Called | nodes.Applied)
+            and isinstance(node, tree.Row)
+            and exponent.is_Integer
+            and not getattr(node.items[0], "sup", None)
+        ):
             return row(tree.power(node.items[0], raised), *node.items[1:])  # tanh²(z)
         return tree.power(node, raised)
 
@@ -221,6 +272,10 @@ class Lowering:
         for value, condition in expr.args:
             if condition is sympy.true and len(expr.args) == 2 and expr.args[0].cond.is_Relational:
                 condition = expr.args[0].cond.negated
-            when = tree.Text("otherwise") if condition is sympy.true else row(tree.Text("if "), self.lower(condition))
+            when = (
+                tree.Text("otherwise")
+                if condition is sympy.true
+                else row(tree.Text("if "), self.lower(condition))
+            )
             rows.append((self.lower(value), when))
         return tree.Cases(tuple(rows))

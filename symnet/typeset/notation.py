@@ -30,9 +30,28 @@ _CHOICES = {
 }
 _TABLES = {
     "function": ("symbol", "brackets", "bold", "stands_for"),
-    "training": ("loss", "objective", "rate", "squared_loss", "error_sign", "slope", "gradient", "indicator", "index_letters"),
+    "training": (
+        "loss",
+        "objective",
+        "rate",
+        "squared_loss",
+        "error_sign",
+        "slope",
+        "gradient",
+        "indicator",
+        "index_letters",
+    ),
 }
-_SETTINGS = ("bias", "vectors", "pre_activation", "index_letters", "sum_limits", "dot_product", "last_layer", *_TABLES)
+_SETTINGS = (
+    "bias",
+    "vectors",
+    "pre_activation",
+    "index_letters",
+    "sum_limits",
+    "dot_product",
+    "last_layer",
+    *_TABLES,
+)
 _DEFAULTS: Mapping[str, Any] = {
     "bias": "last",
     "vectors": "column",
@@ -126,8 +145,12 @@ def load_notation(name: Any) -> Notation:
 def _check_complete(notation: Notation) -> None:
     for role in ROLES:
         if role not in _OPTIONAL_ROLES and notation.spellings(role, None, None, False) is None:
-            raise SymnetError(f"[symbols] has no '{role}'. Add it, or start from a shipped notation with based_on.")
-    if notation.settings(None)["training.error_sign"] == "negative" and not notation.spellings("error", None, None, False):
+            raise SymnetError(
+                f"[symbols] has no '{role}'. Add it, or start from a shipped notation with based_on."
+            )
+    if notation.settings(None)["training.error_sign"] == "negative" and not notation.spellings(
+        "error", None, None, False
+    ):
         raise SymnetError("a negative error term needs a symbol of its own. Add 'error' to [symbols].")
     depths = {None, *(n for rule in notation.rules for n in rule.hidden_layers or ())}
     layers = {1, *(rule.layer for rule in notation.rules)}
@@ -150,11 +173,15 @@ def _rule(table: Mapping[str, Any]) -> Rule:
             symbols[role] = _spellings(role, given)
     hidden, layer = table.get("hidden_layers"), table.get("layer")
     if hidden is not None:
-        hidden = tuple(whole(n, "hidden_layers", 0) for n in (hidden if isinstance(hidden, list) else [hidden]))
+        hidden = tuple(
+            whole(n, "hidden_layers", 0) for n in (hidden if isinstance(hidden, list) else [hidden])
+        )
     if layer is not None:
         layer = choose(layer, ["last"], "layer") if isinstance(layer, str) else whole(layer, "layer", 1)
         if settings:
-            raise SymnetError(f"{', '.join(settings)} cannot differ by layer. Move it to a case without layer.")
+            raise SymnetError(
+                f"{', '.join(settings)} cannot differ by layer. Move it to a case without layer."
+            )
     return Rule(hidden, layer, settings, symbols)
 
 

@@ -12,7 +12,9 @@ _EXACT_DENOMINATOR = 100
 
 
 def _rounded(value: Fraction, digits: int) -> Decimal:
-    return Context(prec=digits, rounding=ROUND_HALF_UP).divide(Decimal(value.numerator), Decimal(value.denominator))
+    return Context(prec=digits, rounding=ROUND_HALF_UP).divide(
+        Decimal(value.numerator), Decimal(value.denominator)
+    )
 
 
 def shown_value(value: Fraction, digits: int, exact: bool = True) -> Decimal | Fraction:
@@ -21,7 +23,11 @@ def shown_value(value: Fraction, digits: int, exact: bool = True) -> Decimal | F
         short = _rounded(value, max(digits, _EXACT_DIGITS, 9 if value.denominator == 1 else 0))
         if Fraction(short) == value:
             return short.normalize(Context(prec=60))
-        if value.denominator < _EXACT_DENOMINATOR and abs(value.numerator) < 10**4 and 10**9 % value.denominator:
+        if (
+            value.denominator < _EXACT_DENOMINATOR
+            and abs(value.numerator) < 10**4
+            and 10**9 % value.denominator
+        ):
             return value
     whole_digits = _rounded(value, digits).adjusted() + 1
     return _rounded(value, max(digits, whole_digits if whole_digits <= 7 else 0))

@@ -114,12 +114,19 @@ def fill(pattern: Script, values: Mapping[str, Any], wide: bool = False) -> Scri
         if not isinstance(part, tree.Row):
             return None
         items = [index_node(values[i.name] + i.offset) if isinstance(i, Slot) else i for i in part.items]
-        long = any(isinstance(i, tree.Row | Script) or (isinstance(i, tree.Digits) and len(i.text) > 1) for i in items)
+        long = any(
+            isinstance(i, tree.Row | Script) or (isinstance(i, tree.Digits) and len(i.text) > 1)
+            for i in items
+        )
         commas = long or (wide and not any(isinstance(i, Letter) for i in items))
         out = items[:1]
         for n in range(1, len(items)):
             pair = part.items[n - 1 : n + 1]
-            if commas and any(isinstance(i, Slot) for i in pair) and not any(isinstance(i, tree.Sign) for i in pair):
+            if (
+                commas
+                and any(isinstance(i, Slot) for i in pair)
+                and not any(isinstance(i, tree.Sign) for i in pair)
+            ):
                 out.append(tree.Sign(","))
             out.append(items[n])
         return tree.row(*out)

@@ -29,9 +29,15 @@ def say(template: str, *values: Any) -> Prose:
     for piece in filter(None, re.split(r"(\{\}|\*[^*]+\*|`[^`]+`)", template)):
         if piece == "{}":
             value = next(remaining)
-            parts += value if isinstance(value, tuple) else [value if isinstance(value, tree.Node | Styled) else str(value)]
+            parts += (
+                value
+                if isinstance(value, tuple)
+                else [value if isinstance(value, tree.Node | Styled) else str(value)]
+            )
         else:
-            parts.append(Styled(piece[1:-1], "emph" if piece[0] == "*" else "code") if piece[0] in "*`" else piece)
+            parts.append(
+                Styled(piece[1:-1], "emph" if piece[0] == "*" else "code") if piece[0] in "*`" else piece
+            )
     assert next(remaining, None) is None, f"too many values for {template!r}"
     return tuple(parts)
 
@@ -52,7 +58,12 @@ def _typst(text: str) -> str:
 # For each format: how text, math, an emphasized term and code are written.
 _SPELLINGS: dict[str, tuple[Callable[[str], str], Callable[[tree.Node], str], str, str]] = {
     "latex": (escape, lambda node: f"${latex(node)}$", r"\emph{%s}", r"\texttt{%s}"),
-    "typst": (_typst, lambda node: f"${typst(node)}$", "#emph[%s];", '#text(font: "DejaVu Sans Mono", size: 0.8em)[%s];'),
+    "typst": (
+        _typst,
+        lambda node: f"${typst(node)}$",
+        "#emph[%s];",
+        '#text(font: "DejaVu Sans Mono", size: 0.8em)[%s];',
+    ),
     "markdown": (_markdown, lambda node: f"${mathjax(node)}$", "*%s*", "`%s`"),
     "text": (str, inline, "%s", "%s"),
 }
@@ -63,7 +74,11 @@ def prose(parts: Prose, format: str) -> str:
 
     def spelled(part: str | tree.Node | Styled) -> str:
         if isinstance(part, Styled):
-            return emph % text(part.text) if part.style == "emph" else code % (part.text if format == "markdown" else text(part.text))
+            return (
+                emph % text(part.text)
+                if part.style == "emph"
+                else code % (part.text if format == "markdown" else text(part.text))
+            )
         return text(part) if isinstance(part, str) else math(part)
 
     return "".join(map(spelled, parts))
@@ -71,8 +86,13 @@ def prose(parts: Prose, format: str) -> str:
 
 def prose_width(parts: Prose) -> float:
     """In ems."""
-    words = "".join(part.text if isinstance(part, Styled) else part for part in parts if not isinstance(part, tree.Node))
-    letters = sum(0.33 if c in " .,:;'’iljtfr()" else 0.8 if c.isupper() or c in "mw%&#" or not c.isascii() else 0.52 for c in words)
+    words = "".join(
+        part.text if isinstance(part, Styled) else part for part in parts if not isinstance(part, tree.Node)
+    )
+    letters = sum(
+        0.33 if c in " .,:;'’iljtfr()" else 0.8 if c.isupper() or c in "mw%&#" or not c.isascii() else 0.52
+        for c in words
+    )
     return letters + sum(width(part) for part in parts if isinstance(part, tree.Node))
 
 
@@ -88,21 +108,47 @@ class Table:
         """In ems, without the 1.2 em between columns."""
         widths = [max(map(prose_width, column)) for column in zip(self.header, *self.rows, strict=True)]
         left = room - 1.2 * len(widths) - sum(w for w, a in zip(widths, self.align, strict=True) if a != "p")
-        return [min(w + 0.5, left / self.align.count("p")) if a == "p" else w for w, a in zip(widths, self.align, strict=True)]
+        return [
+            min(w + 0.5, left / self.align.count("p")) if a == "p" else w
+            for w, a in zip(widths, self.align, strict=True)
+        ]
 
     def spelled(self, format: str, room: float) -> str:
         head, *rows = ([prose(cell, format) for cell in row] for row in (self.header, *self.rows))
         columns = list(zip(self.align, self.column_widths(room), strict=True))
         if format == "latex":
-            spec = "".join(rf">{{\raggedright\arraybackslash}}p{{{w:.1f}em}}" if a == "p" else a for a, w in columns)
+            spec = "".join(
+                rf">{{\raggedright\arraybackslash}}p{{{w:.1f}em}}" if a == "p" else a for a, w in columns
+            )
             first, *rest = ("  " + " & ".join(row) + r" \\" for row in (head, *rows))
-            return "\n".join([rf"\begin{{tabular}}{{{spec}}}", r"  \toprule", first, r"  \midrule", *rest, r"  \bottomrule", r"\end{tabular}"])
+            return "\n".join(
+                [
+                    rf"\begin{{tabular}}{{{spec}}}",
+                    r"  \toprule",
+                    first,
+                    r"  \midrule",
+                    *rest,
+                    r"  \bottomrule",
+                    r"\end{tabular}",
+                ]
+            )
         if format == "typst":
             sizes = ", ".join(f"{w + 1.2:.1f}em" if a == "p" else "auto" for a, w in columns)
             sides = ", ".join({"c": "center", "r": "right"}.get(a, "left") for a in self.align)
             first, *rest = (", ".join(f"[{cell}]" for cell in row) + "," for row in (head, *rows))
-            top = f"#table(columns: ({sizes},), align: ({sides},), stroke: none, inset: (x: 0.6em, y: 0.36em),"
-            return "\n  ".join([top, "table.hline(stroke: 0.8pt),", first, "table.hline(stroke: 0.4pt),", *rest, "table.hline(stroke: 0.8pt))"])
+            top = (
+                f"#table(columns: ({sizes},), align: ({sides},), stroke: none, inset: (x: 0.6em, y: 0.36em),"
+            )
+            return "\n  ".join(
+                [
+                    top,
+                    "table.hline(stroke: 0.8pt),",
+                    first,
+                    "table.hline(stroke: 0.4pt),",
+                    *rest,
+                    "table.hline(stroke: 0.8pt))",
+                ]
+            )
         if format == "markdown":
             rule = [{"c": ":-:", "r": "--:"}.get(a, ":--") for a in self.align]
             return "\n".join("| " + " | ".join(row) + " |" for row in (head, rule, *rows))

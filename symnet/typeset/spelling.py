@@ -41,24 +41,41 @@ class Speller:
             return self._slope(q)
         if q.role == "delta" and not self._named_errors:
             return self._derivative(q.as_role("pre"))
-        return self._derivative(q.as_role(q.role[1:])) if q.role in ("dunit", "dweight", "dbias") else self.symbol(q)
+        return (
+            self._derivative(q.as_role(q.role[1:]))
+            if q.role in ("dunit", "dweight", "dbias")
+            else self.symbol(q)
+        )
 
     def _derivative(self, q: Quantity) -> Node:
         loss = self.symbol(Quantity("objective" if self.convention.objective else "loss", self._last, ()))
-        if self.settings["training.gradient"] == "nabla" and not q.at and self.symbol(q) != self.symbol(q.entry(*[1] * len(q.dims))):
+        if (
+            self.settings["training.gradient"] == "nabla"
+            and not q.at
+            and self.symbol(q) != self.symbol(q.entry(*[1] * len(q.dims)))
+        ):
             return tree.row(Script(tree.Sign("∇"), self.symbol(q)), loss)
         return tree.partial(loss, self.symbol(q))
 
     def _slope(self, q: Quantity) -> Node:
         """a′[f], or for ReLU in some books 𝕀[f > 0]."""
         link = next(link for link in self.links if link.out.layer == q.layer)
-        return self.slope_at(link.function, self.symbol(q.as_role("pre")), on_vector=not q.at and q.dims != (1,))
+        return self.slope_at(
+            link.function, self.symbol(q.as_role("pre")), on_vector=not q.at and q.dims != (1,)
+        )
 
     def slope_at(self, function: Nonlinearity, argument: Node, on_vector: bool = False) -> Node:
         if self.settings["training.indicator"] and function.activation == Activation("relu"):
-            return tree.row(tree.INDICATOR, tree.Fence("[]", tree.row(argument, tree.Sign(">", "relation"), tree.Digits("0"))))
+            return tree.row(
+                tree.INDICATOR,
+                tree.Fence("[]", tree.row(argument, tree.Sign(">", "relation"), tree.Digits("0"))),
+            )
         name = self.function(function, on_vector)
-        primed = replace(name, primes=name.primes + 1) if isinstance(name, Script) and not name.sup else Script(name, primes=1)
+        primed = (
+            replace(name, primes=name.primes + 1)
+            if isinstance(name, Script) and not name.sup
+            else Script(name, primes=1)
+        )
         return tree.row(primed, tree.Fence(self.settings["function.brackets"], argument))
 
     def symbol(self, q: Quantity) -> Script:
@@ -74,7 +91,9 @@ class Speller:
             return tree.partial(loss, self.family(q.as_role("pre" if q.role == "delta" else q.role[1:])))
         entry = self._patterns(q)["entry"]
         bare = [
-            tree.Row(kept) if isinstance(part, tree.Row) and (kept := tuple(i for i in part.items if i not in _INDICES)) else None
+            tree.Row(kept)
+            if isinstance(part, tree.Row) and (kept := tuple(i for i in part.items if i not in _INDICES))
+            else None
             for part in (entry.sub, entry.sup)
         ]
         symbol = pattern.fill(replace(entry, sub=bare[0], sup=bare[1]), {"l": self.layer_number(q.layer)})
@@ -159,7 +178,11 @@ class Speller:
         }
         later = [link.pre.as_role("delta") for link in self.links if self._named_errors]
         later.append(self.links[-1].out.as_role("target"))
-        later += [Quantity(role, self._last, ()) for role in ("loss", "objective", "rate") if self.settings[f"training.{role}"]]
+        later += [
+            Quantity(role, self._last, ())
+            for role in ("loss", "objective", "rate")
+            if self.settings[f"training.{role}"]
+        ]
         families |= {(q.role, q.layer): q for q in later}
         looks = {key: self._looks(q) for key, q in families.items()}
         alike = Counter(look for both in looks.values() for look in both)

@@ -63,7 +63,9 @@ def _raised(node: Node | None, table: dict[str, str], mark: str) -> str:
 
 
 def _term(node: Node) -> str:
-    loose = isinstance(node, tree.Row) and any(isinstance(i, tree.Sign | tree.Space | tree.Script) for i in node.items)
+    loose = isinstance(node, tree.Row) and any(
+        isinstance(i, tree.Sign | tree.Space | tree.Script) for i in node.items
+    )
     return f"({inline(node)})" if loose else inline(node)
 
 
@@ -72,7 +74,9 @@ def _between(before: Node, after: Node) -> str:
     if tree.TIMES in (before, after) or isinstance(before, tree.Space):
         return ""
     symbols = tree.Script | tree.Matrix | tree.Sigma | tree.Colored | tree.Letter
-    juxtaposed = (isinstance(before, symbols | tree.Frac | tree.Fence)) and isinstance(after, symbols | tree.Frac)
+    juxtaposed = (isinstance(before, symbols | tree.Frac | tree.Fence)) and isinstance(
+        after, symbols | tree.Frac
+    )
     if isinstance(before, tree.Letter) and isinstance(after, tree.Letter):
         return ""
     return " " if spaced or juxtaposed or before == tree.COMMA else ""
@@ -88,7 +92,9 @@ def _box(node: Node) -> _Box:
             return _Box(["  " if wide else " "])
         case tree.Row(items):
             gaps = ["", *map(_between, items, items[1:])]
-            return _beside("", *(part for gap, item in zip(gaps, items, strict=False) for part in (gap, _box(item))))
+            return _beside(
+                "", *(part for gap, item in zip(gaps, items, strict=False) for part in (gap, _box(item)))
+            )
         case tree.Accent(base, mark):
             return _Box([unicodedata.normalize("NFC", inline(base) + _ACCENTS[mark])])
         case tree.Script(base, sub, sup, primes):

@@ -154,7 +154,12 @@ def joined(items: Iterable[Node], between: Node) -> Node:
 
 def power(base: Node, exponent: Node) -> Node:
     """`base` raised. One that has a superscript already gets brackets, so that the two stay apart."""
-    if isinstance(base, Script) and base.sup is None and not base.primes and not isinstance(base.base, Digits):
+    if (
+        isinstance(base, Script)
+        and base.sup is None
+        and not base.primes
+        and not isinstance(base.base, Digits)
+    ):
         return Script(base.base, base.sub, exponent)
     raised = isinstance(base, Script) and base.sup is not None
     return Script(Fence("()", base) if raised or isinstance(base, Row | Frac) else base, sup=exponent)

@@ -6,7 +6,13 @@ from symnet.typeset import tree
 from symnet.typeset.measure import height
 from symnet.typeset.tree import Line, Node
 
-_STYLES = {"italic": "{}", "upright": "upright({})", "bold": "bold(upright({}))", "bolditalic": "bold({})", "blackboard": "bb({})"}
+_STYLES = {
+    "italic": "{}",
+    "upright": "upright({})",
+    "bold": "bold(upright({}))",
+    "bolditalic": "bold({})",
+    "blackboard": "bb({})",
+}
 _SIGNS = {"·": "dot.op", "⊤": "top", "∑": "Σ", "⊙": "⊙"} | {c: "\\" + c for c in "()[],/|;"}
 _ACCENTS = {"hat": "hat", "tilde": "tilde", "bar": "macron", "vec": "arrow"}
 
@@ -38,7 +44,10 @@ def typst(node: Node) -> str:
             return 'quad class("normal", zws)' if wide else "thin"
         case tree.Row(items):
             # Typst prints a space that stands beside a word.
-            gaps = ["" if isinstance(a, tree.Word | tree.Text) or isinstance(b, tree.Text) else " " for a, b in pairwise(items)]
+            gaps = [
+                "" if isinstance(a, tree.Word | tree.Text) or isinstance(b, tree.Text) else " "
+                for a, b in pairwise(items)
+            ]
             return "".join(gap + typst(item) for gap, item in zip(["", *gaps], items, strict=False))
         case tree.Accent(base, mark):
             return f"{_ACCENTS[mark]}({typst(base)})"
@@ -75,7 +84,9 @@ def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
         text = typst(base)
     text += "'" * primes
     if primes and sup:
-        return f"attach({text[:-primes]}, tr: {'prime ' * primes}{typst(sup)}" + (f", br: {typst(sub)})" if sub else ")")
+        return f"attach({text[:-primes]}, tr: {'prime ' * primes}{typst(sup)}" + (
+            f", br: {typst(sub)})" if sub else ")"
+        )
     return text + "".join(f"{c}({typst(part)})" for c, part in (("_", sub), ("^", sup)) if part)
 
 

@@ -25,7 +25,11 @@ def values_of(net: Network, found: Mapping[tuple[str, int], Vector]) -> Leaf:
     parameter = parameter_values(net)
 
     def value(q: Quantity) -> Expr:
-        return found[q.role, q.layer].number(q.at[0] - 1) if (q.role, q.layer) in found and q.at else parameter(q)
+        return (
+            found[q.role, q.layer].number(q.at[0] - 1)
+            if (q.role, q.layer) in found and q.at
+            else parameter(q)
+        )
 
     return value
 
@@ -36,11 +40,19 @@ def calculation(
 ) -> list[Line]:  # fmt: skip
     """lhs = formula = numbers = value. `rounded` says that the value is a rounded result, carried on."""
     (filled, rough), (result, long) = numbers.side(formula), numbers.side(value)
-    first = row(tree.Sign(relation, "relation"), symbols.lower(formula)) if formula_shown and formula.atoms(Quantity) else row()
+    first = (
+        row(tree.Sign(relation, "relation"), symbols.lower(formula))
+        if formula_shown and formula.atoms(Quantity)
+        else row()
+    )
     second = row(tree.APPROX if rough else tree.EQUALS, filled)
     if result != filled:
         # A ReLU or a step gives exactly 0 or 1 for a rounded argument too, since rounding keeps the sign.
-        flat = isinstance(formula, Applied) and formula.args[0].activation.name in ("relu", "step", "heaviside")
+        flat = isinstance(formula, Applied) and formula.args[0].activation.name in (
+            "relu",
+            "step",
+            "heaviside",
+        )
         second = row(second, tree.APPROX if rounded or long or (rough and not flat) else tree.EQUALS, result)
     if width(first) + width(second) <= _ONE_LINE or first == row():
         return [Line(symbols.lower(lhs), row(first, second))]

@@ -48,21 +48,41 @@ def pieces_block(s: Subject, pieces: Sequence[Piece], output: int = 1) -> Math:
             continue
         piece, at = pieces[n], np.array(_inside(pieces[n]))
         scale = max(1, np.abs(at).max())
-        require_close((float(piece.slope) * at + float(piece.intercept)) / scale, f(at)[:, output - 1] / scale, "each piece agrees with the network", 1e-7)
+        require_close(
+            (float(piece.slope) * at + float(piece.intercept)) / scale,
+            f(at)[:, output - 1] / scale,
+            "each piece agrees with the network",
+            1e-7,
+        )
         slope, intercept = sympy.Rational(piece.slope), sympy.Rational(piece.intercept)
         terms = [] if slope == 0 else [x if slope == 1 else Minus(x) if slope == -1 else Factors(slope, x)]
-        start, end = ([lowering.lower(sympy.Rational(v))] if math.isfinite(v) else [] for v in (piece.start, piece.end))
+        start, end = (
+            [lowering.lower(sympy.Rational(v))] if math.isfinite(v) else [] for v in (piece.start, piece.end)
+        )
         if start and not end:
             bounds = [s.math(x), tree.Sign("≥", "relation"), *start]
         else:
-            bounds = [*start, *[_AT_MOST] * len(start), s.math(x), *[_AT_MOST if n in (-1, len(pieces) - 1) else _LESS] * len(end), *end]
-        rows.append((lowering.lower(Terms(*terms, *[intercept] * (intercept != 0 or not terms))), tree.row(*bounds)))
+            bounds = [
+                *start,
+                *[_AT_MOST] * len(start),
+                s.math(x),
+                *[_AT_MOST if n in (-1, len(pieces) - 1) else _LESS] * len(end),
+                *end,
+            ]
+        rows.append(
+            (lowering.lower(Terms(*terms, *[intercept] * (intercept != 0 or not terms))), tree.row(*bounds))
+        )
     whole_line = len(pieces) == 1 and not math.isfinite(pieces[0].start)
-    right = tree.row(tree.APPROX if lowering.rounded else tree.EQUALS, rows[0][0] if whole_line else tree.Cases(tuple(rows)))
+    right = tree.row(
+        tree.APPROX if lowering.rounded else tree.EQUALS,
+        rows[0][0] if whole_line else tree.Cases(tuple(rows)),
+    )
     return fixed([Line(s.math(s.links[-1].out.entry(output)), right)])
 
 
-def interpolation(function: Callable[[float], Any], units: int, low: Fraction, high: Fraction) -> tuple[Network, float]:
+def interpolation(
+    function: Callable[[float], Any], units: int, low: Fraction, high: Fraction
+) -> tuple[Network, float]:
     """The network, and its largest error on a grid with at least 8 points between knots."""
     net, between = interpolating(function, units, low, high), 2 * max(4, _ERROR_POINTS // (2 * units))
     x = np.linspace(float(low), float(high), units * between + 1)
@@ -84,14 +104,32 @@ def count_blocks(s: Subject) -> list[Block]:
             continue
         link, layer = s.links[k - 1], layers[k - 1]
         shape = shape_node(*link.weights.dims[:: -1 if s.c.sender_first else 1])
-        bias = say("{}", "none") if link.bias is None else say("{}: {}", s.math(link.bias), tree.Digits(str(layer.units)))
+        bias = (
+            say("{}", "none")
+            if link.bias is None
+            else say("{}: {}", s.math(link.bias), tree.Digits(str(layer.units)))
+        )
         into = say("{}", s.math(link.out))
-        rows.append([into, say("{}: {}", s.math(link.weights), shape), bias, say("{}", big_number(s, layer.parameters))])
+        rows.append(
+            [
+                into,
+                say("{}: {}", s.math(link.weights), shape),
+                bias,
+                say("{}", big_number(s, layer.parameters)),
+            ]
+        )
     rows.append([say("total"), say(""), say(""), say("{}", big_number(s, s.net.parameter_count))])
-    blocks: list[Block] = [Table([say("into"), say("weights"), say("biases"), say("parameters")], rows, "lllr")]
+    blocks: list[Block] = [
+        Table([say("into"), say("weights"), say("biases"), say("parameters")], rows, "lllr")
+    ]
     if found := regions(s.net):
         subject = "The function" if s.links[-1].linear else "Before its output activation, the function"
-        blocks.append(line(f"{subject} {'has at most' if found[1] == 'at most' else 'can reach'} {{}} linear regions.", big_number(s, found[0])))
+        blocks.append(
+            line(
+                f"{subject} {'has at most' if found[1] == 'at most' else 'can reach'} {{}} linear regions.",
+                big_number(s, found[0]),
+            )
+        )
     return blocks
 
 
@@ -102,18 +140,45 @@ def activation_lines(s: Subject, activation: Activation, slope: bool = True) -> 
         return fitted([softmax_definition(brackets)])
     z = np.array([[-1.5, 0.0, 0.25, 2.0]])
     h = kernel_of(activation)(z.copy())
-    pairs = [(elementary(activation), h), *([(derivative(activation), slope_kernel(activation)(z, h) * np.ones(z.shape))] if slope else [])]
+    pairs = [
+        (elementary(activation), h),
+        *([(derivative(activation), slope_kernel(activation)(z, h) * np.ones(z.shape))] if slope else []),
+    ]
     for expr, found in pairs:
         usable = np.isfinite(found[0]) & np.isfinite(h[0])
-        require_close([expr.xreplace({Z: sympy.Rational(v)}) for v in z[0][usable]], found[0][usable], f"{activation.name} and its slope agree with their kernels")
-    named = replace(s, net=Network([1, 1, 1, 1], [activation, "softmax", "linear"])).lowering()  # unlike layers go by their names
+        require_close(
+            [expr.xreplace({Z: sympy.Rational(v)}) for v in z[0][usable]],
+            found[0][usable],
+            f"{activation.name} and its slope agree with their kernels",
+        )
+    named = replace(
+        s, net=Network([1, 1, 1, 1], [activation, "softmax", "linear"])
+    ).lowering()  # unlike layers go by their names
     argument = tree.Fence(brackets, tree.Letter("z"))
-    lines = [Line(tree.row(name_of(activation), argument), tree.row(tree.EQUALS, named.lower(elementary(activation))))]
+    lines = [
+        Line(
+            tree.row(name_of(activation), argument),
+            tree.row(tree.EQUALS, named.lower(elementary(activation))),
+        )
+    ]
     if slope:
         shape = slope_formula(Nonlinearity(activation, 1), Z)
         kind = kind_of(activation)
-        right = tree.row(tree.Digits("0"), tree.QUAD, tree.Text("if "), tree.Letter("z"), tree.Sign("≠", "relation"), tree.Digits("0")) if kind and kind.jumps else named.lower(shape)
-        lines.append(Line(tree.row(tree.Script(name_of(activation), primes=1), argument), tree.row(tree.EQUALS, right)))
+        right = (
+            tree.row(
+                tree.Digits("0"),
+                tree.QUAD,
+                tree.Text("if "),
+                tree.Letter("z"),
+                tree.Sign("≠", "relation"),
+                tree.Digits("0"),
+            )
+            if kind and kind.jumps
+            else named.lower(shape)
+        )
+        lines.append(
+            Line(tree.row(tree.Script(name_of(activation), primes=1), argument), tree.row(tree.EQUALS, right))
+        )
     return fitted(lines)
 
 

@@ -32,18 +32,26 @@ _MATRIX_LIMIT = 5
 
 
 def shape_node(*sizes: Any) -> tree.Node:
-    return tree.joined((tree.Digits(str(n)) if isinstance(n, int) else tree.Letter(n) for n in sizes), tree.TIMES)
+    return tree.joined(
+        (tree.Digits(str(n)) if isinstance(n, int) else tree.Letter(n) for n in sizes), tree.TIMES
+    )
 
 
 def multiplied(a: Numbers, b: Numbers) -> tuple[sympy.ImmutableMatrix, ...]:
     """A, B and their product."""
     products.check_dimensions(a.floats.shape, b.floats.shape)
     if a.floats.size * b.floats.shape[1] > MAX_PRODUCT_WORK:
-        raise TooLarge(f"the product takes over {MAX_PRODUCT_WORK:,} multiplications. Use NumPy for one this large.")
+        raise TooLarge(
+            f"the product takes over {MAX_PRODUCT_WORK:,} multiplications. Use NumPy for one this large."
+        )
     left, right = products.exact_matrix(a), products.exact_matrix(b)
     result = left * right
     scale = max(1, (np.abs(a.floats) @ np.abs(b.floats)).max())
-    require_close(np.array(result / sympy.Rational(scale), dtype=float), a.floats @ b.floats / scale, "the matrix product agrees with NumPy")
+    require_close(
+        np.array(result / sympy.Rational(scale), dtype=float),
+        a.floats @ b.floats / scale,
+        "the matrix product agrees with NumPy",
+    )
     return left, right, result
 
 
@@ -51,7 +59,9 @@ def product_equation(s: Subject, left: Any, right: Any, result: Any) -> Block:
     """With as few dots as fit a slide."""
     for limit in (_MATRIX_LIMIT, 4, 3):
         factors = Factors(products.written(left, limit), products.written(right, limit))
-        block = s.show([Statement(sympy.Symbol(r"\mathbf{C}"), products.written(result, limit), via=(factors,))])
+        block = s.show(
+            [Statement(sympy.Symbol(r"\mathbf{C}"), products.written(result, limit), via=(factors,))]
+        )
         if display_width(block.lines(PAGE_WIDTH)) <= PAGE_WIDTH:
             break
     return block
@@ -59,7 +69,9 @@ def product_equation(s: Subject, left: Any, right: Any, result: Any) -> Block:
 
 def product_cells(s: Subject, left: Any, right: Any, result: Any) -> Block:
     cells: list[Statement] = []
-    for i, j in product(shown(result.rows, 3 if result.cols > 1 else 4), shown(result.cols, 3 if result.rows > 1 else 4)):
+    for i, j in product(
+        shown(result.rows, 3 if result.cols > 1 else 4), shown(result.cols, 3 if result.rows > 1 else 4)
+    ):
         if i and j:
             cells.append(products.cell(left, right, i, j, s.max_units))
             require(cells[-1].rhs == result[i - 1, j - 1], "each cell is its row times its column")
@@ -80,7 +92,13 @@ def convention_blocks(s: Subject) -> list[Block]:
         require(tally.check("", "").ok, f"the {vectors} convention gives the network's sums")
         shape = shape_node(*link.weights.dims[:: 1 if vectors == "column" else -1])
         own = "into one unit" if vectors == "column" else "out of one input"
-        blocks += [line(f"With the inputs as a *{vectors}*, the matrix is {{}}, and a row holds the weights {own}:", shape), replace(s, max_units=4).show([total])]
+        blocks += [
+            line(
+                f"With the inputs as a *{vectors}*, the matrix is {{}}, and a row holds the weights {own}:",
+                shape,
+            ),
+            replace(s, max_units=4).show([total]),
+        ]
     return blocks
 
 
@@ -106,15 +124,25 @@ def collapse_numbers(net: Network) -> Network:
 
     # As rows, so that a bias goes through the layers as a vector and no product of matrices is repeated.
     c = Convention(vectors="row", sender_first=True)
-    weights, bias = (None if e is None else Interpreter(c, lookup, lambda _, z: z).value(e, {}) for e in products.collapsed(chain(net), c))
+    weights, bias = (
+        None if e is None else Interpreter(c, lookup, lambda _, z: z).value(e, {})
+        for e in products.collapsed(chain(net), c)
+    )
     assert weights is not None
-    return Network([net.sizes[0], net.sizes[-1]], net.activations[-1:], [weights.T], [None if bias is None else bias.ravel()])
+    return Network(
+        [net.sizes[0], net.sizes[-1]],
+        net.activations[-1:],
+        [weights.T],
+        [None if bias is None else bias.ravel()],
+    )
 
 
 def collapse_blocks(s: Subject) -> tuple[list[Block], Network | None]:
     """The derivation, and the equivalent network if there are numbers."""
     if len(s.links) == 1:
-        raise SymnetError("the network has one layer, so there is nothing to collapse. Give one with a hidden layer.")
+        raise SymnetError(
+            "the network has one layer, so there is nothing to collapse. Give one with a hidden layer."
+        )
     linear = changed(completed(s.net, 0), ["linear"] * (len(s.links) - 1) + [s.net.activations[-1]])
     single, last = collapse_numbers(linear), len(s.links)
     x: Floats = np.random.default_rng(0).uniform(-1, 1, (1, s.net.sizes[0]))
@@ -126,7 +154,10 @@ def collapse_blocks(s: Subject) -> tuple[list[Block], Network | None]:
     compare_statements(steps, found, s.c, tally, "")
     require(tally.check("", "").ok, "the collapsed layer equals the linear layers")
     first, *parts = products.collapse_statements(s.links, s.c, 4)
-    blocks: list[Block] = [s.show([first]), line("with the equivalent weights" + " and bias" * (len(parts) > 1))]
+    blocks: list[Block] = [
+        s.show([first]),
+        line("with the equivalent weights" + " and bias" * (len(parts) > 1)),
+    ]
     if not has_numbers(s.net):
         return [*blocks, s.show(parts)], None
     (layer,) = layers_of(single)
@@ -137,6 +168,8 @@ def collapse_blocks(s: Subject) -> tuple[list[Block], Network | None]:
             value = sympy.Rational(numbers.exact(*(i, j)[: numbers.floats.ndim]))
             return value if s.net.parameter_count <= _EXACT_COLLAPSE else sympy.Float(value)
 
-        grid = products.written_by(entry, table.shape, 4, transposed=s.c.rows) if table.size > 1 else entry(0, 0)
+        grid = (
+            products.written_by(entry, table.shape, 4, transposed=s.c.rows) if table.size > 1 else entry(0, 0)
+        )
         parts[n] = Statement(parts[n].lhs, grid, via=(parts[n].rhs,))
     return [*blocks, s.show(parts)], single

@@ -40,9 +40,17 @@ def worked_forward(s: Subject, x: Numbers, every_layer: bool = False) -> tuple[l
     output = found["unit", len(s.links)]
     if not step_layer(s.net):  # at a jump, float64 may rightly fall on the other side
         sizes = max(1.0, *(float(np.abs(v.values).max()) for v in found.values()))
-        require_close(output.values / Fraction(sizes), Compiled(s.net)(x.floats[None, :]) / sizes, "the worked example agrees with the compiled network", 1e-6)
+        require_close(
+            output.values / Fraction(sizes),
+            Compiled(s.net)(x.floats[None, :]) / sizes,
+            "the worked example agrees with the compiled network",
+            1e-6,
+        )
     numbers = Lowering(s.speller, values_of(s.net, found), s.digits)
-    layers = [worked_layer(link, numbers, s.max_units) if link else [GAP_LINE] for link in (s.links if every_layer else s.shown_links())]
+    layers = [
+        worked_layer(link, numbers, s.max_units) if link else [GAP_LINE]
+        for link in (s.links if every_layer else s.shown_links())
+    ]
     return [fitted([given_line(s.links[0].source, numbers, s.max_units)]), *map(fitted, layers)], output
 
 
@@ -57,13 +65,17 @@ def backward_statements(s: Subject, form: str, loss: Loss, steps: bool = True) -
     statements = list(backward.FORMS[form](s.links, s.training, loss))
     if steps and backward.cancels(s.links[-1], loss):
         after_loss = 1 + s.training.objective
-        statements[after_loss:after_loss] = backward.cancellation(s.links, replace(s.training, telling=form == "index"), loss)
+        statements[after_loss:after_loss] = backward.cancellation(
+            s.links, replace(s.training, telling=form == "index"), loss
+        )
     return statements
 
 
 def slope_lines(s: Subject, loss: Loss) -> list[Line]:
     """The derivative of each activation that the backward pass uses."""
-    return slope_definitions(s.speller, [k for k in s.links if not (k is s.links[-1] and backward.cancels(k, loss))])
+    return slope_definitions(
+        s.speller, [k for k in s.links if not (k is s.links[-1] and backward.cancels(k, loss))]
+    )
 
 
 def chain_rule_statements(s: Subject, loss: Loss, mark: Highlight) -> list[Statement]:
@@ -84,19 +96,42 @@ def significant(digits: int) -> Rounding:
     return rounding
 
 
-def checked_step(s: Subject, loss: Loss, x: Numbers, y: Numbers, rate: Fraction, carry: Rounding | None, fixed_biases: bool, only_gradients: bool = False) -> Step:
+def checked_step(
+    s: Subject,
+    loss: Loss,
+    x: Numbers,
+    y: Numbers,
+    rate: Fraction,
+    carry: Rounding | None,
+    fixed_biases: bool,
+    only_gradients: bool = False,
+) -> Step:
     """The step in full precision must agree with the compiled gradients. With `carry` it is then made again."""
     exact = step(s.net, s.links, s.training, loss, x, y, rate, None, fixed_biases, only_gradients)
     case = case_for(s.net, loss, x.floats[None, :], y.floats[None, :])
-    exact_corner = any(q.role == "pre" and v == 0 and case.values["pre", q.layer][q.at[0] - 1, 0] != 0 for q, v in exact.before.values.items())
-    for whole, old, gradient in zip(parameter_wholes(s.links), parameters(s.net), case.gradients, strict=True):
+    exact_corner = any(
+        q.role == "pre" and v == 0 and case.values["pre", q.layer][q.at[0] - 1, 0] != 0
+        for q, v in exact.before.values.items()
+    )
+    for whole, old, gradient in zip(
+        parameter_wholes(s.links), parameters(s.net), case.gradients, strict=True
+    ):
         if whole in exact.moved and not exact_corner:  # there, float64 may take the other slope
-            require_close(values_in(exact.after, whole), old - float(rate) * gradient, "the worked step agrees with the compiled gradients", 1e-7)
+            require_close(
+                values_in(exact.after, whole),
+                old - float(rate) * gradient,
+                "the worked step agrees with the compiled gradients",
+                1e-7,
+            )
     return exact if carry is None else step(s.net, s.links, s.training, loss, x, y, rate, carry, fixed_biases)
 
 
 def gradients_by_parameter(done: Step) -> dict[Quantity, Expr]:
-    return {q.as_role(q.role[1:]): value for q, value in done.before.values.items() if q.role in ("dweight", "dbias")}
+    return {
+        q.as_role(q.role[1:]): value
+        for q, value in done.before.values.items()
+        if q.role in ("dweight", "dbias")
+    }
 
 
 def values_in(sheet: Sheet, whole: Quantity) -> Any:
@@ -105,7 +140,9 @@ def values_in(sheet: Sheet, whole: Quantity) -> Any:
     return np.array(cells, dtype=object).reshape(whole.dims)
 
 
-def worked_lines(s: Subject, statements: Iterable[Statement], sheet: Sheet, results: Sheet | None = None) -> list[Line]:
+def worked_lines(
+    s: Subject, statements: Iterable[Statement], sheet: Sheet, results: Sheet | None = None
+) -> list[Line]:
     """Each statement as formula, numbers, result. New values of a parameter are in `results`."""
     numbers, lines = Lowering(s.speller, sheet.leaf, s.digits), []
     for statement in statements:
@@ -115,7 +152,9 @@ def worked_lines(s: Subject, statements: Iterable[Statement], sheet: Sheet, resu
                 continue
             lhs, rhs = (written_out(side, s.max_units, at) for side in (statement.lhs, statement.rhs))
             own = results or sheet
-            lines += calculation(lhs, rhs, s.lowering(), numbers, own.values[lhs], lhs in own.rounded, statement.relation)
+            lines += calculation(
+                lhs, rhs, s.lowering(), numbers, own.values[lhs], lhs in own.rounded, statement.relation
+            )
     return lines
 
 
@@ -136,33 +175,73 @@ def step_parts(s: Subject, done: Step) -> list[Part]:
     errors: list[Block] = []
     for link in reversed(links):
         k = link.out.layer
-        slopes = [Statement(q, formula) for q, formula in done.slopes.items() if q.layer == k and (link.units <= s.max_units or q.at[0] in (1, 2, link.units))]
+        slopes = [
+            Statement(q, formula)
+            for q, formula in done.slopes.items()
+            if q.layer == k and (link.units <= s.max_units or q.at[0] in (1, 2, link.units))
+        ]
         own = [st for st in scalar if st.lhs.layer == k and st.lhs.role in ("delta", "dunit")]
         errors.append(fitted(worked_lines(s, [*slopes, *own], before)))
     wanted = {(f"d{q.role}", q.layer) for q in done.moved}
-    gradients = [fitted(worked_lines(s, [st for st in scalar if st.lhs.layer == k.out.layer and (st.lhs.role, st.lhs.layer) in wanted], before)) for k in reversed(links)]
+    gradients = [
+        fitted(
+            worked_lines(
+                s,
+                [
+                    st
+                    for st in scalar
+                    if st.lhs.layer == k.out.layer and (st.lhs.role, st.lhs.layer) in wanted
+                ],
+                before,
+            )
+        )
+        for k in reversed(links)
+    ]
 
     def update(whole: Quantity) -> Statement:
         each = entries_of(whole)
         return replace(each, rhs=backward.update(each.lhs, links, c), relation="←")
 
-    updates = [fitted(worked_lines(s, [update(q) for q in done.moved if q.layer == k.out.layer], before, after)) for k in links]
-    given = [*_given(s, before, [links[0].source, links[-1].out.as_role("target")]), s.is_(rate := backward.scalar_of("rate", links), before.values[rate])]
+    updates = [
+        fitted(worked_lines(s, [update(q) for q in done.moved if q.layer == k.out.layer], before, after))
+        for k in links
+    ]
+    given = [
+        *_given(s, before, [links[0].source, links[-1].out.as_role("target")]),
+        s.is_(rate := backward.scalar_of("rate", links), before.values[rate]),
+    ]
     old, new = before.values[total], after.values[total]
     change = "stays at" if new == old else "falls to" if new < old else "rises to"
     notes = " Each result is rounded and then used as rounded." * bool(before.carry)
     fixed = len(done.moved) < len(parameter_wholes(links))
     return [
-        Part("Forward pass and loss", [line("Take {}." + notes, listed(given)), *_pass(s, before, done.loss)]),
+        Part(
+            "Forward pass and loss", [line("Take {}." + notes, listed(given)), *_pass(s, before, done.loss)]
+        ),
         Part("Error terms", errors),
         Part("Gradients", gradients),
         Part("New weights", [*[line("The biases are held fixed.")] * fixed, *updates]),
-        Part("New loss", [*_pass(s, after, done.loss), line(f"The loss {change} {{}}." + " The rate is too large here." * bool(new > old), s.cell(new))]),
+        Part(
+            "New loss",
+            [
+                *_pass(s, after, done.loss),
+                line(
+                    f"The loss {change} {{}}." + " The rate is too large here." * bool(new > old), s.cell(new)
+                ),
+            ],
+        ),
     ]
 
 
 def chain_rule_numbers(s: Subject, statement: Statement, sheet: Sheet) -> Math:
     """The last line of a chain rule with numbers in it."""
     value: Expr = sheet.value(written_out(statement.rhs, None, {}), s.training)
-    lines = calculation(statement.lhs, written_out(statement.rhs, s.max_units, {}), s.lowering(), Lowering(s.speller, sheet.leaf, s.digits), value if value.is_Rational else value.evalf(30), formula_shown=False)
+    lines = calculation(
+        statement.lhs,
+        written_out(statement.rhs, s.max_units, {}),
+        s.lowering(),
+        Lowering(s.speller, sheet.leaf, s.digits),
+        value if value.is_Rational else value.evalf(30),
+        formula_shown=False,
+    )
     return fitted(lines)

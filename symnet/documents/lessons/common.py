@@ -24,7 +24,9 @@ def description(s: Subject) -> Prose:
     elif len(hidden) > 3:
         layers = [say("{} hidden layers of up to {} units", len(hidden), f"{max(hidden):,}")]
     else:
-        layers = [say("a hidden layer of {}" if n == 0 else "then one of {}", text) for n, text in enumerate(middle)]
+        layers = [
+            say("a hidden layer of {}" if n == 0 else "then one of {}", text) for n, text in enumerate(middle)
+        ]
     return listed([count(inputs, "input"), *layers, count(outputs, f"{names[-1]} output")])
 
 
@@ -34,13 +36,21 @@ def reading(s: Subject) -> Prose:
     i, j = min(2, link.units), 1 if link.units > 1 else min(2, link.sources)
     into, source = s.math(link.out.entry(i)), s.math(link.source.entry(j))
     text = say("The weight {} carries {} into {}", s.math(link.weights.entry(i, j)), source, into)
-    return say("{}, and {} is that unit's bias.", text, s.math(link.bias.entry(i))) if link.bias else say("{}.", text)
+    return (
+        say("{}, and {} is that unit's bias.", text, s.math(link.bias.entry(i)))
+        if link.bias
+        else say("{}.", text)
+    )
 
 
 def letter(s: Subject) -> Prose:
     """What the book's letter for an activation stands for, if it is used."""
     generic = s.speller.generic
-    return say("We write {} for {}. ", s.speller.function(s.links[0].function), name_of(generic)) if generic else ()
+    return (
+        say("We write {} for {}. ", s.speller.function(s.links[0].function), name_of(generic))
+        if generic
+        else ()
+    )
 
 
 def where(s: Subject) -> list[Block]:
@@ -49,8 +59,14 @@ def where(s: Subject) -> list[Block]:
 
 
 def orientation(s: Subject) -> Prose:
-    vectors = {"column": "Vectors are columns", "row": "Vectors are rows", "batch": "Each example is a row"}[s.c.vectors]
-    return say("{}, and a weight matrix has one row for each {} unit.", vectors, "sending" if s.c.sender_first else "receiving")
+    vectors = {"column": "Vectors are columns", "row": "Vectors are rows", "batch": "Each example is a row"}[
+        s.c.vectors
+    ]
+    return say(
+        "{}, and a weight matrix has one row for each {} unit.",
+        vectors,
+        "sending" if s.c.sender_first else "receiving",
+    )
 
 
 def expanded(s: Subject) -> list[Part]:
@@ -61,16 +77,51 @@ def expanded(s: Subject) -> list[Part]:
         short = False
     if not short:
         return []
-    return [Part("One function", [line("Putting each layer into the next gives the output from inputs and parameters alone:"), block])]
+    return [
+        Part(
+            "One function",
+            [
+                line("Putting each layer into the next gives the output from inputs and parameters alone:"),
+                block,
+            ],
+        )
+    ]
 
 
 def equation_parts(s: Subject, title: str, opening: Prose, figure: Figure) -> list[Part]:
     """The network beside its equations; then from single units to bold letters."""
-    entrywise = " An activation acts on each entry of a vector" + ", but softmax reads them all" * any(k.joint for k in s.links) + "."
+    entrywise = (
+        " An activation acts on each entry of a vector"
+        + ", but softmax reads them all" * any(k.joint for k in s.links)
+        + "."
+    )
     return [
-        Part(title, [aside("{}", opening), figure, line("{}Each unit reads the layer before it:", letter(s)), s.form("scalar")]),
-        Part("With sums over indices", [line("The units of a layer differ only in an index, so one formula serves them all:"), s.form("index"), *where(s)]),
-        Part("With matrices", [aside("{}" + entrywise, orientation(s)), s.form("matrix"), line("or, with one letter for each matrix:"), s.form("compact")]),
+        Part(
+            title,
+            [
+                aside("{}", opening),
+                figure,
+                line("{}Each unit reads the layer before it:", letter(s)),
+                s.form("scalar"),
+            ],
+        ),
+        Part(
+            "With sums over indices",
+            [
+                line("The units of a layer differ only in an index, so one formula serves them all:"),
+                s.form("index"),
+                *where(s),
+            ],
+        ),
+        Part(
+            "With matrices",
+            [
+                aside("{}" + entrywise, orientation(s)),
+                s.form("matrix"),
+                line("or, with one letter for each matrix:"),
+                s.form("compact"),
+            ],
+        ),
     ]
 
 
@@ -88,5 +139,13 @@ def worked(s: Subject) -> list[Part]:
         return []  # a custom activation is undefined at the made-up input
     result = s.is_(s.links[-1].out, [output.number(i) for i in range(len(output.values))])
     opening = line("For the input {}:", s.is_(s.links[0].source, [x.exact(j) for j in range(len(x.floats))]))
-    values = [Part("With its numbers", [line("This network's weights and biases make it:"), s.form("scalar", values=True)])]
-    return [*values * (len(s.links) > 1), Part("A worked example", [opening, *layers, aside("So the output is {}.", result)])]
+    values = [
+        Part(
+            "With its numbers",
+            [line("This network's weights and biases make it:"), s.form("scalar", values=True)],
+        )
+    ]
+    return [
+        *values * (len(s.links) > 1),
+        Part("A worked example", [opening, *layers, aside("So the output is {}.", result)]),
+    ]

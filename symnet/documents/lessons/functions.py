@@ -27,54 +27,131 @@ wave = sympy.lambdify(sympy.Symbol("x"), WAVE, "math")
 def building(lec: Lecture, s: Subject) -> list[Part]:
     parts = []
     if len(s.links) == 2 and s.net.sizes[1] <= 8 and s.net.sizes[2] == 1:
-        how = aside("Each hidden unit computes a line, and its activation bends that line at one point. The output scales the bent lines and adds them.")
-        caption = say("The pre-activations, the activations, the weighted activations, and their sum. Each unit keeps its colour.")
-        parts.append(Part("From lines to a function", [how, plot("buildup", caption, curves.buildup_plot(s.net, s.speller, lec.theme))]))
+        how = aside(
+            "Each hidden unit computes a line, and its activation bends that line at one point. The output scales the bent lines and adds them."
+        )
+        caption = say(
+            "The pre-activations, the activations, the weighted activations, and their sum. Each unit keeps its colour."
+        )
+        parts.append(
+            Part(
+                "From lines to a function",
+                [how, plot("buildup", caption, curves.buildup_plot(s.net, s.speller, lec.theme))],
+            )
+        )
     try:
         pieces = pieces_of(s.net)
     except TooLarge:
-        return [*parts, Part("The function", [plot("function", say("The function that the network computes."), curves.function_plot(s.net, s.speller, lec.theme))])]
+        return [
+            *parts,
+            Part(
+                "The function",
+                [
+                    plot(
+                        "function",
+                        say("The function that the network computes."),
+                        curves.function_plot(s.net, s.speller, lec.theme),
+                    )
+                ],
+            ),
+        ]
     joints = [float(piece.start) for piece in pieces[1:]]
-    figure = plot("function", say("The function that the network computes. Dots mark its joints."), curves.function_plot(s.net, s.speller, lec.theme, joints=joints))
-    opening = line("The function is piecewise linear, with {}. At each, a hidden unit switches on or off:", count(len(joints), "joint")) if joints else line("The function is one line:")
+    figure = plot(
+        "function",
+        say("The function that the network computes. Dots mark its joints."),
+        curves.function_plot(s.net, s.speller, lec.theme, joints=joints),
+    )
+    opening = (
+        line(
+            "The function is piecewise linear, with {}. At each, a hidden unit switches on or off:",
+            count(len(joints), "joint"),
+        )
+        if joints
+        else line("The function is one line:")
+    )
     return [*parts, Part("The exact formula", [opening, functions.pieces_block(s, pieces), figure])]
 
 
 def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
     already = all(link.linear for link in s.links[:-1])
-    opening = "The hidden layers are linear, so they multiply out:" if already else "Leave out the hidden activations, and the layers multiply out:"
-    closing = line("This is a single affine map, however many layers there were. Depth adds nothing without a nonlinearity.")
+    opening = (
+        "The hidden layers are linear, so they multiply out:"
+        if already
+        else "Leave out the hidden activations, and the layers multiply out:"
+    )
+    closing = line(
+        "This is a single affine map, however many layers there were. Depth adds nothing without a nonlinearity."
+    )
     return [Part("Linear layers collapse", [line(opening), *matrices.collapse_blocks(s)[0], closing])]
 
 
 def approximation(lec: Lecture, s: Subject) -> list[Part]:
     statement = [
-        line("Take any continuous function on a closed, bounded domain, any tolerance above zero, and a continuous activation that is not a polynomial."),
-        line("Then some network with *one* hidden layer of finitely many units, and a linear output, is within that tolerance of the function everywhere on the domain."),
-        Bullets([say("The theorem does not say how many units it takes."), say("Nor does it say how to find the weights.")]),
+        line(
+            "Take any continuous function on a closed, bounded domain, any tolerance above zero, and a continuous activation that is not a polynomial."
+        ),
+        line(
+            "Then some network with *one* hidden layer of finitely many units, and a linear output, is within that tolerance of the function everywhere on the domain."
+        ),
+        Bullets(
+            [
+                say("The theorem does not say how many units it takes."),
+                say("Nor does it say how to find the weights."),
+            ]
+        ),
     ]
     interval = Fraction(0), Fraction(1)
     fits = {units: functions.interpolation(wave, units, *interval) for units in (4, 8, 16, 32, 64)}
     errors = [error for _, error in fits.values()]
-    require(all(3 < a / b < 5 for a, b in zip(errors[1:], errors[2:], strict=False)), "doubling the units quarters the error")
+    require(
+        all(3 < a / b < 5 for a, b in zip(errors[1:], errors[2:], strict=False)),
+        "doubling the units quarters the error",
+    )
     first = lec.subject(fits[4][0])
     target = first.math(WAVE.xreplace({sympy.Symbol("x"): first.links[0].source.entry(1)}))
     construction = [
-        line("For one input the weights can be written down. Let one ReLU unit switch on at each of a row of equally spaced points, and weight it by the change of slope there."),
+        line(
+            "For one input the weights can be written down. Let one ReLU unit switch on at each of a row of equally spaced points, and weight it by the change of slope there."
+        ),
         line("For {} between 0 and 1, with four units:", target),
         first.show(forward.scalar(first.links, replace(first.c, split=False)), first.lowering(values=True)),
     ]
-    canvas = curves.approximation_plot(wave, [fits[units] for units in (4, 8, 16)], first.speller, lec.theme, (0, 1))
-    table = Table([say("units"), *(say("{}", n) for n in fits)], [[say("largest error"), *(say("{}", replace(first, digits=2).cell(e, exact=False)) for e in errors)]], "l" + "c" * len(fits))
-    growing = [table, aside("The errors are measured on a fine grid. From eight units on, each doubling divides the error by about four."), plot("approximation", say("ReLU networks that meet {} at equally spaced points.", target), canvas)]
-    return [Part("The theorem", statement), Part("A construction", construction), Part("More units, less error", growing)]
+    canvas = curves.approximation_plot(
+        wave, [fits[units] for units in (4, 8, 16)], first.speller, lec.theme, (0, 1)
+    )
+    table = Table(
+        [say("units"), *(say("{}", n) for n in fits)],
+        [[say("largest error"), *(say("{}", replace(first, digits=2).cell(e, exact=False)) for e in errors)]],
+        "l" + "c" * len(fits),
+    )
+    growing = [
+        table,
+        aside(
+            "The errors are measured on a fine grid. From eight units on, each doubling divides the error by about four."
+        ),
+        plot("approximation", say("ReLU networks that meet {} at equally spaced points.", target), canvas),
+    ]
+    return [
+        Part("The theorem", statement),
+        Part("A construction", construction),
+        Part("More units, less error", growing),
+    ]
 
 
 def _one_activation(lec: Lecture, s: Subject, activation: Activation, number: int) -> Part:
     kind = kind_of(activation)
-    blocks: list[Block] = [functions.activation_lines(s, activation, slope=has_slope(activation)), *([line("{}", kind.use)] if kind else [])]
+    blocks: list[Block] = [
+        functions.activation_lines(s, activation, slope=has_slope(activation)),
+        *([line("{}", kind.use)] if kind else []),
+    ]
     if has_slope(activation):
-        blocks.append(plot(f"activation-{number}", say("{} and its slope.", name_of(activation)), curves.activation_plot([activation], lec.theme)))
+        blocks.append(
+            plot(
+                f"activation-{number}",
+                say("{} and its slope.", name_of(activation)),
+                curves.activation_plot([activation], lec.theme),
+            )
+        )
     title = kind.label if kind else activation.name
     return Part(title[0].upper() + title[1:] if kind else title, blocks)
 
@@ -88,15 +165,38 @@ def activations(lec: Lecture, s: Subject) -> list[Part]:
         used = [a for a in dict.fromkeys(s.net.activations) if not is_linear(a)]
         return [_one_activation(lec, s, a, n) for n, a in enumerate(used[:12], 1)]
     main = [Activation(name) for name in ("step", "relu", "elu", "tanh", "sigmoid", "softmax")]
-    others = [Activation(name) for name in BUILT_IN if name not in (*(a.name for a in main), "heaviside", "linear")]
+    others = [
+        Activation(name) for name in BUILT_IN if name not in (*(a.name for a in main), "heaviside", "linear")
+    ]
     for activation in others:
         functions.activation_lines(s, activation)
-    smooth = plot("activations", say("Relatives of ReLU, and their slopes."), curves.activation_plot(others, lec.theme))
-    outputs = [("a number", "linear"), ("a positive number", "softplus"), ("one of two classes", "sigmoid"), ("one of several classes", "softmax")]
+    smooth = plot(
+        "activations", say("Relatives of ReLU, and their slopes."), curves.activation_plot(others, lec.theme)
+    )
+    outputs = [
+        ("a number", "linear"),
+        ("a positive number", "softplus"),
+        ("one of two classes", "sigmoid"),
+        ("one of several classes", "softmax"),
+    ]
     choice = [
-        line("For hidden layers, start with ReLU: its slope does not fade as its input grows. The output layer follows from what is predicted:"),
-        Table([say("to predict"), say("use")], [[say(what), say("{}", name_of(Activation(name)))] for what, name in outputs], "ll"),
-        aside("A linear output is no activation at all: {}.", tree.row(tree.Word("linear"), tree.Fence(s.speller.settings["function.brackets"], tree.Letter("z")), tree.EQUALS, s.math(Activation("linear")(sympy.Symbol("z"))))),
+        line(
+            "For hidden layers, start with ReLU: its slope does not fade as its input grows. The output layer follows from what is predicted:"
+        ),
+        Table(
+            [say("to predict"), say("use")],
+            [[say(what), say("{}", name_of(Activation(name)))] for what, name in outputs],
+            "ll",
+        ),
+        aside(
+            "A linear output is no activation at all: {}.",
+            tree.row(
+                tree.Word("linear"),
+                tree.Fence(s.speller.settings["function.brackets"], tree.Letter("z")),
+                tree.EQUALS,
+                s.math(Activation("linear")(sympy.Symbol("z"))),
+            ),
+        ),
     ]
     return [
         *(_one_activation(lec, s, a, n) for n, a in enumerate(main, 1)),

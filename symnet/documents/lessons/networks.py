@@ -25,19 +25,34 @@ def dummy_input(lec: Lecture, s: Subject) -> list[Part]:
     side = "row" if s.c.sender_first else "column"
     blocks: list[Block] = [
         line("A bias is a weight whose input is always 1."),
-        aside("Put that *dummy input* in front of each layer, and the biases become the first {} of the weights.", side),
+        aside(
+            "Put that *dummy input* in front of each layer, and the biases become the first {} of the weights.",
+            side,
+        ),
         line("A tilde marks what has the bias folded in:"),
         s.form("augmented"),
     ]
     if lec.course:
-        blocks.append(lec.diagram(s, "dummy", say("Each node marked 1 is a dummy input. The curve in a unit is its activation.")))
+        blocks.append(
+            lec.diagram(
+                s, "dummy", say("Each node marked 1 is a dummy input. The curve in a unit is its activation.")
+            )
+        )
     return [Part("Folding the bias in", blocks)]
 
 
 def _regions(lec: Lecture, s: Subject, name: str) -> list[Block]:
-    if s.net.sizes[0] != 2 or not has_numbers(s.net) or sum(s.net.sizes[1:-1]) > 64 or not counts.regions(s.net):
+    if (
+        s.net.sizes[0] != 2
+        or not has_numbers(s.net)
+        or sum(s.net.sizes[1:-1]) > 64
+        or not counts.regions(s.net)
+    ):
         return []
-    caption = say("The linear regions of the {} network. Across each line, one hidden unit switches on or off.", shape_name(s.net))
+    caption = say(
+        "The linear regions of the {} network. Across each line, one hidden unit switches on or off.",
+        shape_name(s.net),
+    )
     return [plot(name, caption, planes.regions_plot(s.net, s.speller, lec.theme))]
 
 
@@ -46,14 +61,29 @@ def shallow(lec: Lecture, s: Subject) -> list[Part]:
     if lec.course:
         layer = lec.subject(Network([2, 2], ["step"]))
         figure = lec.diagram(layer, "side-by-side", say("Two perceptrons on the same inputs."))
-        parts.append(Part("Perceptrons side by side", [line("Units that read the same inputs form a *layer*:"), layer.form("scalar"), figure]))
-    figure = lec.diagram(s, lec.main("shallow"), say("A network with {}. {}", common.description(s), common.reading(s)))
+        parts.append(
+            Part(
+                "Perceptrons side by side",
+                [line("Units that read the same inputs form a *layer*:"), layer.form("scalar"), figure],
+            )
+        )
+    figure = lec.diagram(
+        s, lec.main("shallow"), say("A network with {}. {}", common.description(s), common.reading(s))
+    )
     opening = say("In a *shallow* network, one *hidden layer* stands between inputs and outputs.")
-    parts += [*common.equation_parts(s, "One hidden layer", opening, figure), *common.expanded(s), *common.worked(s)]
+    parts += [
+        *common.equation_parts(s, "One hidden layer", opening, figure),
+        *common.expanded(s),
+        *common.worked(s),
+    ]
     if not lec.course:
         return [*parts, Part("Shapes and counts", [*functions.count_blocks(s), *_regions(lec, s, "regions")])]
     wide = lec.subject(Network([2, 5, 2]).initialized(3))
-    blocks = [line("More inputs, units or outputs only lengthen the sums. With {}:", common.description(wide)), wide.form("index"), functions.count_blocks(wide)[-1]]
+    blocks = [
+        line("More inputs, units or outputs only lengthen the sums. With {}:", common.description(wide)),
+        wide.form("index"),
+        functions.count_blocks(wide)[-1],
+    ]
     return [*parts, Part("Any number of inputs and units", [*blocks, *_regions(lec, wide, "regions")])]
 
 
@@ -69,8 +99,14 @@ def _dimension_rule(s: Subject) -> Part:
         say("Weights on the left, inputs as a column: {}.", product((m, n), (n, 1), (m, 1))),
         say("Inputs as a row, weights on the right: {}.", product((1, n), (n, m), (1, m))),
     ]
-    rule = line("The inner sizes must agree, and the outer ones remain: {}.", product(("m", "n"), ("n", "p"), ("m", "p")))
-    return Part("The rule for dimensions", [rule, line("For a layer with {} and {}:", count(n, "input"), count(m, "unit")), Bullets(items)])
+    rule = line(
+        "The inner sizes must agree, and the outer ones remain: {}.",
+        product(("m", "n"), ("n", "p"), ("m", "p")),
+    )
+    return Part(
+        "The rule for dimensions",
+        [rule, line("For a layer with {} and {}:", count(n, "input"), count(m, "unit")), Bullets(items)],
+    )
 
 
 def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
@@ -86,19 +122,50 @@ def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
     else:
         return [_dimension_rule(s)]
     found = matrices.multiplied(a, b)
-    parts = [Part("Row times column", [line(how + ":"), matrices.product_equation(s, *found), matrices.product_cells(s, *found)])]
+    parts = [
+        Part(
+            "Row times column",
+            [line(how + ":"), matrices.product_equation(s, *found), matrices.product_cells(s, *found)],
+        )
+    ]
     if lec.course:
         other = matrices.multiplied(b, a)
         require(other[2] != found[2], "A B differs from B A")
         names = (s.math(Factors(A, B)), s.math(Factors(B, A)))
-        both = [Statement(Factors(*pair), products.written(m[2], 4), via=(Factors(*(products.written(f, 4) for f in m[:2])),)) for pair, m in (((A, B), found), ((B, A), other))]
-        parts.append(Part("Order matters", [s.show(both), line("In general {}. Here they do not even have the same shape.", tree.row(names[0], tree.Sign("≠", "relation"), names[1]))]))
+        both = [
+            Statement(
+                Factors(*pair),
+                products.written(m[2], 4),
+                via=(Factors(*(products.written(f, 4) for f in m[:2])),),
+            )
+            for pair, m in (((A, B), found), ((B, A), other))
+        ]
+        parts.append(
+            Part(
+                "Order matters",
+                [
+                    s.show(both),
+                    line(
+                        "In general {}. Here they do not even have the same shape.",
+                        tree.row(names[0], tree.Sign("≠", "relation"), names[1]),
+                    ),
+                ],
+            )
+        )
     return [*parts, _dimension_rule(s)]
 
 
 def weights_in_code(lec: Lecture, s: Subject) -> list[Part]:
     n = s.net.sizes[0]
-    parts = [Part("Columns or rows", [*matrices.convention_blocks(s), aside("One matrix is the transpose of the other, and the sums are equal.")])]
+    parts = [
+        Part(
+            "Columns or rows",
+            [
+                *matrices.convention_blocks(s),
+                aside("One matrix is the transpose of the other, and the sums are equal."),
+            ],
+        )
+    ]
     try:
         listings = [matrices.checked_listing(s.net, rows) for rows in (True, False)]
     except CheckFailed:
@@ -107,18 +174,46 @@ def weights_in_code(lec: Lecture, s: Subject) -> list[Part]:
         listings = []
     if listings and len(s.links) <= 2 * MAX_LAYERS:
         drawn = "" if shows_own_weights(s.net, rows=True) else " This listing draws its weights at random."
-        parts.append(Part("In NumPy, with rows", [line("Code mostly uses rows, so that a batch is one row per example:"), listings[0], *[aside(drawn.strip())] * bool(drawn)]))
+        parts.append(
+            Part(
+                "In NumPy, with rows",
+                [
+                    line("Code mostly uses rows, so that a batch is one row per example:"),
+                    listings[0],
+                    *[aside(drawn.strip())] * bool(drawn),
+                ],
+            )
+        )
         if lec.course:
-            parts.append(Part("In NumPy, with columns", [line("With transposed weights on the left, the result is the same:"), listings[1]]))
-    spread = tree.Script(tree.Letter("n"), sup=tree.row(tree.NEGATIVE, tree.Digits("1"), tree.Sign("/"), tree.Digits("2")))
+            parts.append(
+                Part(
+                    "In NumPy, with columns",
+                    [line("With transposed weights on the left, the result is the same:"), listings[1]],
+                )
+            )
+    spread = tree.Script(
+        tree.Letter("n"), sup=tree.row(tree.NEGATIVE, tree.Digits("1"), tree.Sign("/"), tree.Digits("2"))
+    )
     value = sympy.Integer(n) ** sympy.Rational(-1, 2)
     sample = Network([n, 1 + 4000 // n]).initialized(0).weights
-    require(sample and abs(np.std(sample[0]) / float(value) - 1) < 0.1, "initial weights have the stated spread")
+    require(
+        sample and abs(np.std(sample[0]) / float(value) - 1) < 0.1, "initial weights have the stated spread"
+    )
     items = [
-        say("Training starts from random weights. Units that start with equal weights, in and out, stay equal."),
-        say("Draw each from a normal distribution with mean 0 and standard deviation {}, where {} counts the layer's inputs.", spread, tree.Letter("n")),
+        say(
+            "Training starts from random weights. Units that start with equal weights, in and out, stay equal."
+        ),
+        say(
+            "Draw each from a normal distribution with mean 0 and standard deviation {}, where {} counts the layer's inputs.",
+            spread,
+            tree.Letter("n"),
+        ),
         say("A weighted sum is then about as large as one of its inputs, however many there are."),
-        say("In the first layer here, {}, so {}.", s.is_(tree.Letter("n"), n), s.is_(spread, value if value.is_Rational else value.evalf(30))),
+        say(
+            "In the first layer here, {}, so {}.",
+            s.is_(tree.Letter("n"), n),
+            s.is_(spread, value if value.is_Rational else value.evalf(30)),
+        ),
     ]
     return [*parts, Part("Initial weights", [Bullets(items)])]
 
@@ -127,14 +222,25 @@ def _depth_table(s: Subject) -> Part:
     nets = [Network(sizes) for sizes in ([1, 95, 1], [1, 15, 15, 1], [1, *[5] * 10, 1])]
     require(len({net.parameter_count for net in nets}) == 1, "the networks have equally many parameters")
     rows = [
-        [say("{}", len(net.sizes) - 2), say("{}", net.sizes[1]), say("{}", net.parameter_count), say("{}", functions.big_number(s, (counts.regions(net) or (0,))[0]))]
+        [
+            say("{}", len(net.sizes) - 2),
+            say("{}", net.sizes[1]),
+            say("{}", net.parameter_count),
+            say("{}", functions.big_number(s, (counts.regions(net) or (0,))[0])),
+        ]
         for net in nets
     ]
-    table = Table([say("hidden layers"), say("units in each"), say("parameters"), say("most regions")], rows, "rrrr")
+    table = Table(
+        [say("hidden layers"), say("units in each"), say("parameters"), say("most regions")], rows, "rrrr"
+    )
     return Part(
         "What depth buys",
         [
-            line("With one input, a layer of {} ReLU units can cut each piece of the function into {}:", tree.Letter("D"), tree.row(tree.Letter("D"), tree.PLUS, tree.Digits("1"))),
+            line(
+                "With one input, a layer of {} ReLU units can cut each piece of the function into {}:",
+                tree.Letter("D"),
+                tree.row(tree.Letter("D"), tree.PLUS, tree.Digits("1")),
+            ),
             table,
             line("The many regions of a deep network are not independent: they repeat one pattern, folded."),
         ],
@@ -142,16 +248,29 @@ def _depth_table(s: Subject) -> Part:
 
 
 def deep(lec: Lecture, s: Subject) -> list[Part]:
-    figure = lec.diagram(s, lec.main("deep"), say("A network with {}. {}", common.description(s), common.reading(s)))
-    opening = say("In a *feed-forward* network, values flow one way, from each layer to the next. It is *deep* if it has two hidden layers or more.")
-    general = lec.diagram(s, "general", say("A network of any depth. The last index in each layer is its width."), "general")
-    summary = line("A network is one function with many parameters, in a form that is cheap to compute and to fit.")
+    figure = lec.diagram(
+        s, lec.main("deep"), say("A network with {}. {}", common.description(s), common.reading(s))
+    )
+    opening = say(
+        "In a *feed-forward* network, values flow one way, from each layer to the next. It is *deep* if it has two hidden layers or more."
+    )
+    general = lec.diagram(
+        s, "general", say("A network of any depth. The last index in each layer is its width."), "general"
+    )
+    summary = line(
+        "A network is one function with many parameters, in a form that is cheap to compute and to fit."
+    )
     return [
-        *common.equation_parts(s, f"{len(s.links) - 1 if len(s.links) > 3 else 'Two'} hidden layers", opening, figure),
+        *common.equation_parts(
+            s, f"{len(s.links) - 1 if len(s.links) > 3 else 'Two'} hidden layers", opening, figure
+        ),
         *common.expanded(s),
         *common.worked(s) * (not lec.course),
         Part("Any depth", [general]),
-        Part("The general equations", [line("Every layer does the same to the one before it:"), s.form("general"), summary]),
+        Part(
+            "The general equations",
+            [line("Every layer does the same to the one before it:"), s.form("general"), summary],
+        ),
         Part("Shapes and counts", [*functions.count_blocks(s), *_regions(lec, s, "regions")]),
         *([_depth_table(s)] if lec.course else []),
     ]

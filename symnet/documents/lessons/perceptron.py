@@ -33,44 +33,99 @@ RECIPES = {"circles": ([2, 4, 1], 1.0, 500), "spirals": ([2, 12, 12, 1], 0.4, 30
 
 def perceptron(lec: Lecture, s: Subject) -> list[Part]:
     link, single = s.links[0], s.net.sizes[1] == 1
-    does = "multiplies each input by a *weight*, adds the products" + " and a *bias*" * (link.bias is not None)
+    does = "multiplies each input by a *weight*, adds the products" + " and a *bias*" * (
+        link.bias is not None
+    )
     then = "." if link.linear else ", and passes the sum through an *activation*."
     name = "perceptron" if s.net.activations[0].name in ("step", "heaviside") else "unit"
-    neuron = lec.diagram(s, "neuron", say("One unit: inputs, weights, sum and output."), "neuron", weights="symbols")
+    neuron = lec.diagram(
+        s, "neuron", say("One unit: inputs, weights, sum and output."), "neuron", weights="symbols"
+    )
     parts = [Part("One unit", [line(f"A *{name}* {does}{then}"), neuron])]
     if not single:
-        figure = lec.diagram(s, lec.main("units"), say("A network with {}. {}", common.description(s), common.reading(s)))
+        figure = lec.diagram(
+            s, lec.main("units"), say("A network with {}. {}", common.description(s), common.reading(s))
+        )
         opening = say("Units that read the same inputs form a *layer*.")
         return [*parts, *common.equation_parts(s, "Units side by side", opening, figure), *common.worked(s)]
-    figure = lec.diagram(s, lec.main("perceptron"), say("The same unit as a network: a circle stands for the sum and the activation together."))
+    figure = lec.diagram(
+        s,
+        lec.main("perceptron"),
+        say("The same unit as a network: a circle stands for the sum and the activation together."),
+    )
     parts.append(Part("Its equation", [s.form("scalar"), *common.where(s), figure]))
     general = [line("With any number {} of inputs:", tree.Letter("n")), s.form("general")]
-    forms = [line("The sum of products is a *scalar product*:"), s.form("index"), s.form("matrix"), s.form("compact")]
+    forms = [
+        line("The sum of products is a *scalar product*:"),
+        s.form("index"),
+        s.form("matrix"),
+        s.form("compact"),
+    ]
     return [*parts, Part("The scalar product", [*forms * (link.sources > 1), *general]), *common.worked(s)]
 
 
 def boundary(lec: Lecture, s: Subject) -> list[Part]:
     n, known = s.net.sizes[0], has_numbers(s.net)
-    opening = line("The predicted class changes where the weighted sum is zero. Solving for {}:", s.math(s.links[0].source.entry(n)))
-    parts = [Part("Where the class changes", [opening, *explain.boundary_blocks(s, explain.solved_boundary(s, False), False)])]
+    opening = line(
+        "The predicted class changes where the weighted sum is zero. Solving for {}:",
+        s.math(s.links[0].source.entry(n)),
+    )
+    parts = [
+        Part(
+            "Where the class changes",
+            [opening, *explain.boundary_blocks(s, explain.solved_boundary(s, False), False)],
+        )
+    ]
     if known:
         blocks = explain.boundary_blocks(s, explain.solved_boundary(s, True), True)
         pets = points("pets") if lec.course else None
         if pets:
             require_close(Compiled(s.net)(pets.x), pets.y, "the perceptron tells all the pets apart")
-            blocks.insert(0, line("Cats (class 1) and dogs (class 0), by weight and length. The data are synthetic."))
+            blocks.insert(
+                0, line("Cats (class 1) and dogs (class 0), by weight and length. The data are synthetic.")
+            )
         if n == 2 and s.net.weights and s.net.weights[0].any():
-            caption = say("The decision boundary" + (", with synthetic cats and dogs." if pets else ", and the class on each side."))
-            reach = 2 * max(1.0, float(abs(s.net.biases[0][0]) / np.abs(s.net.weights[0]).max()) if s.net.biases and s.net.biases[0] is not None else 1.0)
-            blocks.append(plot("boundary", caption, planes.boundary_plot([("", s.net, pets)], s.speller, lec.theme, None if pets else (-reach, reach))))
+            caption = say(
+                "The decision boundary"
+                + (", with synthetic cats and dogs." if pets else ", and the class on each side.")
+            )
+            reach = 2 * max(
+                1.0,
+                float(abs(s.net.biases[0][0]) / np.abs(s.net.weights[0]).max())
+                if s.net.biases and s.net.biases[0] is not None
+                else 1.0,
+            )
+            blocks.append(
+                plot(
+                    "boundary",
+                    caption,
+                    planes.boundary_plot(
+                        [("", s.net, pets)], s.speller, lec.theme, None if pets else (-reach, reach)
+                    ),
+                )
+            )
         parts.append(Part("Cats and dogs" if pets else "With its numbers", blocks))
     if lec.course:
         three = lec.subject(Network([3, 1], ["step"], [[[1, 1, 1]]], [[-1.5]]))
         majority = truth_table(lambda row: sum(row) >= 2, 3)
         require_close(Compiled(three.net)(majority.x), majority.y, "the plane takes a majority vote")
-        figure = plot("plane", say("A majority vote of three inputs: a plane cuts the cube."), planes.plane_plot(three.net, majority, three.speller, lec.theme))
+        figure = plot(
+            "plane",
+            say("A majority vote of three inputs: a plane cuts the cube."),
+            planes.plane_plot(three.net, majority, three.speller, lec.theme),
+        )
         blocks = explain.boundary_blocks(three, explain.solved_boundary(three, True), True)
-        parts.append(Part("More inputs", [line("A majority vote of three inputs:"), *blocks, line("Beyond three inputs, the boundary is a *hyperplane*."), figure]))
+        parts.append(
+            Part(
+                "More inputs",
+                [
+                    line("A majority vote of three inputs:"),
+                    *blocks,
+                    line("Beyond three inputs, the boundary is a *hyperplane*."),
+                    figure,
+                ],
+            )
+        )
     return parts
 
 
@@ -78,16 +133,35 @@ def training_rule(lec: Lecture, s: Subject) -> list[Part]:
     link, t = s.links[0], s.math(rule.TARGET)
     output = link.out.entry(1)
     rows = [
-        [say("{}", target), say("{}", 1 - target), *(say("{}", tree.row(s.math(r.lhs), tree.Sign("←", "relation"), s.math(r.rhs))) for r in rule.rule(link, s.c, 2 * target - 1))]
+        [
+            say("{}", target),
+            say("{}", 1 - target),
+            *(
+                say("{}", tree.row(s.math(r.lhs), tree.Sign("←", "relation"), s.math(r.rhs)))
+                for r in rule.rule(link, s.c, 2 * target - 1)
+            ),
+        ]
         for target in (1, 0)
     ]
-    header = [say("{}", t), say("{}", s.math(output)), say("weights"), *[say("bias")] * (link.bias is not None)]
+    header = [
+        say("{}", t),
+        say("{}", s.math(output)),
+        say("weights"),
+        *[say("bias")] * (link.bias is not None),
+    ]
     blocks: list[Block] = [
-        line("Show one example with its target {}, and compute the output {}. With a *learning rate* {}:", t, s.math(output), s.math(rule.RATE)),
+        line(
+            "Show one example with its target {}, and compute the output {}. With a *learning rate* {}:",
+            t,
+            s.math(output),
+            s.math(rule.RATE),
+        ),
         s.show(rule.rule(link, s.c)),
         line("A right answer changes nothing. There are two ways to be wrong:"),
         Table(header, rows, "ccll"[: len(header)]),
-        aside("The bias is a weight whose input is always 1, so it follows the same rule with the same sign. If the classes can be separated, the rule makes only finitely many errors."),
+        aside(
+            "The bias is a weight whose input is always 1, so it follows the same rule with the same sign. If the classes can be separated, the rule makes only finitely many errors."
+        ),
     ]
     if link.sources != 2 or link.bias is None:
         return [Part("The rule", blocks)]
@@ -96,14 +170,40 @@ def training_rule(lec: Lecture, s: Subject) -> list[Part]:
     updates = rule.trace(start, Numbers(data.x), Numbers(data.y), Fraction(1), epochs=20)
     explain.checked_trace(s, updates, Fraction(1))
     last = updates[-1]
-    require_close(Compiled(rule.with_numbers(start, last.weights, last.bias))(data.x), data.y, "the rule learns OR")
-    ending = line("Epoch {} is the first without an error: {} and {}.", last.epoch, s.is_(link.weights, last.weights), s.is_(link.bias, last.bias))
+    require_close(
+        Compiled(rule.with_numbers(start, last.weights, last.bias))(data.x), data.y, "the rule learns OR"
+    )
+    ending = line(
+        "Epoch {} is the first without an error: {} and {}.",
+        last.epoch,
+        s.is_(link.weights, last.weights),
+        s.is_(link.bias, last.bias),
+    )
     moving = planes.training_plot(planes.rule_states(start, updates), data, s.speller, lec.theme)
     shown = [u for u in updates if u.output != u.target] if len(updates) > 10 else updates
     return [
         Part("The rule", blocks),
-        Part("Learning OR", [line("Start from zero with {}, and show the four inputs in turn. One round is an *epoch*. The errors are:", s.is_(rule.RATE, 1)), explain.trace_table(s, shown), ending]),
-        Part("The boundary moves", [plot("training", say("The boundary after each update. A ring marks the example that caused it."), moving)]),
+        Part(
+            "Learning OR",
+            [
+                line(
+                    "Start from zero with {}, and show the four inputs in turn. One round is an *epoch*. The errors are:",
+                    s.is_(rule.RATE, 1),
+                ),
+                explain.trace_table(s, shown),
+                ending,
+            ],
+        ),
+        Part(
+            "The boundary moves",
+            [
+                plot(
+                    "training",
+                    say("The boundary after each update. A ring marks the example that caused it."),
+                    moving,
+                )
+            ],
+        ),
     ]
 
 
@@ -112,18 +212,42 @@ def regression(lec: Lecture, s: Subject) -> list[Part]:
     x, y = Numbers(data.x), Numbers(data.y)
     fit = least_squares(x, y)
     start = changed(s.net, weights=[[[0]]], biases=[[0]])
-    early, late = (descend(start, data.x, data.y, LOSSES["half_squared"], rate=rate, steps=n, mean=True)[0] for n in (steps, 1500))
-    require_close(Compiled(late)(data.x), Compiled(fit.network)(data.x), "training tends to the least-squares line", 1e-6)
-    figure = curves.regression_plot(data, [("least squares", fit.network), (f"after {steps} steps", early)], s.speller, lec.theme)
+    early, late = (
+        descend(start, data.x, data.y, LOSSES["half_squared"], rate=rate, steps=n, mean=True)[0]
+        for n in (steps, 1500)
+    )
+    require_close(
+        Compiled(late)(data.x),
+        Compiled(fit.network)(data.x),
+        "training tends to the least-squares line",
+        1e-6,
+    )
+    figure = curves.regression_plot(
+        data, [("least squares", fit.network), (f"after {steps} steps", early)], s.speller, lec.theme
+    )
     return [
-        Part("A unit without a step", [line("Without an activation, a unit predicts a number:"), s.form("scalar"), *explain.fit_blocks(lec.subject(fit.network), fit, x, y)]),
+        Part(
+            "A unit without a step",
+            [
+                line("Without an activation, a unit predicts a number:"),
+                s.form("scalar"),
+                *explain.fit_blocks(lec.subject(fit.network), fit, x, y),
+            ],
+        ),
         Part(
             "Fitting by training",
             [
-                line("Training starts from zero and takes small steps that lower the error. After {} steps:", steps),
+                line(
+                    "Training starts from zero and takes small steps that lower the error. After {} steps:",
+                    steps,
+                ),
                 replace(s, net=early, digits=3).form("scalar", values=True),
                 line("With more steps it tends to the least-squares line."),
-                plot("regression", say("Synthetic points, the least-squares line, and the line found by training."), figure),
+                plot(
+                    "regression",
+                    say("Synthetic points, the least-squares line, and the line found by training."),
+                    figure,
+                ),
             ],
         ),
     ]
@@ -131,14 +255,22 @@ def regression(lec: Lecture, s: Subject) -> list[Part]:
 
 def solves_xor(net: Network) -> bool:
     data = points("xor")
-    return net.sizes[0] == 2 and net.sizes[-1] == 1 and has_numbers(net) and bool((planes.scores(net, data.x).argmax(axis=1) == data.y[:, 0]).all())
+    return (
+        net.sizes[0] == 2
+        and net.sizes[-1] == 1
+        and has_numbers(net)
+        and bool((planes.scores(net, data.x).argmax(axis=1) == data.y[:, 0]).all())
+    )
 
 
 def _learnt(name: str) -> tuple[str, Network, Points]:
     data, (sizes, rate, steps) = points(name), RECIPES[name]
     start = Network(sizes, ["tanh"] * (len(sizes) - 2) + ["sigmoid"]).initialized(0)
     net, _ = descend(start, data.x, data.y, LOSSES["binary_cross_entropy"], rate=rate, steps=steps, mean=True)
-    require((planes.scores(net, data.x).argmax(axis=1) == data.y[:, 0]).all(), f"the trained network classifies all the {name}")
+    require(
+        (planes.scores(net, data.x).argmax(axis=1) == data.y[:, 0]).all(),
+        f"the trained network classifies all the {name}",
+    )
     return f"{name}: {'-'.join(map(str, sizes))}", net, data
 
 
@@ -152,23 +284,89 @@ def limits(lec: Lecture, given: Subject) -> list[Part]:
         return explain.separability_blocks(s, x, labels, found)
 
     table, *rest = verdict(xor)
-    parts = [Part("No line solves XOR", [line("XOR is 1 when exactly one input is 1. For a perceptron, each input gives an inequality:"), table, line("Add the two of each class:"), *rest])]
+    parts = [
+        Part(
+            "No line solves XOR",
+            [
+                line(
+                    "XOR is 1 when exactly one input is 1. For a perceptron, each input gives an inequality:"
+                ),
+                table,
+                line("Add the two of each class:"),
+                *rest,
+            ],
+        )
+    ]
     if lec.course:
         sets = [(name, None, points(name)) for name in ("xor", "circles", "spirals")]
         for _, _, data in sets[1:]:
             verdict(data)
-        figure = plot("inseparable", say("Three synthetic data sets that no line separates."), planes.boundary_plot([(n.replace("xor", "XOR"), *r) for n, *r in sets], s.speller, lec.theme))  # type: ignore[misc]
-        history = aside("Minsky and Papert set out such limits in 1969. The disappointment helped bring on the first *AI winter*.")
-        parts.append(Part("Nor circles, nor spirals", [line("No choice of weights helps, because the boundary is always straight."), history, figure]))
+        figure = plot(
+            "inseparable",
+            say("Three synthetic data sets that no line separates."),
+            planes.boundary_plot([(n.replace("xor", "XOR"), *r) for n, *r in sets], s.speller, lec.theme),
+        )  # type: ignore[misc]
+        history = aside(
+            "Minsky and Papert set out such limits in 1969. The disappointment helped bring on the first *AI winter*."
+        )
+        parts.append(
+            Part(
+                "Nor circles, nor spirals",
+                [
+                    line("No choice of weights helps, because the boundary is always straight."),
+                    history,
+                    figure,
+                ],
+            )
+        )
     solver = given if len(given.links) > 1 else lec.subject(load("xor"))
     require(solves_xor(solver.net), "the network solves XOR")
     outputs = [worked_forward(solver, Numbers(row))[1].number(0) for row in xor.x]
-    truth = Table([say("{}", solver.math(q)) for q in (solver.links[0].source, solver.links[-1].out)], [[say("{}", solver.cell(list(map(sympy.Integer, row)))), say("{}", solver.cell(value))] for row, value in zip(xor.x, outputs, strict=True)], "cc")
-    regions = plot("xor-regions", say("The regions in which the network with a hidden layer predicts each class."), planes.boundary_plot([("", solver.net, xor)], solver.speller, lec.theme))
-    parts.append(Part("A hidden layer solves XOR", [solver.form("scalar", values=True), truth, *([aside("Here the activation is ReLU, and an output above one half counts as class 1.")] * (solver.net == load("xor"))), regions]))
+    truth = Table(
+        [say("{}", solver.math(q)) for q in (solver.links[0].source, solver.links[-1].out)],
+        [
+            [say("{}", solver.cell(list(map(sympy.Integer, row)))), say("{}", solver.cell(value))]
+            for row, value in zip(xor.x, outputs, strict=True)
+        ],
+        "cc",
+    )
+    regions = plot(
+        "xor-regions",
+        say("The regions in which the network with a hidden layer predicts each class."),
+        planes.boundary_plot([("", solver.net, xor)], solver.speller, lec.theme),
+    )
+    parts.append(
+        Part(
+            "A hidden layer solves XOR",
+            [
+                solver.form("scalar", values=True),
+                truth,
+                *(
+                    [aside("Here the activation is ReLU, and an output above one half counts as class 1.")]
+                    * (solver.net == load("xor"))
+                ),
+                regions,
+            ],
+        )
+    )
     if lec.course:
         learnt = [_learnt(name) for name in RECIPES]
-        figure = plot("learnt-regions", say("Decision regions of networks with hidden tanh units, trained by gradient descent."), planes.boundary_plot(learnt, s.speller, lec.theme))
+        figure = plot(
+            "learnt-regions",
+            say("Decision regions of networks with hidden tanh units, trained by gradient descent."),
+            planes.boundary_plot(learnt, s.speller, lec.theme),
+        )
         total = count(sum(len(data.x) for _, _, data in learnt), "point")
-        parts.append(Part("And the others", [line("Hidden layers bend the boundary. After training, all {} are classified correctly.", total), figure]))
+        parts.append(
+            Part(
+                "And the others",
+                [
+                    line(
+                        "Hidden layers bend the boundary. After training, all {} are classified correctly.",
+                        total,
+                    ),
+                    figure,
+                ],
+            )
+        )
     return parts
