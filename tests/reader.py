@@ -1,6 +1,7 @@
 """Reads printed LaTeX as a student would, and works out its value. It uses nothing of symnet's.
 
-`names` says what each symbol stands for. Vectors and matrices are 2-D arrays, so a transposed one is an error.
+`names` says what each symbol stands for. Vectors and matrices are 2-D arrays, so a transposed one
+is an error.
 """
 
 import math
@@ -41,7 +42,10 @@ def symbol(base, sub="", sup="", primes=0, bold=False, accent=""):
 
 
 def equations(latex):
-    """The token lists of each equation's sides. A line that starts at the alignment continues the one before."""
+    """The token lists of each equation's sides.
+
+    A line that starts at the alignment continues the one before.
+    """
     found = []
     for line in (line.strip() for line in NOISE.sub(" ", latex).splitlines()):
         if "&" in line:
@@ -251,7 +255,8 @@ class Reader:
         return found
 
     def key(self, found, wrap=lambda key: key):
-        """Where a book tells layers apart by their index letters, `names` has the letter before each number."""
+        """Where a book tells layers apart by their index letters, `names` has the letter before
+        each number."""
         rest = ("".join(found["sup"]), found["primes"], found["bold"], found["accent"])
         sub = "".join(
             f"{c * self.names['lettered']}{self.bound[c]}" if c in self.bound else c for c in found["sub"]

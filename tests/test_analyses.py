@@ -203,8 +203,10 @@ def test_results_compile_in_a_lecturers_document(tmp_path):
 @pytest.mark.parametrize(
     ("kind", "net", "data"),
     [
-        ("activations", None, None), ("function", "mlp", None), ("buildup", "shallow", None), ("approximation", None, None),
-        ("regression", "1-1", "line"), ("boundary", "perceptron", "pets"), ("boundary", "2-1", "spirals"), ("plane", unit([1, 2, -1], 0.5), None),
+        ("activations", None, None), ("function", "mlp", None), ("buildup", "shallow", None),
+        ("approximation", None, None),
+        ("regression", "1-1", "line"), ("boundary", "perceptron", "pets"), ("boundary", "2-1", "spirals"),
+        ("plane", unit([1, 2, -1], 0.5), None),
         ("regions", "xor", None), ("training", Network([2, 1], ["step"]), "and"), ("loss", "2-3-1", "xor"),
     ],
 )  # fmt: skip

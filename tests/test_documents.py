@@ -113,7 +113,8 @@ def test_some_lessons(cli):
 
 
 ODD = Network(
-    [2, 3, 2, 3], [Activation("R&D_1", lambda z: sympy.sin(z / 3) * sympy.sqrt(2 + z**2)), "gelu", "softmax"], biases=[True, False, True],
+    [2, 3, 2, 3], [Activation("R&D_1", lambda z: sympy.sin(z / 3) * sympy.sqrt(2 + z**2)), "gelu", "softmax"],
+    biases=[True, False, True],
     title=HOSTILE, input_names=[HOSTILE, "\\input{x} #panic() é"],
 )  # fmt: skip
 

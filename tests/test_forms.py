@@ -22,38 +22,53 @@ def column(*entries):
 @pytest.mark.parametrize(
     ("net", "form", "notation", "expected"),
     [
-        ("1-3-1", "scalar", "prince", [r"h_1 = a[\theta_{10} + \theta_{11} x]", r"y = \phi_0 + \phi_1 h_1 + \phi_2 h_2 + \phi_3 h_3"]),
-        ("1-3-3-1", "scalar", "prince", [r"h'_1 = a[\psi_{10} + \psi_{11} h_1 + \psi_{12} h_2 + \psi_{13} h_3]", r"y' = \phi'_0 + \phi'_1 h'_1 + \phi'_2 h'_2 + \phi'_3 h'_3"]),
+        ("1-3-1", "scalar", "prince", [r"h_1 = a[\theta_{10} + \theta_{11} x]", r"y = \phi_0 + \phi_1 h_1 + "
+                                                                                r"\phi_2 h_2 + \phi_3 h_3"]),
+        ("1-3-3-1", "scalar", "prince", [r"h'_1 = a[\psi_{10} + \psi_{11} h_1 + \psi_{12} h_2 + \psi_{13} "
+                                         r"h_3]", r"y' = \phi'_0 + \phi'_1 h'_1 + \phi'_2 h'_2 + \phi'_3 "
+                                                  r"h'_3"]),
         (STEP, "scalar", "prince", ["y = a[w_1 x_1 + w_2 x_2 + b]"]),
         ("1-1", "scalar", "prince", ["y = w x + b"]),
         ("1-2-2", "scalar", "prince", [r"y_2 = \phi_{20} + \phi_{21} h_1 + \phi_{22} h_2"]),
         ("2-2", "scalar", "prince", ["y_2 = w_{21} x_1 + w_{22} x_2 + b_2"]),
         ("1-1-1-1-1", "scalar", "prince", [r"h^{(2)}_1 = a[\beta^{(1)}_1 + \Omega^{(1)}_{11} h^{(1)}_1]"]),
         ("1-1-1", "expanded", "prince", [r"y = \phi_0 + \phi_1 a[\theta_{10} + \theta_{11} x]"]),
-        ("1-3-3-1", "index", "prince", [r"h'_i = a[\psi_{i0} + \sum_{j=1}^{3} \psi_{ij} h_j]", r"y' = \phi'_0 + \sum_{i=1}^{3} \phi'_i h'_i"]),
-        ("1-3-3-1", "matrix", "prince", [r"y' = \phi'_0 + " + column(r"\phi'_1 & \phi'_2 & \phi'_3") + column("h'_1", "h'_2", "h'_3")]),
+        ("1-3-3-1", "index", "prince", [r"h'_i = a[\psi_{i0} + \sum_{j=1}^{3} \psi_{ij} "
+                                        r"h_j]", r"y' = \phi'_0 + \sum_{i=1}^{3} \phi'_i h'_i"]),
+        ("1-3-3-1", "matrix", "prince",
+        [r"y' = \phi'_0 + " + column(r"\phi'_1 & \phi'_2 & \phi'_3") + column("h'_1", "h'_2", "h'_3")]),
         (STEP, "compact", "prince", [r"y = a[\mathbf{w} \cdot \mathbf{x} + b]"]),
         ("1-3-3-1", "compact", "prince", [
             r"\mathbf{h} = \mathbf{a}[\boldsymbol{\theta}_0 + \boldsymbol{\theta} x]",
             r"\mathbf{h}' = \mathbf{a}[\boldsymbol{\psi}_0 + \boldsymbol{\Psi} \mathbf{h}]",
             r"y' = \phi'_0 + \boldsymbol{\phi}' \mathbf{h}'"]),
-        ("1-3-3-1", "compact", "prince-deep", [r"\mathbf{h}_2 = \mathbf{a}[\boldsymbol{\beta}_1 + \boldsymbol{\Omega}_1 \mathbf{h}_1]"]),
+        ("1-3-3-1", "compact", "prince-deep", [r"\mathbf{h}_2 = \mathbf{a}[\boldsymbol{\beta}_1 + "
+                                               r"\boldsymbol{\Omega}_1 \mathbf{h}_1]"]),
         ("1-3-1", "augmented", "prince", [
-            r"\tilde{\mathbf{x}} = (1, x)", r"\mathbf{h} = \mathbf{a}[\tilde{\boldsymbol{\theta}} \tilde{\mathbf{x}}]",
+            r"\tilde{\mathbf{x}} = (1, x)", r"\mathbf{h} = \mathbf{a}[\tilde{\boldsymbol{\theta}} "
+                                            r"\tilde{\mathbf{x}}]",
             r"\tilde{\mathbf{h}} = (1, h_1, h_2, h_3)", r"y = \tilde{\boldsymbol{\phi}} \tilde{\mathbf{h}}"]),
         (STEP, "augmented", "prince", [r"\tilde{\mathbf{w}} = (b, w_1, w_2)"]),
         ("1-3-3-1", "general", "prince", [
             r"\mathbf{h}_1 = \mathbf{a}[\boldsymbol{\beta}_0 + \boldsymbol{\Omega}_0 \mathbf{x}]", r"\vdots",
-            r"\mathbf{h}_K = \mathbf{a}[\boldsymbol{\beta}_{K-1} + \boldsymbol{\Omega}_{K-1} \mathbf{h}_{K-1}]",
+            r"\mathbf{h}_K = \mathbf{a}[\boldsymbol{\beta}_{K-1} + \boldsymbol{\Omega}_{K-1} "
+            r"\mathbf{h}_{K-1}]",
             r"\mathbf{y} = \boldsymbol{\beta}_K + \boldsymbol{\Omega}_K \mathbf{h}_K"]),
         (STEP, "general", "prince", [r"y = a[w_1 x_1 + w_2 x_2 + \cdots + w_n x_n + b]"]),
         ("1-3-3-1", "general", "nielsen", ["z^2 = w^2 x + b^2", "a^L = w^L a^{L-1} + b^L"]),
-        (SIGMOIDS, "index", "udacity", [r"h_j = \sum_i w_{ij} x_i + b_j", "a_j = sigmoid(h_j)", r"o_k = \sum_j w_{jk} a_j + b_k", "a_k = sigmoid(o_k)"]),
-        (SIGMOIDS, "scalar", "udacity", ["h_1 = x_1 w_{11} + x_2 w_{21} + x_3 w_{31} + b_1", "o_1 = a_1 w'_{11} + a_2 w'_{21} + b'_1", "a'_1 = sigmoid(o_1)"]),
-        (Network([3, 2, 1], biases=False), "scalar", "udacity", [r"h_1 = x_1 w_{11} + x_2 w_{21} + x_3 w_{31} \\"]),
-        (SIGMOIDS, "matrix", "udacity", [column("x_1 & x_2 & x_3") + column("w_{11} & w_{12}", "w_{21} & w_{22}", "w_{31} & w_{32}")]),
-        (Network([1, 1, 1, 1], ["tanh", "relu", "linear"]), "scalar", "prince", ["h_1 = tanh[", "h'_1 = ReLU["]),
-        (Network([1, 1, 1, 1], ["elu", "elu:0.5", "linear"]), "scalar", "prince", ["h_1 = ELU_1[", "h'_1 = ELU_{0.5}["]),
+        (SIGMOIDS, "index", "udacity", [r"h_j = \sum_i w_{ij} x_i + b_j", "a_j = sigmoid(h_j)",
+        r"o_k = \sum_j w_{jk} a_j + b_k", "a_k = sigmoid(o_k)"]),
+        (SIGMOIDS, "scalar", "udacity", ["h_1 = x_1 w_{11} + x_2 w_{21} + x_3 w_{31} + "
+                                         "b_1", "o_1 = a_1 w'_{11} + a_2 w'_{21} + b'_1",
+                                         "a'_1 = sigmoid(o_1)"]),
+        (Network([3, 2, 1], biases=False), "scalar", "udacity",
+        [r"h_1 = x_1 w_{11} + x_2 w_{21} + x_3 w_{31} \\"]),
+        (SIGMOIDS, "matrix", "udacity", [column("x_1 & x_2 & x_3") + column("w_{11} & w_{12}",
+        "w_{21} & w_{22}", "w_{31} & w_{32}")]),
+        (Network([1, 1, 1, 1], ["tanh", "relu", "linear"]), "scalar", "prince", ["h_1 = tanh[",
+        "h'_1 = ReLU["]),
+        (Network([1, 1, 1, 1], ["elu", "elu:0.5", "linear"]), "scalar", "prince", ["h_1 = ELU_1[",
+        "h'_1 = ELU_{0.5}["]),
         (Network([11, 11], ["linear"]), "scalar", "prince", ["w_{1,11}", "w_{11,1}"]),
     ],
 )  # fmt: skip
@@ -225,7 +240,8 @@ def test_the_sides_of_a_wide_layer_have_every_term():
 def test_own_notation(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text(
-        "based_on = 'ng'\nvectors = 'Row'\n[symbols]\nweight = { entry = '\\Theta^{(#l)}_{#i#j}', whole = '\\Theta^{(#l)}' }\n"
+        "based_on = 'ng'\nvectors = 'Row'\n[symbols]\nweight = { entry = '\\Theta^{(#l)}_{#i#j}', "
+        "whole = '\\Theta^{(#l)}' }\n"
     )
     assert r"z^[1]=x\Theta^(1)^\top+b^[1]" in squeezed(
         equations(load("2-3-1"), "compact", path).latex()

@@ -95,15 +95,23 @@ def test_slopes_and_losses_are_finite_far_out(name, loss):
     ("net", "form", "notation", "loss", "expected"),
     [
         ("1-3-3-1", "general", "prince", "squared", [
-            r"\frac{\partial \ell_i}{\partial \boldsymbol{\beta}_K} = \frac{\partial \ell_i}{\partial \mathbf{f}_K}",
-            r"\frac{\partial \ell_i}{\partial \boldsymbol{\Omega}_K} = \frac{\partial \ell_i}{\partial \mathbf{f}_K} \mathbf{h}^{\top}_K",
-            r"\mathbb{I}[\mathbf{f}_{K-1} > 0] \odot (\boldsymbol{\Omega}^{\top}_K \frac{\partial \ell_i}{\partial \mathbf{f}_K})"]),
+            r"\frac{\partial \ell_i}{\partial \boldsymbol{\beta}_K} = \frac{\partial \ell_i}{\partial "
+            r"\mathbf{f}_K}",
+            r"\frac{\partial \ell_i}{\partial \boldsymbol{\Omega}_K} = \frac{\partial \ell_i}{\partial "
+            r"\mathbf{f}_K} \mathbf{h}^{\top}_K",
+            r"\mathbb{I}[\mathbf{f}_{K-1} > 0] \odot (\boldsymbol{\Omega}^{\top}_K \frac{\partial "
+            r"\ell_i}{\partial \mathbf{f}_K})"]),
         ("backprop", "general", "nielsen", "half_squared", [
-            r"\delta^{L-1} = ((w^L)^{\top} \delta^L) \odot \sigma'(z^{L-1})", r"\sigma'(z) = \sigma(z)(1 - \sigma(z))"]),
-        ("backprop", "index", "nielsen", "half_squared", [r"\frac{\partial C}{\partial w^3_{jk}} = \delta^3_j a^2_k"]),
-        ("sigmoid", "index", "udacity", "half_squared", [r"\delta_k = (y_k - a_k) sigmoid'(o_k)", r"= -\delta_j x_i"]),
-        ("sigmoid", "scalar", "ng", "binary_cross_entropy", [r"\frac{\hat{y} - y}{\hat{y}(1 - \hat{y})}", r"\delta^{[2]}_1 = \hat{y} - y"]),
-        ("mnist", "compact", "goodfellow", "cross_entropy", [r"\boldsymbol{g}^{(2)} = \hat{\boldsymbol{y}} - \boldsymbol{y}", r"\mathbb{I}[i = j]"]),
+            r"\delta^{L-1} = ((w^L)^{\top} \delta^L) \odot "
+            r"\sigma'(z^{L-1})", r"\sigma'(z) = \sigma(z)(1 - \sigma(z))"]),
+        ("backprop", "index", "nielsen", "half_squared", [r"\frac{\partial C}{\partial w^3_{jk}} = "
+                                                          r"\delta^3_j a^2_k"]),
+        ("sigmoid", "index", "udacity", "half_squared", [r"\delta_k = (y_k - a_k) sigmoid'(o_k)",
+        r"= -\delta_j x_i"]),
+        ("sigmoid", "scalar", "ng", "binary_cross_entropy", [r"\frac{\hat{y} - y}{\hat{y}(1 - \hat{y})}",
+        r"\delta^{[2]}_1 = \hat{y} - y"]),
+        ("mnist", "compact", "goodfellow", "cross_entropy", [r"\boldsymbol{g}^{(2)} = \hat{\boldsymbol{y}} - "
+                                                             r"\boldsymbol{y}", r"\mathbb{I}[i = j]"]),
     ],
 )  # fmt: skip
 def test_the_books_own_shapes(net, form, notation, loss, expected):

@@ -41,7 +41,8 @@ def paired_rows(x: Any, y: Any, inputs: int | None = None) -> tuple[Numbers, Num
     rows, targets = exact_rows(x, inputs, "input"), exact_rows(y, 1, "target")
     if len(rows.floats) != len(targets.floats):
         raise SymnetError(
-            f"there are {count(len(rows.floats), 'input row')} and {count(len(targets.floats), 'target')}. Give one target for each."
+            f"there are {count(len(rows.floats), 'input row')} and {count(len(targets.floats), 'target')}. "
+            "Give one target for each."
         )
     return rows, targets
 
@@ -68,7 +69,8 @@ def boundary(
     This is a line. Since w₂ < 0, class 1 lies below it.
     """
     s = subject(net, notation, digits)
-    if values := has_numbers(net) if values is None else values:
+    values = has_numbers(net) if values is None else values
+    if values:
         require_numbers(net)
     solved = perceptrons.solved_boundary(s, values)
     result, convert = (
@@ -162,7 +164,8 @@ def conventions(net: Network, notation: Notation = None) -> Explained:
 
 
 def listing(net: Network, vectors: str = "row") -> str:
-    """A NumPy script that defines ``forward(x)``, with the network's weights, or drawn ones if it has none."""
+    """A NumPy script that defines ``forward(x)``, with the network's weights, or drawn ones if it
+    has none."""
     layers_of(net)
     return (
         matrices.checked_listing(

@@ -21,7 +21,8 @@ from symnet.typeset.notation import DEFAULT, load_notation
 
 @dataclass(frozen=True, repr=False)
 class Written:
-    """The `files` written, the edited files that were `kept`, and a report on each network that was verified."""
+    """The `files` written, the edited files that were `kept`, and a report on each network that
+    was verified."""
 
     folder: Path
     files: tuple[Path, ...]
@@ -54,6 +55,10 @@ class Written:
         return "\n".join([*lines, *self.notes, *(checked or map(repr, self.reports))])
 
 
+def own_templates(folder: PathLike | None) -> Path | None:
+    return None if folder is None else as_path(folder)
+
+
 def about(**fields: str | None) -> dict[str, str]:
     return {key: checked_text(value, key) for key, value in fields.items() if value is not None}
 
@@ -75,9 +80,7 @@ def build(
         Lecture(notation_for(net, notation), load_theme(theme), False, whole(seed, "seed", 0)),
     )
     fields = about(title=title, author=author, course=course, date=date)
-    files, notes = network_files(
-        lec, net, fields, (templates and as_path(templates)) or None, progress or no_progress
-    )
+    files, notes = network_files(lec, net, fields, own_templates(templates), progress or no_progress)
     written, kept = write_folder(target, files, "document", force, keep_edited)
     return Written(target, tuple(written), tuple(kept), (lec.reports[net],), tuple(notes))
 
@@ -105,15 +108,16 @@ def course(
     templates: PathLike | None = None, force: bool = False, keep_edited: bool = False,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Written:  # fmt: skip
-    """Write the whole course, or some `lessons`, as notes and slides. The other arguments are as in `build`."""
+    """Write the whole course, or some `lessons`, as notes and slides.
+
+    The other arguments are as in `build`.
+    """
     target, lec = (
         check_writable(as_path(folder)),
         Lecture(load_notation(notation or DEFAULT), load_theme(theme), course=True),
     )
     numbers = list(LESSONS) if lessons is None else lesson_numbers(lessons)
     fields = about(title=title, author=author, course=course, date=date)
-    files = course_files(
-        lec, numbers, fields, (templates and as_path(templates)) or None, progress or no_progress
-    )
+    files = course_files(lec, numbers, fields, own_templates(templates), progress or no_progress)
     written, kept = write_folder(target, files, "document", force, keep_edited)
     return Written(target, tuple(written), tuple(kept), tuple(lec.reports.values()))

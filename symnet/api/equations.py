@@ -188,7 +188,8 @@ def equations(
 
     `notation` is a name or a file; it defaults to the network's own, then to "prince". `values` shows the
     weights as numbers, long ones rounded to `digits` significant digits. `shapes` adds the shape of each
-    matrix. `highlight` colours weights as `symnet.diagram` does, in the `theme`'s colour. Layers wider than `max_units` get dots, and lines break at `width` ems.
+    matrix. `highlight` colours weights as `symnet.diagram` does, in the `theme`'s colour. Layers
+    wider than `max_units` get dots, and lines break at `width` ems.
 
     >>> from symnet import load
     >>> equations(load("xor"), values=True)
@@ -200,7 +201,8 @@ def equations(
     speller = speller_for(net, notation, form)
     if values and not any(layer.weights or layer.bias for layer in layers_of(net)):
         raise SymnetError(
-            "the network has no values to show. Give it weights, or draw some with --seed 0 (in Python, net.initialized(seed=0))."
+            "the network has no values to show. Give it weights, or draw some with --seed 0 (in Python, "
+            "net.initialized(seed=0))."
         )
     lowering = Lowering(
         speller, parameter_values(net) if values else lambda q: q, whole(digits, "digits", 1, 30)

@@ -90,9 +90,17 @@ def _rate(rate: Any) -> Fraction:
 
 
 def chain_rule(
-    net: Network, layer: int, unit: int, source: int, notation: PathLike | None = None, *,
-    loss: str = "half_squared", input: Any = None, target: Any = None, digits: int = DEFAULT_DIGITS,
-) -> Explained:  # fmt: skip
+    net: Network,
+    layer: int,
+    unit: int,
+    source: int,
+    notation: PathLike | None = None,
+    *,
+    loss: str = "half_squared",
+    input: Any = None,
+    target: Any = None,
+    digits: int = DEFAULT_DIGITS,
+) -> Explained:
     """One weight's derivative as a sum over its paths, factor by factor. Source 0 is the bias.
 
     Over nine paths are grouped by error terms. With an input and a target, the numbers are put in.
@@ -118,10 +126,18 @@ class WorkedStep(Explained):
 
 
 def worked_step(
-    net: Network, input: Any = None, target: Any = None, notation: PathLike | None = None, *,
-    rate: Any = 0.1, loss: str = "half_squared", carry: bool = False, digits: int = DEFAULT_DIGITS,
-    fixed_biases: bool = False, max_units: int = MAX_UNITS,
-) -> WorkedStep:  # fmt: skip
+    net: Network,
+    input: Any = None,
+    target: Any = None,
+    notation: PathLike | None = None,
+    *,
+    rate: Any = 0.1,
+    loss: str = "half_squared",
+    carry: bool = False,
+    digits: int = DEFAULT_DIGITS,
+    fixed_biases: bool = False,
+    max_units: int = MAX_UNITS,
+) -> WorkedStep:
     """One step of gradient descent on one example, each line as formula, numbers and result.
 
     With `carry`, each result is rounded to `digits` significant digits and used as rounded, so that a
@@ -184,8 +200,10 @@ def gradients(
 
 
 class Run(Explained):
-    """`losses` holds the loss before each step, and after the last; with the perceptron rule, the errors in each
-    epoch. Only that rule has a `trace`, of every example shown, and `converged`, true after an epoch without error."""
+    """`losses` holds the loss before each step, and after the last; with the perceptron rule, the
+    errors in each
+    epoch. Only that rule has a `trace`, of every example shown, and `converged`, true after an
+    epoch without error."""
 
     network: Network
     losses: Floats
@@ -197,11 +215,22 @@ class Run(Explained):
 
 
 def train(
-    net: Network, x: Any, y: Any, *, rule: str = "gradient", rate: Any = 0.1, steps: int | None = None,
-    epochs: int | None = None, loss: str = "half_squared", reduction: str = "sum", batch_size: int | None = None,
-    fixed_biases: bool = False, seed: int = 0, notation: PathLike | None = None,
+    net: Network,
+    x: Any,
+    y: Any,
+    *,
+    rule: str = "gradient",
+    rate: Any = 0.1,
+    steps: int | None = None,
+    epochs: int | None = None,
+    loss: str = "half_squared",
+    reduction: str = "sum",
+    batch_size: int | None = None,
+    fixed_biases: bool = False,
+    seed: int = 0,
+    notation: PathLike | None = None,
     progress: Callable[[int, int, float], None] | None = None,
-) -> Run:  # fmt: skip
+) -> Run:
     """Gradient descent, or with ``rule="perceptron"`` the perceptron rule, exactly and in the order given.
 
     A step takes the whole batch, or `batch_size` examples in a seeded order. Give `steps` or `epochs`.
@@ -218,7 +247,8 @@ def train(
     if choose(rule, ["gradient", "perceptron"], "rule") == "perceptron":
         if batch_size is not None or fixed_biases or steps == 0:
             raise SymnetError(
-                "the perceptron rule takes one example at a time, moves the bias, and needs a step. Leave out batch_size and fixed_biases."
+                "the perceptron rule takes one example at a time, moves the bias, and needs a step. "
+                "Leave out batch_size and fixed_biases."
             )
         return _by_rule(
             net,
@@ -275,9 +305,15 @@ def train(
 
 
 def _by_rule(
-    net: Network, x: Numbers, y: Numbers, rate: Fraction, steps: int | None, epochs: int, notation: Any,
+    net: Network,
+    x: Numbers,
+    y: Numbers,
+    rate: Fraction,
+    steps: int | None,
+    epochs: int,
+    notation: Any,
     progress: Callable[[int, int, float], None] | None,
-) -> Run:  # fmt: skip
+) -> Run:
     report = None if progress is None else lambda done, errors: progress(done, epochs, errors)
     updates, s = perceptron.trace(net, x, y, rate, epochs, steps, report), subject(net, notation)
     perceptrons.checked_trace(s, updates, rate)
@@ -307,7 +343,7 @@ def _by_rule(
     )
     run.network, run.losses, run.trace, run.converged = (
         perceptron.with_numbers(net, last.weights, last.bias),
-        errors,
+        errors.astype(float),
         tuple(updates),
         converged,
     )

@@ -113,7 +113,8 @@ def plot(
     units: Any = None,
     theme: PathLike = "default",
 ) -> Plot:
-    """One of: activations, function, buildup, approximation, regression, boundary, plane, regions, training, loss.
+    """One of: activations, function, buildup, approximation, regression, boundary, plane,
+    regions, training, loss.
 
     `data` is ``(X, Y)`` or the name of a data set. For "training" and "loss", pass the result of
     `symnet.train` in place of the network, or else a network and data to train it with the defaults.
@@ -170,7 +171,8 @@ def plot(
         case "regression":
             if shown is None or (own.sizes[0], own.sizes[-1]) != (1, 1):
                 raise SymnetError(
-                    f"the regression plot needs one input and one output, and the network is {shape_name(own)}. Give one such as 1-1."
+                    "the regression plot needs one input and one output, "
+                    f"and the network is {shape_name(own)}. Give one such as 1-1."
                 )
             lines = [
                 ("least squares", least_squares(Numbers(shown.x.copy()), Numbers(shown.y.copy())).network),

@@ -42,7 +42,8 @@ def render(
     template: PathLike, net: Network, output: PathLike | None = None, notation: PathLike | None = None, *,
     theme: PathLike = "default", force: bool = False,
 ) -> str:  # fmt: skip
-    r"""Fill a template with ``\VAR{equations("matrix")}`` and the like, and return it; with `output`, write it too.
+    r"""Fill a template with ``\VAR{equations("matrix")}`` and the like, and return it; with
+    `output`, write it too.
 
     Figures that the template asks for are written beside `output`. Edited files are kept unless `force`.
     """
@@ -67,7 +68,8 @@ def render(
         path = PurePosixPath(str(name))
         if target is None or path.is_absolute() or ".." in path.parts or "\\" in str(path):
             raise SymnetError(
-                f"the figure {brief(name)} has no place. Give an output file with -o, and a name inside its folder."
+                f"the figure {brief(name)} has no place. Give an output file with -o, "
+                "and a name inside its folder."
             )
         figures[str(path)] = content(format_of(Path(path), formats))
         return _Source(path)

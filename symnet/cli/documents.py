@@ -37,9 +37,20 @@ def build(
     own = o.network(net, activations, seed)
     with o.progress() as report:
         written = symnet.build(
-            own, output, notation, theme=theme, title=title, author=author, course=course, date=date,
-            templates=templates, seed=seed or 0, force=force, keep_edited=keep_edited, progress=report,
-        )  # fmt: skip
+            own,
+            output,
+            notation,
+            theme=theme,
+            title=title,
+            author=author,
+            course=course,
+            date=date,
+            templates=templates,
+            seed=seed or 0,
+            force=force,
+            keep_edited=keep_edited,
+            progress=report,
+        )
     print(written)
 
 
@@ -61,9 +72,19 @@ def whole_course(
     """Write a first course on multilayer perceptrons, as notes and slides."""
     with o.progress() as report:
         written = symnet.course(
-            output, notation, lessons=lessons, theme=theme, title=title, author=author, course=course, date=date,
-            templates=templates, force=force, keep_edited=keep_edited, progress=report,
-        )  # fmt: skip
+            output,
+            notation,
+            lessons=lessons,
+            theme=theme,
+            title=title,
+            author=author,
+            course=course,
+            date=date,
+            templates=templates,
+            force=force,
+            keep_edited=keep_edited,
+            progress=report,
+        )
     print(written)
 
 

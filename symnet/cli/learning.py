@@ -127,10 +127,21 @@ def train(
     exact = rule.lower() == "perceptron"
     with o.progress() as report:
         run = symnet.train(
-            own, x if exact else x.floats, y if exact else y.floats, rule=rule, rate=rate, steps=steps, epochs=epochs, loss=loss,
-            reduction=reduction, batch_size=batch_size, fixed_biases=fixed_biases, seed=seed, notation=notation,
+            own,
+            x if exact else x.floats,
+            y if exact else y.floats,
+            rule=rule,
+            rate=rate,
+            steps=steps,
+            epochs=epochs,
+            loss=loss,
+            reduction=reduction,
+            batch_size=batch_size,
+            fixed_biases=fixed_biases,
+            seed=seed,
+            notation=notation,
             progress=lambda done, total, value: report(f"Training, at {value:.4g}", done, total),
-        )  # fmt: skip
+        )
     if output:
         symnet.save(run.network, output)
     for kind, path in plots.items():

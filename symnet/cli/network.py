@@ -35,9 +35,17 @@ def equations(
 ) -> None:
     """Print the forward equations."""
     found = symnet.equations(
-        o.network(net, activations, seed), form, notation, values=values, shapes=shapes, highlight=highlight,
-        theme=theme, digits=digits, max_units=max_units, width=width,
-    )  # fmt: skip
+        o.network(net, activations, seed),
+        form,
+        notation,
+        values=values,
+        shapes=shapes,
+        highlight=highlight,
+        theme=theme,
+        digits=digits,
+        max_units=max_units,
+        width=width,
+    )
     o.show(found, format)
 
 
@@ -67,10 +75,23 @@ def diagram(
 ) -> None:
     """Draw the network as .svg, .pdf, .png, .dot or .tex (TikZ)."""
     figure = symnet.diagram(
-        o.network(net, activations, seed), kind, notation, weights=weights, input=o.numbers(input),
-        target=o.numbers(target), loss=loss, highlight=highlight, theme=theme, direction=direction, biases=biases,
-        captions=captions, glyphs=glyphs, signs=signs, digits=digits, max_units=max_units,
-    )  # fmt: skip
+        o.network(net, activations, seed),
+        kind,
+        notation,
+        weights=weights,
+        input=o.numbers(input),
+        target=o.numbers(target),
+        loss=loss,
+        highlight=highlight,
+        theme=theme,
+        direction=direction,
+        biases=biases,
+        captions=captions,
+        glyphs=glyphs,
+        signs=signs,
+        digits=digits,
+        max_units=max_units,
+    )
     print(f"Wrote {figure.save(output, standalone=standalone)}")
 
 
@@ -95,9 +116,8 @@ def plot(
         if data and own and o.is_file(data)
         else data
     )
-    print(
-        f"Wrote {symnet.plot(kind, own, notation, data=points, interval=o.numbers(interval), theme=theme).save(output)}"
-    )
+    figure = symnet.plot(kind, own, notation, data=points, interval=o.numbers(interval), theme=theme)
+    print(f"Wrote {figure.save(output)}")
 
 
 def evaluate(
@@ -238,5 +258,11 @@ def listing() -> None:
 
 
 COMMANDS: dict[str, Callable[..., None]] = {
-    "equations": equations, "diagram": diagram, "plot": plot, "eval": evaluate, "verify": verify, "init": init, "list": listing,
-}  # fmt: skip
+    "equations": equations,
+    "diagram": diagram,
+    "plot": plot,
+    "eval": evaluate,
+    "verify": verify,
+    "init": init,
+    "list": listing,
+}

@@ -86,7 +86,8 @@ def data(source: str, net: "symnet.Network", targets: bool, columns: str | None)
         x, y = symnet.dataset(source)
         if x.shape[1] != net.sizes[0]:
             raise SymnetError(
-                f"the data set '{source}' has {x.shape[1]} inputs, and the network {net.sizes[0]}. Make them equal."
+                f"the data set '{source}' has {x.shape[1]} inputs, and the network {net.sizes[0]}. "
+                "Make them equal."
             )
         return Numbers(x), Numbers(y)
     found = read_data(Path(source), net, targets, columns.split(",") if columns else None)

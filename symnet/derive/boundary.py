@@ -51,7 +51,8 @@ def _term(slope: Expr, x: Quantity) -> Expr:
 def check_one_unit(net: Network, what: str) -> None:
     if net.sizes[1:] != (1,):
         raise SymnetError(
-            f"{what} is for a single unit, such as 2-1, and the network is {shape_name(net)}. Give a perceptron."
+            f"{what} is for a single unit, such as 2-1, and the network is {shape_name(net)}. "
+            "Give a perceptron."
         )
 
 

@@ -79,7 +79,8 @@ def trace(
     (layer,) = layers_of(net)
     if layer.activation.name not in ("step", "heaviside"):
         raise SymnetError(
-            f"the perceptron rule needs a step, and the activation is {layer.activation.name}. Use --activations step."
+            f"the perceptron rule needs a step, and the activation is {layer.activation.name}. "
+            "Use --activations step."
         )
     if min(len(x.floats) * epochs, steps or MAX_PRODUCTS) * (layer.sources + 3) > MAX_PRODUCTS:
         raise TooLarge(

@@ -1,4 +1,5 @@
-"""The exact piecewise-linear function of a one-input ReLU network, and the network that interpolates a function."""
+"""The exact piecewise-linear function of a one-input ReLU network, and the network that
+interpolates a function."""
 
 import math
 from collections import defaultdict
@@ -80,12 +81,14 @@ def leak_of(activation: Activation) -> Fraction | None:
 def require_piecewise_linear(net: Network, inputs: int, what: str) -> None:
     if net.sizes[0] != inputs:
         raise SymnetError(
-            f"{what} for networks with {inputs} input{'s' * (inputs > 1)}, and this one is {shape_name(net)}. Give one such as {inputs}-3-1."
+            f"{what} for networks with {inputs} input{'s' * (inputs > 1)}, "
+            f"and this one is {shape_name(net)}. Give one such as {inputs}-3-1."
         )
     for k, activation in enumerate(net.activations, 1):
         if leak_of(activation) is None and (inputs == 1 or k < len(net.activations)):
             raise SymnetError(
-                f"layer {k} is {activation.name}, so the function is not made of linear pieces. Use relu, leaky_relu or linear."
+                f"layer {k} is {activation.name}, so the function is not made of linear pieces. Use relu, "
+                "leaky_relu or linear."
             )
     require_numbers(net)
 
@@ -97,7 +100,8 @@ def pieces_of(net: Network, output: int = 1) -> list[Piece]:
         work += layer.units * sum(1 + len(curve.bends) for curve in curves)
         if work > MAX_WORK:
             raise TooLarge(
-                f"the exact pieces take over {MAX_WORK:,} steps (joints × units). Use a smaller network, or plot the function."
+                f"the exact pieces take over {MAX_WORK:,} steps (joints × units). Use a smaller network, "
+                "or plot the function."
             )
         leak = leak_of(layer.activation)
         assert layer.weights is not None and leak is not None
@@ -123,7 +127,8 @@ def sampled(function: Callable[[float], Any], x: float) -> float:
         value = float(function(x))
     except Exception as error:
         raise SymnetError(
-            f"the function fails at {x:g} ({error}). Give a function of one float, defined on the whole interval."
+            f"the function fails at {x:g} ({error}). Give a function of one float, "
+            "defined on the whole interval."
         ) from error
     if not math.isfinite(value):
         raise SymnetError(
@@ -137,7 +142,7 @@ def interpolating(function: Callable[[float], Any], units: int, low: Fraction, h
     knots = [low + (high - low) * d / units for d in range(units + 1)]
     values = [exact(f"{round(sampled(function, float(x)), 14):.12g}") for x in knots]
     slopes = [(b - a) * units / (high - low) for a, b in pairwise(values)]
-    changes = [b - a for a, b in pairwise([0, *slopes])]
+    changes = [b - a for a, b in pairwise([Fraction(0), *slopes])]
     return Network(
         [1, units, 1], weights=[[[1]] * units, [changes]], biases=[[-x for x in knots[:-1]], values[:1]]
     )

@@ -22,7 +22,8 @@ def check_dimensions(a: tuple[int, ...], b: tuple[int, ...]) -> None:
     ways = {"B A": b[1] == a[0], "A Bᵀ": a[1] == b[1], "Aᵀ B": a[0] == b[0]}
     possible = " or ".join(way for way, fits in ways.items() if fits)
     raise SymnetError(
-        f"A is {a[0]}×{a[1]} and B is {b[0]}×{b[1]}, so A B does not exist: a row of A has {a[1]} entries, and a "
+        f"A is {a[0]}×{a[1]} and B is {b[0]}×{b[1]}, so A B does not exist: a row of A has {a[1]} entries, "
+        "and a "
         f"column of B has {b[0]}. " + (f"Did you mean {possible}?" if possible else f"Give B {a[1]} rows.")
     )
 

@@ -37,7 +37,10 @@ def derivative(activation: Activation) -> Expr:
 
 @lru_cache(maxsize=256)
 def textbook_shape(activation: Activation) -> Expr:
-    """In terms of VALUE and SIGMOID where that is shorter, such as h(1 − h). These shapes also never overflow."""
+    """In terms of VALUE and SIGMOID where that is shorter, such as h(1 − h).
+
+    These shapes also never overflow.
+    """
     definition, slope = activation(Z), derivative(activation)
     if isinstance(slope, Piecewise):
         return slope

@@ -26,7 +26,10 @@ Rounding = Callable[[Fraction], Fraction]
 
 @dataclass
 class Sheet:
-    """The values known so far: Rationals, or Floats once irrational. With `carry`, each is rounded and so carried on."""
+    """The values known so far: Rationals, or Floats once irrational.
+
+    With `carry`, each is rounded and so carried on.
+    """
 
     carry: Rounding | None = None
     values: dict[Quantity, Expr] = field(default_factory=dict)
@@ -39,7 +42,8 @@ class Sheet:
         number = value if value.is_Rational else value.evalf(DIGITS)
         if not (number.is_Rational or number.is_Float) or abs(number) > 1e300:
             raise SymnetError(
-                f"a value in layer {q.layer} is not finite, as the logarithm of an output of 0 is. Use more digits, a smaller rate or another input."
+                f"a value in layer {q.layer} is not finite, as the logarithm of an output of 0 is. "
+                "Use more digits, a smaller rate or another input."
             )
         if number.is_Float and abs(number) < 1e-300:
             number = sympy.Float(0, DIGITS)
@@ -63,7 +67,8 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Step:
-    """`before` holds the pass with the old parameters and their gradients; `after` the new ones and their pass."""
+    """`before` holds the pass with the old parameters and their gradients; `after` the new ones
+    and their pass."""
 
     links: list[Link]
     loss: Loss
@@ -90,7 +95,8 @@ def forward_sheet(
     require_numbers(net)
     if net.parameter_count > MAX_PARAMETERS:
         raise TooLarge(
-            f"a worked step is limited to {MAX_PARAMETERS:,} parameters, and the network has {net.parameter_count:,}. "
+            f"a worked step is limited to {MAX_PARAMETERS:,} parameters, "
+            f"and the network has {net.parameter_count:,}. "
             "Use symnet.gradients for the numbers."
         )
     sheet, stored = Sheet(), parameter_values(net)

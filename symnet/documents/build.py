@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from symnet.derive import forward
-from symnet.documents.blocks import Bullets, Document, Part, Section, line
+from symnet.documents.blocks import Block, Bullets, Document, Part, Section, line
 from symnet.documents.explain.passes import backward_statements, lecture_loss, slope_lines
 from symnet.documents.lecture import Lecture
 from symnet.documents.lessons import LESSONS, OPENING
@@ -37,9 +37,10 @@ def _checks(report: Report) -> Section:
     """Tolerances, not the errors themselves: their last digits vary by machine."""
     items = [say("{};", check.compared) for check in report.checks]
     items[-1] = (*items[-1][:-1], ".")
-    blocks = [
+    blocks: list[Block] = [
         line(
-            "These notes were generated from one definition of the network. Before they were written, these were compared and agreed:"
+            "These notes were generated from one definition of the network. Before they were written, "
+            "these were compared and agreed:"
         ),
         Bullets(items),
         line("{} Run `verify.py` to repeat a check of the forward pass.", " ".join(report.notes)),

@@ -23,7 +23,8 @@ def no_progress(what: str, done: int, total: int) -> None:
 def figure_files(
     figures: Iterable[Figure], formats: Iterable[str], progress: Progress = no_progress
 ) -> dict[str, bytes]:
-    figures, files = list(figures), {}
+    figures = list(figures)
+    files: dict[str, bytes] = {}
     for n, figure in enumerate(figures):
         progress("Drawing figures", n, len(figures))
         files |= {f"figures/{figure.name}.{format}": figure.encode(format) for format in formats}
@@ -34,7 +35,7 @@ def _sections(document: Document, writer: Writer, slides: dict[int, Any] | None)
     sections = []
     for section in document.sections:
         if slides is None:
-            parts = [
+            parts: list[dict[str, Any]] = [
                 {"title": writer.text(p.title), "body": writer.blocks(flowed(p.blocks))}
                 for p in section.parts
             ]

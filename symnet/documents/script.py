@@ -26,8 +26,7 @@ class _SympySource(StrPrinter):
         return (
             f"sp.{text}"
             if (named and not expr.is_Boolean)
-            or (text.startswith(("sqrt(", "Max(", "Min("))
-            and expr.func.__name__ in ("Pow", "Max", "Min"))
+            or (text.startswith(("sqrt(", "Max(", "Min(")) and expr.func.__name__ in ("Pow", "Max", "Min"))
             else text
         )
 
@@ -43,11 +42,17 @@ class _SympySource(StrPrinter):
 
 def _definitions(activation: Activation, name: str) -> str:
     if is_joint(activation):
-        exact = "total = sum(sp.exp(value).evalf(40) for value in z)\n    return [sp.exp(value) / total for value in z]"
+        exact = (
+            "total = sum(sp.exp(value).evalf(40) for value in z)\n    return [sp.exp(value) / total for "
+            "value in z]"
+        )
     else:
         exact = f"return {_SympySource().doprint(activation(Z))}"
     own = f"def {name}_numpy(z):\n    return np.array([float({name}_sympy(sp.Float(value))) for value in z])"
-    return f"def {name}_sympy(z):\n    {exact}\n\n\n{numpy_function(f'{name}_numpy', activation) if kind_of(activation) else own}"
+    return (
+        f"def {name}_sympy(z):\n    "
+        f"{exact}\n\n\n{numpy_function(f'{name}_numpy', activation) if kind_of(activation) else own}"
+    )
 
 
 def _literal(numbers: Numbers, *row: int) -> str:

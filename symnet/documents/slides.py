@@ -1,4 +1,5 @@
-"""Fitting each part on a slide: the figure beside the rest where both fit, and further slides where they must."""
+"""Fitting each part on a slide: the figure beside the rest where both fit, and further slides
+where they must."""
 
 import math
 from collections.abc import Iterator, Sequence

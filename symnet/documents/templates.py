@@ -49,6 +49,10 @@ def fill(path: Path, variables: Mapping[str, Any], finalize: Callable[[Any], Any
             ]
             message = str(getattr(error, "message", None) or error).rstrip(".") + "."
             if isinstance(error, jinja2.UndefinedError) and "'" in message:
-                message += f"{nearest(message.split(chr(39))[1], variables)} A template sees: {', '.join(variables)}."
-            with place(f"line {getattr(error, 'lineno', None) or (frames or ['?'])[-1]}"):
+                message += (
+                    f"{nearest(message.split(chr(39))[1], variables)} A template sees: "
+                    f"{', '.join(variables)}."
+                )
+            line = getattr(error, "lineno", None) or (frames[-1] if frames else "?")
+            with place(f"line {line}"):
                 raise (error if isinstance(error, SymnetError) else SymnetError(message)) from None

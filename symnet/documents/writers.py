@@ -1,4 +1,7 @@
-"""Blocks and slides as LaTeX, Typst and Markdown: one writer for each. Templates hold the rest of the file."""
+"""Blocks and slides as LaTeX, Typst and Markdown: one writer for each.
+
+Templates hold the rest of the file.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -160,7 +163,10 @@ class TypstWriter(Writer):
         if not slide.beside:
             return f"{body}\n\n#align(center, {image})"
         gutter = WIDTH - slide.text_width - slide.figure.width * slide.scale
-        return f"#grid(columns: ({slide.text_width:.0f}pt, auto), gutter: {gutter:.0f}pt, align: horizon, [\n{body}\n], {image})"
+        return (
+            f"#grid(columns: ({slide.text_width:.0f}pt, auto), gutter: {gutter:.0f}pt, align: horizon, "
+            f"[\n{body}\n], {image})"
+        )
 
 
 WRITERS = {"tex": LatexWriter(), "typ": TypstWriter(), "md": MarkdownWriter()}

@@ -1,4 +1,7 @@
-"""Matplotlib set up to look like the diagrams: their theme, their type, their symbols. No global state is left changed."""
+"""Matplotlib set up to look like the diagrams: their theme, their type, their symbols.
+
+No global state is left changed.
+"""
 
 import io
 import re
@@ -17,6 +20,15 @@ from symnet.typeset.latex import LatexPrinter
 
 FORMATS = ("svg", "pdf", "png", "gif")
 _DASHES = ("-", "--", ":", "-.")
+_STYLE = {
+    "font.family": "cmr10", "font.size": 10, "mathtext.fontset": "cm", "axes.formatter.use_mathtext": True,
+    "axes.titlesize": 10, "axes.titlepad": 4, "axes.labelpad": 2, "axes.linewidth": 0.6,
+    "axes.spines.top": False, "axes.spines.right": False, "lines.linewidth": 1.4, "svg.hashsalt": "symnet",
+    "legend.fontsize": 9, "legend.frameon": False, "legend.handlelength": 1.5, "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.0, "legend.borderaxespad": 0.2, "legend.labelspacing": 0.3,
+    "xtick.labelsize": 9, "xtick.major.size": 2.5, "xtick.major.width": 0.6, "xtick.major.pad": 2,
+    "ytick.labelsize": 9, "ytick.major.size": 2.5, "ytick.major.width": 0.6, "ytick.major.pad": 2,
+}  # fmt: skip
 _NO_DATES: dict[str, Any] = {
     "svg": {"Date": None, "Creator": None},
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
@@ -38,7 +50,10 @@ class _Mathtext(LatexPrinter):
 
 
 def words(*parts: str | tree.Node) -> dict[str, Any]:
-    """Arguments for any matplotlib text. Computer Modern has plain letters alone, so other text is set in STIX."""
+    """Arguments for any matplotlib text.
+
+    Computer Modern has plain letters alone, so other text is set in STIX.
+    """
     flat = [p.text if isinstance(p, tree.Text) else p for p in parts]
     text = "".join(p.replace("$", r"\$") if isinstance(p, str) else f"${_Mathtext().math(p)}$" for p in flat)
     plain = all(re.fullmatch(r"[A-Za-z0-9 \n.,:;()%&#/+=?!*-]*", p) for p in flat if isinstance(p, str))
@@ -78,16 +93,11 @@ def _styled(theme: Theme) -> Iterator[None]:
 
     ink, grey, paper = theme["text"], theme["edge"], theme["background"]
     settings: Any = {
-        "font.family": "cmr10", "font.size": 10, "mathtext.fontset": "cm", "axes.formatter.use_mathtext": True,
-        "axes.titlesize": 10, "axes.titlepad": 4, "axes.labelpad": 2, "xtick.labelsize": 9, "ytick.labelsize": 9,
-        "legend.fontsize": 9, "legend.frameon": False, "legend.handlelength": 1.5, "legend.handletextpad": 0.4,
-        "legend.columnspacing": 1.0, "legend.borderaxespad": 0.2, "legend.labelspacing": 0.3,
-        "axes.spines.top": False, "axes.spines.right": False, "axes.linewidth": 0.6, "lines.linewidth": 1.4,
-        "xtick.major.size": 2.5, "ytick.major.size": 2.5, "xtick.major.width": 0.6, "ytick.major.width": 0.6,
-        "xtick.major.pad": 2, "ytick.major.pad": 2, "figure.facecolor": paper, "axes.facecolor": paper,
-        "text.color": ink, "axes.labelcolor": ink, "axes.edgecolor": grey, "xtick.color": grey, "ytick.color": grey,
-        "xtick.labelcolor": ink, "ytick.labelcolor": ink, "svg.hashsalt": "symnet",
-    }  # fmt: skip
+        **_STYLE,
+        **dict.fromkeys(["figure.facecolor", "axes.facecolor"], paper),
+        **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], ink),
+        **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], grey),
+    }
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         yield

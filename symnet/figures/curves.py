@@ -71,12 +71,11 @@ def activation_plot(activations: Sequence[Activation], theme: Theme, interval: I
                         markerfacecolor=face,
                         markeredgewidth=0.8,
                     )
-            put(
-                axes.set_title,
-                name_of(activation),
-                *[" of ", tree.Fence("()", tree.row(tree.Letter("z"), tree.COMMA, tree.Digits("0")))]
-                * is_joint(activation),
-            )
+            of: list[str | tree.Node] = [
+                " of ",
+                tree.Fence("()", tree.row(tree.Letter("z"), tree.COMMA, tree.Digits("0"))),
+            ]
+            put(axes.set_title, name_of(activation), *of * is_joint(activation))
             put(axes.set_xlabel, tree.Letter("z"))
             _zero_line(axes, theme)
         for axes in panels[len(activations) :]:
@@ -147,7 +146,8 @@ def buildup_plot(net: Network, speller: Speller, theme: Theme, interval: Interva
     _one_input(net, "buildup")
     if len(net.sizes) != 3 or net.sizes[2] != 1 or net.sizes[1] > 32 or speller.links[0].joint:
         raise SymnetError(
-            f"the buildup plot is for 1-D-1 with D up to 32, and the network is {shape_name(net)}. Try the function plot."
+            f"the buildup plot is for 1-D-1 with D up to 32, and the network is {shape_name(net)}. "
+            "Try the function plot."
         )
     assert net.weights is not None
     (hidden, last), c, units = speller.links, speller.convention, net.sizes[1]

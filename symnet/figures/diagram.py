@@ -59,6 +59,7 @@ def _chosen(drawing: Drawing, kind: str) -> Scene:
         assert scene is not None
         if FONT * scale_to_fit(scene) >= LEGIBLE:
             break
+    assert scene is not None
     return scene
 
 
@@ -67,7 +68,8 @@ def _requested(drawing: Drawing, kind: str) -> Scene:
     scene = _attempt(drawing, kind, _MOST_LABELS)
     if scene is None:
         _warn(
-            f"there are too many edges for each to carry a legible label, so the matrices are labelled. {better}"
+            "there are too many edges for each to carry a legible label, so the matrices are labelled. "
+            f"{better}"
         )
         scene = _attempt(replace(drawing, weights="matrices"), kind, _MOST_LABELS)
         assert scene is not None
@@ -89,8 +91,10 @@ def draw(drawing: Drawing, kind: str) -> Scene:
     if (size := FONT * scale_to_fit(scene)) < LEGIBLE:
         crowded = sum(wire.label is not None for wire in scene.wires) > 8 and kind == "network"
         _warn(
-            f"fitted to a {'page' if scene.upward else 'slide'}, this figure's symbols are {size:.1f} pt, and under "
-            f"{LEGIBLE:g} pt is not legible. Use {'--weights matrices' if crowded else '--max-units 4 or --kind blocks'}."
+            f"fitted to a {'page' if scene.upward else 'slide'}, this figure's symbols are {size:.1f} pt, "
+            "and under "
+            f"{LEGIBLE:g} pt is not legible. "
+            f"Use {'--weights matrices' if crowded else '--max-units 4 or --kind blocks'}."
         )
     route(scene)
     engine.warn_of_missing_glyphs(_words(scene))
@@ -105,7 +109,8 @@ def _words(scene: Scene) -> str:
 def warn_of_pdflatex(text: str) -> None:
     if missing := beyond_pdflatex(text):
         _warn(
-            f"pdflatex has no glyph for {engine.described(missing)}. Compile the .tex output with LuaLaTeX and a font that has it."
+            f"pdflatex has no glyph for {engine.described(missing)}. "
+            "Compile the .tex output with LuaLaTeX and a font that has it."
         )
 
 

@@ -79,7 +79,8 @@ def described(chars: Iterable[str]) -> str:
 def warn_of_missing_glyphs(text: str) -> None:
     if missing := [char for char in set(text) if ord(char) > 0x17F and not _has_glyph(char)]:
         warnings.warn(
-            f"the built-in fonts have no glyph for {described(missing)}, so a box stands in its place. Write the "
+            f"the built-in fonts have no glyph for {described(missing)}, so a box stands in its place. "
+            "Write the "
             "name in other letters, or compile the .tex output with LuaLaTeX and a font that has it.",
             SymnetWarning,
             stacklevel=2,

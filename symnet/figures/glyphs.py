@@ -1,6 +1,6 @@
 """The small curve inside a unit, sampled from the activation itself."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def glyph(activation: Activation) -> list[list[Point]]:
 def _thinned(points: list[Point]) -> list[Point]:
     """Without the points that lie on a straight stretch."""
     kept = points[:1]
-    for (x, y), (x2, y2) in zip(points[1:], points[2:], strict=False):
+    for (x, y), (x2, y2) in pairwise(points[1:]):
         x0, y0 = kept[-1]
         if abs((x - x0) * (y2 - y0) - (y - y0) * (x2 - x0)) > 0.03 * np.hypot(x2 - x0, y2 - y0):
             kept.append((x, y))

@@ -58,7 +58,8 @@ class Drawing:
         graph = subgraph(self.net, [[i for i in row if i] for row in rows])
         marked = mark.edges(self.net, graph) if mark else set()
         layers = self._layers_shown()
-        items, columns = {}, []
+        items: dict[tuple[int, int | None], Item] = {}
+        columns: list[list[Item]] = []
         for k, following in pairwise([*layers, None]):
             if k is None:
                 columns.append([self._dots(f"more{len(columns)}-{n}", across=False) for n in range(3)])
@@ -90,7 +91,8 @@ class Drawing:
         """K layers of any widths, with dots between them."""
         links = self.speller.links
         layers: list[Any] = [0, 1] if len(links) == 1 else [0, 1, 2, None, LAST - 1, LAST]
-        columns, wires = [], []
+        columns: list[list[Item]] = []
+        wires = []
         for k, following in pairwise([*layers, None]):
             if k is None:
                 columns.append([self._dots(f"more{n}", across=False) for n in range(3)])
@@ -118,7 +120,8 @@ class Drawing:
 
     def blocks(self) -> Scene:
         """One block for each layer."""
-        layers, columns = self._layers_shown(), []
+        layers = self._layers_shown()
+        columns: list[list[Item]] = []
         for k in layers:
             if k is None:
                 columns.append([self._dots(f"more{len(columns)}", across=False)])

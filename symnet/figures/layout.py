@@ -25,7 +25,10 @@ def scale_to_fit(scene: Scene) -> float:
 
 
 def lay_out(scene: Scene, manners: Sequence[Manner] = MANNERS) -> bool:
-    """Measure and place everything. Labels go in the best-looking manner that fits a slide, or nearly the best fit."""
+    """Measure and place everything.
+
+    Labels go in the best-looking manner that fits a slide, or nearly the best fit.
+    """
     labels = list(scene.labels())
     sources = list(dict.fromkeys(label.typst() for label in labels))
     sizes = dict(zip(sources, engine.measure(sources), strict=True))
@@ -72,7 +75,8 @@ def _size_items(scene: Scene) -> None:
 
 
 class _Layout:
-    """Works with u along the flow and v across it (downwards, or rightwards), so one layout serves both directions."""
+    """Works with u along the flow and v across it (downwards, or rightwards), so one layout
+    serves both directions."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene

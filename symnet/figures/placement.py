@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symnet.figures.scene import Item, Wire
 from symnet.model.numbers import Floats
@@ -78,8 +79,11 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
     if not free.any(axis=1).all():
         return False
 
-    def clashes(n: int, step: int) -> Floats:
-        """(label, step): whether that place overlaps label n at `step`. Two boxes part along one of their sides."""
+    def clashes(n: int, step: int) -> NDArray[np.bool_]:
+        """(label, step): whether that place overlaps label n at `step`.
+
+        Two boxes part along one of their sides.
+        """
         offset = centres - centres[n, step]
         apart = np.zeros(free.shape, bool)
         for axis in (along, _normal(along), along[[n]], _normal(along[[n]])):
@@ -87,10 +91,12 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
             apart |= np.abs(_dot(offset, axis[:, None])) > both[:, None]
         return ~apart
 
-    # Labels in one column look tidiest. So aim all at the step that suits most, and move only those that must.
+    # Labels in one column look tidiest. So aim all at the step that suits most, and move only
+    # those that must.
     merit = free.sum(axis=0) + np.minimum(clearance, 4).mean(axis=0) / 40 - np.abs(_STEPS - 0.5) / 100
     for aim in np.argsort(-merit, kind="stable")[: 30 : 1 if manner.aligned else 6]:
-        left, chosen = free & (_STEPS[aim] == _STEPS) if manner.aligned else free.copy(), {}
+        left = free & (_STEPS[aim] == _STEPS) if manner.aligned else free.copy()
+        chosen: dict[int, int] = {}
         while len(chosen) < len(labels):
             n = min(
                 (n for n in range(len(labels)) if n not in chosen),

@@ -47,7 +47,8 @@ def box_around(data: Points | None, interval: tuple[float, float] | None) -> Box
 def require_inputs(net: Network, data: Points | None, inputs: int, what: str) -> None:
     if net.sizes[0] != inputs:
         raise SymnetError(
-            f"the {what} plot needs {inputs} inputs, and the network is {shape_name(net)}. See the kinds with: symnet list"
+            f"the {what} plot needs {inputs} inputs, and the network is {shape_name(net)}. "
+            "See the kinds with: symnet list"
         )
     if data is not None and not np.isin(classes_of(data), range(max(2, net.sizes[-1]))).all():
         raise SymnetError(f"the targets are not classes. Number them from 0 to {max(2, net.sizes[-1]) - 1}.")

@@ -28,11 +28,17 @@ class _Painter:
         return f'stroke: (paint: {color}, thickness: {width:.2f}pt, join: "round"{dash})'
 
     def centred(self, thing: Item | Label, content: str) -> str:
-        return f"#place(dx: {thing.x - thing.w / 2:.2f}pt, dy: {self.scene.height - thing.y - thing.h / 2:.2f}pt, {content})"
+        return (
+            f"#place(dx: {thing.x - thing.w / 2:.2f}pt, dy: "
+            f"{self.scene.height - thing.y - thing.h / 2:.2f}pt, {content})"
+        )
 
     def label(self, label: Label, color: str, backed: bool = False) -> str:
         backing = f", fill: {self.color('background')}, outset: (x: 0.8pt, y: 0.4pt)" if backed else ""
-        body = f"box(width: {label.w + 0.02:.3f}pt, height: {label.h:.2f}pt{backing}, text(fill: {color}, {label.typst()}))"
+        body = (
+            f"box(width: {label.w + 0.02:.3f}pt, height: {label.h:.2f}pt{backing}, text(fill: {color}, "
+            f"{label.typst()}))"
+        )
         return self.centred(label, f"rotate({-label.angle:.2f}deg, {body})" if label.angle else body)
 
     def wire(self, wire: Wire) -> Iterator[str]:
@@ -50,7 +56,10 @@ class _Painter:
         text = self.color("text", item.faded)
         if item.role != "dots":
             line = self.color("highlight" if item.marked else f"{item.role} line", item.faded)
-            style = f"fill: {self.color(f'{item.role} fill', item.faded)}, {self.stroke(line, 1.3 if item.marked else 0.7)}"
+            style = (
+                f"fill: {self.color(f'{item.role} fill', item.faded)}, "
+                f"{self.stroke(line, 1.3 if item.marked else 0.7)}"
+            )
             shape = "rect(radius: 3pt, " if item.box else "ellipse("
             yield self.centred(item, f"{shape}width: {item.w:.2f}pt, height: {item.h:.2f}pt, {style})")
         if item.glyph and not item.value:

@@ -54,7 +54,8 @@ def _styles(scene: Scene) -> Iterator[str]:
     yield f"bias link/.style={{link, draw={_color('bias line')}}}"
     if scene.legend:
         yield f"positive/.style={{link, draw={_color('positive')}}}"
-        yield f"negative/.style={{link, draw={_color('negative')}{', dash pattern=on 3pt off 2pt' * scene.theme.dashes}}}"
+        dashes = ", dash pattern=on 3pt off 2pt" * scene.theme.dashes
+        yield f"negative/.style={{link, draw={_color('negative')}{dashes}}}"
     yield f"weight/.style={{fill={_color('background')}, fill opacity=1, inner xsep=0.8pt, inner ysep=0.4pt}}"
     yield f"note/.style={{{_font(SMALL)}}}"
     yield "caption/.style={note, text height=0.76em, text depth=0.24em}"
@@ -76,7 +77,10 @@ def _item(item: Item) -> Iterator[str]:
     elif item.role == "dots":
         styles.append(f"minimum size={_n(item.w)}pt")
     stacked = item.value or item.glyph
-    line = rf"\node[{', '.join(styles)}] ({item.name}) at ({_n(item.x)},{_n(item.y)}) {{{'' if stacked else _text(item.label)}}};"
+    line = (
+        rf"\node[{', '.join(styles)}] ({item.name}) at ({_n(item.x)},{_n(item.y)}) "
+        rf"{{{'' if stacked else _text(item.label)}}};"
+    )
     for label in filter(None, (item.label, item.value) if stacked else ()):
         own = ", ".join(
             _font_style(label)

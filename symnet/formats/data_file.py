@@ -32,7 +32,8 @@ class Data:
 
 
 def read_data(path: Path, net: Network, targets: bool, columns: Sequence[str] | None = None) -> Data:
-    """The inputs come first, then the targets, unless the header has the network's names or `columns` picks."""
+    """The inputs come first, then the targets, unless the header has the network's names or
+    `columns` picks."""
     with place(str(path)):
         separator, rows = _rows(read_text(path))
         header, rows = _body(rows)
@@ -45,14 +46,16 @@ def read_data(path: Path, net: Network, targets: bool, columns: Sequence[str] | 
             and all(re.fullmatch(r"-?\d+,\d+", ",".join(r)) for _, r in rows)
         ):
             raise SymnetError(
-                f"line {rows[0][0]}, '{','.join(rows[0][1])}', is one number with a decimal comma, or two numbers. "
+                f"line {rows[0][0]}, '{','.join(rows[0][1])}', is one number with a decimal comma, "
+                "or two numbers. "
                 "Use a decimal point, or name both columns in a header."
             )
         inputs, rest = _columns(header, width, net, columns)
         if len(inputs) != n or len(rest) not in {1, net.sizes[-1], *[0] * (not targets)}:
             wanted = count(n, "input") + (", then the target," if targets else "")
             raise SymnetError(
-                f"there are {count(len(inputs) + len(rest), 'column')}, but the network needs {wanted} in each row. "
+                f"there are {count(len(inputs) + len(rest), 'column')}, "
+                f"but the network needs {wanted} in each row. "
                 "Fix the file, or pick columns by name with --columns."
             )
 
@@ -87,7 +90,10 @@ def _is_number(cell: str) -> bool:
 
 
 def _rows(text: str) -> tuple[str, list[Row]]:
-    """The separator is the first that splits the last line with digits. A comma comes late: it may be decimal."""
+    """The separator is the first that splits the last line with digits.
+
+    A comma comes late: it may be decimal.
+    """
     last = next(
         (line for line in reversed(text.splitlines()) if re.search(r"\d", line) and line[0] != "#"), ""
     )
@@ -158,7 +164,8 @@ def _classes(rows: list[Row], column: int, net: Network) -> tuple[Numbers, list[
     for (line, cells), label in zip(rows, labels, strict=True):
         if label not in classes or _MISSING.fullmatch(label):
             raise SymnetError(
-                f"line {line} has the class {brief(cells[column])}, but the network tells {max(2, net.sizes[-1])} classes apart, "
+                f"line {line} has the class {brief(cells[column])}, "
+                f"but the network tells {max(2, net.sizes[-1])} classes apart, "
                 f"and the file has {', '.join(map(repr, sorted(set(labels))[:12]))}. Check the spelling."
             )
     return Numbers(np.array([[classes.index(label)] for label in labels], dtype=float)), classes
@@ -181,7 +188,8 @@ def _pointed(rows: list[Row], separator: str) -> list[Row]:
     if any("." in cell for _, cells in rows for cell in cells):
         line, cell = marked[","][0]
         raise SymnetError(
-            f"line {line} has '{cell}', and the file also has decimal points. Use points throughout, and no thousands separators."
+            f"line {line} has '{cell}', and the file also has decimal points. Use points throughout, "
+            "and no thousands separators."
         )
     return [(line, [cell.replace(",", ".") for cell in cells]) for line, cells in rows]
 

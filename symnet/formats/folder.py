@@ -48,7 +48,8 @@ def check_writable(folder: Path) -> Path:
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise SymnetError(
-            f"cannot write to {folder}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}. Choose another folder."
+            f"cannot write to {folder}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}. "
+            "Choose another folder."
         )
     return folder
 
@@ -68,8 +69,10 @@ def write_folder(
     )
     if edited and not keep_edited:
         raise SymnetError(
-            f"{folder}: {', '.join(edited[:6])}{', …' * (len(edited) > 6)} {'was' if len(edited) == 1 else 'were'} changed by hand, or "
-            "not written by symnet, so nothing was written. Use --force to overwrite, --keep-edited to update "
+            f"{folder}: {', '.join(edited[:6])}{', …' * (len(edited) > 6)} "
+            f"{'was' if len(edited) == 1 else 'were'} changed by hand, or "
+            "not written by symnet, so nothing was written. Use --force to overwrite, "
+            "--keep-edited to update "
             "only the other files, or another folder."
         )
     before = groups.get(command, {})

@@ -75,22 +75,16 @@ class Highlight:
             kind = choose(parts[0], ["unit", "weight", "paths"], "highlight")
             if len(parts) != (3 if kind == "unit" else 4):
                 raise SymnetError(usage)
-            k, i, j = (int(p) if re.fullmatch(r"\d{1,9}", str(p)) else p for p in [*parts[1:], None][:3])
+            k, i, *j = (int(p) if re.fullmatch(r"\d{1,9}", str(p)) else p for p in parts[1:])
             layer = layers_of(net)[whole(k, "the layer", 1, len(net.sizes) - 1) - 1]
-            source = (
-                None if kind == "unit" else whole(j, "the source", int(not layer.has_bias), layer.sources)
-            )
+            source = whole(j[0], "the source", int(not layer.has_bias), layer.sources) if j else None
             return cls(kind, int(k), whole(i, "the unit", 1, layer.units), source)
 
     def units_in(self, layer: int) -> set[int]:
         """The units that must be drawn for the highlight to show."""
-        return (
-            {self.unit}
-            if layer == self.layer
-            else {self.source}
-            if layer == self.layer - 1 and self.source
-            else set()
-        )
+        if layer == self.layer:
+            return {self.unit}
+        return {self.source} if layer == self.layer - 1 and self.source else set()
 
     def edges(self, net: Network, found: "networkx.DiGraph") -> set[Edge]:
         import networkx

@@ -49,7 +49,8 @@ def loss_for(net: Network, name: object) -> Loss:
     loss, last = LOSSES[choose(name, LOSSES, "loss")], layers_of(net)[-1]
     if k := step_layer(net):
         raise SymnetError(
-            f"layer {k} is a step, whose slope is zero wherever it has one, so gradient descent cannot move its "
+            f"layer {k} is a step, whose slope is zero wherever it has one, "
+            "so gradient descent cannot move its "
             "weights. Use sigmoid in its place"
             + (", or train with --rule perceptron." if len(net.sizes) == 2 else ".")
         )

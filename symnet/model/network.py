@@ -168,7 +168,10 @@ class Network:
 
     def __repr__(self) -> str:
         names = ", ".join(activation.name for activation in self.activations)
-        return f"<Network {shape_name(self)}: {names}; {'with numbers' if has_numbers(self) else 'symbols only'}>"
+        return (
+            f"<Network {shape_name(self)}: "
+            f"{names}; {'with numbers' if has_numbers(self) else 'symbols only'}>"
+        )
 
 
 def layers_of(net: Network) -> tuple[Layer, ...]:

@@ -23,10 +23,13 @@ Batch = tuple[Floats, ...]  # (x,) or (x, y)
 
 
 def _inputs(net: Network, rng: np.random.Generator, smooth: bool) -> Floats:
-    """Simple inputs first. None lies where two right programs may differ: at a jump, or for gradients at a corner."""
+    """Simple inputs first.
+
+    None lies where two right programs may differ: at a jump, or for gradients at a corner.
+    """
     n = net.sizes[0]
     axes = np.eye(min(n, 4), n)
-    x = np.concatenate(
+    x: Floats = np.concatenate(
         [
             np.zeros((1, n)),
             axes,
@@ -50,7 +53,8 @@ def _inputs(net: Network, rng: np.random.Generator, smooth: bool) -> Floats:
 
 
 def _batches(*columns: Floats, sizes: Iterable[int]) -> Iterator[Batch]:
-    """Each example alone, then batches; one has as many rows as a layer has units, which hides a wrong axis."""
+    """Each example alone, then batches; one has as many rows as a layer has units, which hides a
+    wrong axis."""
     total = len(columns[0])
     yield from (tuple(c[e : e + 1] for c in columns) for e in range(total))
     yield from (

@@ -39,8 +39,7 @@ def vectorized(arguments: Sequence[sympy.Symbol], expr: Expr) -> Callable[..., A
     """An ordinary expression as a function of arrays. Functions that NumPy lacks come from mpmath."""
     missing = {type(f).__name__ for f in expr.atoms(sympy.Function)} - set(vars(np))
     special = {
-        name: np.vectorize(lambda *z, f=getattr(mpmath, name): float(f(*z)), otypes=[float])
-        for name in missing & set(vars(mpmath))
+        name: np.vectorize(getattr(mpmath, name), otypes=[float]) for name in missing & set(vars(mpmath))
     } | {"erf": np.vectorize(math.erf, otypes=[float])}
     try:
         function = sympy.lambdify(arguments, expr, [special, "numpy"])
@@ -123,7 +122,8 @@ def as_batch(x: Any, size: int, what: str = "input") -> tuple[Floats, bool]:
         return values.reshape(-1, 1), values.ndim == 0
     if values.ndim not in (1, 2) or values.shape[-1] != size:
         raise SymnetError(
-            f"the {what} has shape {values.shape}, but the network has {count(size, 'input' if what == 'input' else 'output')}. "
+            f"the {what} has shape {values.shape}, "
+            f"but the network has {count(size, 'input' if what == 'input' else 'output')}. "
             f"Give shape ({size},) for one example or (examples, {size}) for a batch."
             + (" It looks transposed." if values.ndim == 2 and values.shape[0] == size else "")
         )

@@ -31,10 +31,20 @@ def _batches(size: int, batch: int, seed: int) -> Iterator[Any]:
 
 
 def descend(
-    net: Network, x: Floats, y: Floats, loss: Loss, *, rate: float, steps: int, batch: int | None = None,
-    mean: bool = False, seed: int = 0, fixed_biases: bool = False, progress: Callable[[int, float], None] | None = None,
+    net: Network,
+    x: Floats,
+    y: Floats,
+    loss: Loss,
+    *,
+    rate: float,
+    steps: int,
+    batch: int | None = None,
+    mean: bool = False,
+    seed: int = 0,
+    fixed_biases: bool = False,
+    progress: Callable[[int, float], None] | None = None,
     keep: dict[int, Network | None] | None = None,
-) -> tuple[Network, Floats]:  # fmt: skip
+) -> tuple[Network, Floats]:
     """The trained network, and the loss on each step's batch before that step and after the last.
 
     `keep` is filled with the network after each number of steps that it has as a key.
@@ -76,8 +86,12 @@ def _with_values(net: Network, values: list[Floats], fixed_biases: bool) -> Netw
 
 def _diverged(step: int, losses: Floats, rate: float, mean: bool) -> str:
     if step == 0:
-        return "the loss is not finite before the first step. Scale the inputs to about 1, and check the activations."
+        return (
+            "the loss is not finite before the first step. Scale the inputs to about 1, "
+            "and check the activations."
+        )
     return (
-        f"training diverged: the loss went from {losses[0]:.3g} to {losses[step]:.3g} by step {step}. Lower the rate "
+        f"training diverged: the loss went from {losses[0]:.3g} to {losses[step]:.3g} by step {step}. "
+        "Lower the rate "
         f"(try {rate / 10:g}){'' if mean else ', use the reduction mean'}, or scale the inputs to about 1."
     )

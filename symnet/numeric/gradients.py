@@ -166,7 +166,8 @@ def examples(net: Network, loss: Loss | None, x: Any, y: Any) -> tuple[Floats, F
     targets, _ = as_batch(y, 1 if classes else outputs, "target")
     if len(targets) != len(inputs) or not len(inputs):
         raise SymnetError(
-            f"there are {count(len(inputs), 'input row')} and {count(len(targets), 'target')}. Give one target for each, and at least one."
+            f"there are {count(len(inputs), 'input row')} and {count(len(targets), 'target')}. "
+            "Give one target for each, and at least one."
         )
     for what, values in (("input", inputs), ("target", targets)):
         if not np.isfinite(values).all():

@@ -38,7 +38,8 @@ def _numpy_source(activation: Activation) -> str:
         )
     except NotImplementedError:
         raise SymnetError(
-            f"NumPy has no function for '{activation.name}', so there is no listing. Write it with elementary functions."
+            f"NumPy has no function for '{activation.name}', so there is no listing. "
+            "Write it with elementary functions."
         ) from None
     for name in ("erfc", "erf", "gamma", "lgamma"):
         source = source.replace(f"math.{name}(", f"np.vectorize(math.{name})(")

@@ -1,7 +1,9 @@
-"""The mistakes that people usually make, as computations: to name one in someone's code, and to set as wrong answers."""
+"""The mistakes that people usually make, as computations: to name one in someone's code, and to
+set as wrong answers."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy
 
@@ -21,9 +23,8 @@ _MOST_LAYERS = 12  # of a deeper network, only the first and last few are tried 
 class Mistake:
     name: str  # the kind, such as "a missing bias"
     words: str  # what was done, and where
-    compute: Callable[
-        ..., list[Floats]
-    ]  # outputs of (x), or gradients of (x, y) with weights and biases alternating
+    # Outputs of (x), or gradients of (x, y) with weights and biases alternating.
+    compute: Callable[..., list[Floats]]
 
 
 def _places(layers: list[int]) -> list[tuple[str, list[int]]]:
@@ -68,11 +69,8 @@ def wrong_networks(net: Network) -> Iterator[tuple[str, str, Network]]:
                 *map(Activation, ("relu", "sigmoid", "tanh", "softmax")),
             ]
         ):
-            yield (
-                "an extra activation",
-                f"{extra.name} is applied in layer {k}, which is linear",
-                altered([k], lambda layer, a=extra: replace(layer, activation=a)),
-            )  # type: ignore[misc]
+            words = f"{extra.name} is applied in layer {k}, which is linear"
+            yield "an extra activation", words, altered([k], partial(replace, activation=extra))
 
 
 def forward_mistakes(net: Network) -> Iterator[Mistake]:

@@ -103,13 +103,17 @@ class Report:
             if failed
             else f"all {len(self.checks)} checks passed"
         )
-        return f"{self.network}: {outcome}; largest error {self.largest_error:.1e}, relative to the size of the terms."
+        return (
+            f"{self.network}: {outcome}; largest error {self.largest_error:.1e}, "
+            "relative to the size of the terms."
+        )
 
     def __repr__(self) -> str:
         lines = [self._verdict()]
         for c in self.checks:
             lines.append(
-                f"  {'ok    ' if c.ok else 'FAILED'} {c.compared}: {c.values:,} values, largest error {c.error:.1e}"
+                f"  {'ok    ' if c.ok else 'FAILED'} {c.compared}: {c.values:,} values, "
+                f"largest error {c.error:.1e}"
             )
             lines += [f"         {c.where}"] * (not c.ok)
             lines += [f"         The numbers match {c.mistake}."] * bool(c.mistake)

@@ -83,7 +83,10 @@ def trace(net: Network, x: Floats, carry: bool = False) -> Trace:
 
 
 def seeded_inputs(net: Network, seed: int, examples: int) -> Floats:
-    """The network's own example, zeros, and random multiples of 1/16. Inputs without a finite result are dropped."""
+    """The network's own example, zeros, and random multiples of 1/16.
+
+    Inputs without a finite result are dropped.
+    """
     rng, n = np.random.default_rng(seed), net.sizes[0]
     drawn = rng.integers(-32, 33, (examples, n)) / 16
     first = [drawn[:1], *([net.example[None, :]] if net.example is not None else []), np.zeros((1, n))]
@@ -133,7 +136,8 @@ def _against_exact(found: Trace, tally: Tally, seed: int) -> bool:
         units = np.arange(layer.units)
         if cost > 1 and layer.units > max(share, 1):
             units, complete = np.sort(rng.choice(layer.units, max(share, 1), replace=False)), False
-        # Softmax needs its whole layer. Where that is sampled, the sums are compared, and the loop covers the rest.
+        # Softmax needs its whole layer. Where that is sampled, the sums are compared, and the
+        # loop covers the rest.
         role = "pre" if is_joint(layer.activation) and len(units) < layer.units else "unit"
         for e in range(examples):
             source = Vector.of(Numbers(found.values["unit", k - 1][:, e].copy()))
@@ -240,10 +244,11 @@ def forward_checks(net: Network, c: Convention, seed: int) -> list[Check]:
     found = trace(net, seeded_inputs(net, seed, examples))
     exact, loop, forms, corners = Tally(), Tally(), Tally(), Tally()
     _against_loop(found, loop)
-    finite = all(np.isfinite(v).all() for v in found.values.values())
-    complete = (
-        _against_exact(found, exact, seed) if finite else exact.fail("the compiled function is not finite")
-    )
+    complete = False
+    if all(np.isfinite(v).all() for v in found.values.values()):
+        complete = _against_exact(found, exact, seed)
+    else:
+        exact.fail("the compiled function is not finite")
     names = _forms(found, c, forms)
     for layer in {layer.activation: layer for layer in layers_of(net)}.values():
         probe = _corner_probe(layer)

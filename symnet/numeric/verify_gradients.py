@@ -1,4 +1,5 @@
-"""Checking the compiled gradients: against `sympy.diff`, against finite differences, and the printed forms against them."""
+"""Checking the compiled gradients: against `sympy.diff`, against finite differences, and the
+printed forms against them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -98,7 +99,8 @@ def _precise(expr: Expr) -> Callable[..., Any]:
 
 
 def _activated(link: Link, at: Floats, z: Sequence[Any], precise: bool) -> list[Any]:
-    """The layer's units from `z`, in mpmath or as SymPy expressions, in the cases that hold `at` those floats."""
+    """The layer's units from `z`, in mpmath or as SymPy expressions, in the cases that hold `at`
+    those floats."""
     assert link.activation is not None
     if link.joint:
         powers = [(mpmath.exp if precise else sympy.exp)(value) for value in z]

@@ -1,4 +1,5 @@
-"""Setting statements as a display that fits the page: dots where layers are wide, breaks where lines are long."""
+"""Setting statements as a display that fits the page: dots where layers are wide, breaks where
+lines are long."""
 
 from collections.abc import Iterator, Sequence
 
@@ -72,7 +73,8 @@ def display(statements: Sequence[Statement], lowering: Lowering, width: float, m
                 break
     if not lines:
         raise TooLarge(
-            f"even with dots, one equation would have over {MAX_TERMS:,} symbols. Use the scalar or the compact form."
+            f"even with dots, one equation would have over {MAX_TERMS:,} symbols. "
+            "Use the scalar or the compact form."
         )
     return lines
 

@@ -104,7 +104,8 @@ class Lowering:
         numbers = [f for f in factors if self._value(f).is_Number]
         if len(numbers) > 1 or all(map(self._is_numeric, factors)):
             return False, tree.joined(map(self._factor, factors), tree.TIMES)
-        negative, items = False, []
+        negative = False
+        items: list[Node] = []
         for factor in sorted(factors, key=lambda f: f not in numbers):
             if not items:
                 negative, node = (

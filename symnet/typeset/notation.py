@@ -187,7 +187,7 @@ def _rule(table: Mapping[str, Any]) -> Rule:
 
 def _setting(key: str, value: Any) -> dict[str, Any]:
     if key in _TABLES:
-        settings = {}
+        settings: dict[str, Any] = {}
         for name, part in known_keys(value, _TABLES[key]).items():
             with place(name):
                 settings |= _setting(f"{key}.{name}", part)

@@ -43,7 +43,8 @@ def parse(text: object) -> Script:
     except (IndexError, SymnetError) as error:
         problem = "it ends too early." if isinstance(error, IndexError) else error
         raise SymnetError(
-            f"in '{text}', {problem} A symbol is one letter, with fonts, an accent, primes, one _{{…}} and one ^{{…}}."
+            f"in '{text}', {problem} A symbol is one letter, with fonts, an accent, primes, "
+            f"one _{{…}} and one ^{{…}}."
         ) from None
     return symbol
 

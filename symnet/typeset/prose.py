@@ -23,7 +23,10 @@ Prose = tuple[str | tree.Node | Styled, ...]
 
 
 def say(template: str, *values: Any) -> Prose:
-    """Fill each ``{}`` with text, math or prose. ``*terms*`` and `` `code` `` are markup in the template alone."""
+    """Fill each ``{}`` with text, math or prose.
+
+    ``*terms*`` and `` `code` `` are markup in the template alone.
+    """
     parts: list[Any] = []
     remaining = iter(values)
     for piece in filter(None, re.split(r"(\{\}|\*[^*]+\*|`[^`]+`)", template)):

@@ -38,7 +38,7 @@ def _fenced(opening: str, body: _Box, closing: str) -> _Box:
     def bracket(char: str) -> _Box:
         if len(body.rows) == 1 or not char:
             return _Box([char])
-        top, middle, bottom = _TALL[char]
+        top, middle, bottom = list(_TALL[char])
         return _Box([top, *middle * (len(body.rows) - 2), bottom], body.base)
 
     return _beside(bracket(opening), body, bracket(closing))

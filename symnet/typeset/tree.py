@@ -37,7 +37,8 @@ class Digits(Node):
 
 @dataclass(frozen=True, slots=True)
 class Sign(Node):
-    """An operator or mark: "binary", "relation", "comma", "plain" or "tight", which sets the space around it."""
+    """An operator or mark: "binary", "relation", "comma", "plain" or "tight", which sets the
+    space around it."""
 
     char: str
     kind: str = "plain"
@@ -131,15 +132,10 @@ CDOTS, LDOTS, VDOTS, DDOTS = map(Sign, "⋯…⋮⋱")
 INDICATOR = Letter("I", "blackboard")
 THIN, QUAD = Space(), Space(wide=True)
 
-GREEK = dict(
-    zip(
-        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho "  # noqa: SIM905
-        "sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
-        "ell".split(),
-        "αβγδϵεζηθϑικλμνξπρστυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
-        strict=True,
-    )
-)
+_GREEK_NAMES = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi
+pi rho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
+ell"""
+GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδϵεζηθϑικλμνξπρστυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ", strict=True))
 
 
 def row(*items: Node) -> Node:

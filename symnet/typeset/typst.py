@@ -69,7 +69,10 @@ def typst(node: Node) -> str:
             cells = "; ".join(", ".join(map(typst, row)) for row in rows)
             return f'mat(delim: "[", column-gap: #0.9em, row-gap: #0.35em, {cells})'
         case tree.Cases(rows):
-            return f"cases(gap: #0.45em, {', '.join(f'{typst(value)} & quad {typst(when)}' for value, when in rows)})"
+            return (
+                "cases(gap: #0.45em, "
+                f"{', '.join(f'{typst(value)} & quad {typst(when)}' for value, when in rows)})"
+            )
         case tree.Colored(body, color):
             return f'#text(fill: rgb("{color}"), ${typst(body)}$)'
     raise TypeError(f"no Typst for {node!r}")

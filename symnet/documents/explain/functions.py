@@ -1,4 +1,5 @@
-"""The function that a network computes: its pieces, its error against another function, its counts, its activations."""
+"""The function that a network computes: its pieces, its error against another function, its
+counts, its activations."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -39,7 +40,10 @@ def _inside(piece: Piece) -> list[float]:
 
 
 def pieces_block(s: Subject, pieces: Sequence[Piece], output: int = 1) -> Math:
-    """The formula in cases. Each printed piece is checked against the compiled network, at its ends and inside."""
+    """The formula in cases.
+
+    Each printed piece is checked against the compiled network, at its ends and inside.
+    """
     x, lowering, f = s.links[0].source.entry(1), s.lowering(), Compiled(s.net)
     rows: list[tuple[tree.Node, tree.Node]] = []
     for n in range(len(pieces)) if len(pieces) <= _MOST_PIECES else [0, 1, 2, None, -2, -1]:

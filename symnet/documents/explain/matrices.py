@@ -81,8 +81,12 @@ def product_cells(s: Subject, left: Any, right: Any, result: Any) -> Block:
 
 
 def convention_blocks(s: Subject) -> list[Block]:
-    """The first layer's sums, with inputs as a column and as a row. Both are checked against the compiled network."""
-    link, blocks = s.links[0], []
+    """The first layer's sums, with inputs as a column and as a row.
+
+    Both are checked against the compiled network.
+    """
+    link = s.links[0]
+    blocks: list[Block] = []
     net = completed(s.net, 0)
     found = trace(net, seeded_inputs(net, 0, 3))
     for vectors in ("column", "row"):
@@ -103,7 +107,10 @@ def convention_blocks(s: Subject) -> list[Block]:
 
 
 def checked_listing(net: Network, rows: bool, own: bool | None = None) -> Code:
-    """The listing is run, and must give the compiled network's outputs. It is symnet's own text, with none of the user's."""
+    """The listing is run, and must give the compiled network's outputs.
+
+    It is symnet's own text, with none of the user's.
+    """
     text, namespace = listing(net, rows, own), dict[str, Any]()
     same = listed_network(net, rows, own)
     x = np.random.default_rng(0).uniform(-1, 1, net.sizes[0])

@@ -106,7 +106,10 @@ def checked_step(
     fixed_biases: bool,
     only_gradients: bool = False,
 ) -> Step:
-    """The step in full precision must agree with the compiled gradients. With `carry` it is then made again."""
+    """The step in full precision must agree with the compiled gradients.
+
+    With `carry` it is then made again.
+    """
     exact = step(s.net, s.links, s.training, loss, x, y, rate, None, fixed_biases, only_gradients)
     case = case_for(s.net, loss, x.floats[None, :], y.floats[None, :])
     exact_corner = any(

@@ -39,6 +39,11 @@ def _curved(net: Network) -> bool:
     return not all(map(is_linear, net.activations))
 
 
+def _meets_xor(net: Network) -> bool:
+    fails = _unit(net, *_STEPS) and net.sizes[0] == 2
+    return fails or (net.parameter_count < 40 and perceptron.solves_xor(net))
+
+
 _STEPS = ("step", "heaviside")
 
 LESSONS = dict(
@@ -57,7 +62,7 @@ LESSONS = dict(
                    lambda net: _unit(net, "linear") and net.sizes[0] == 1 and layers_of(net)[0].has_bias,
                    "Without the step, a unit fits a line to data."),
             Lesson("limits", "What one line cannot do", perceptron.limits, "xor",
-                   lambda net: (_unit(net, *_STEPS) and net.sizes[0] == 2) or (net.parameter_count < 40 and perceptron.solves_xor(net)),
+                   _meets_xor,
                    "No line solves XOR, but a hidden layer does."),
             Lesson("dummy", "The dummy input", networks.dummy_input, "shallow",
                    lambda net: any(layer.has_bias for layer in layers_of(net)),

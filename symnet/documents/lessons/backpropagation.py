@@ -81,7 +81,8 @@ def _worked(lec: Lecture, s: Subject, loss: Loss) -> list[Part]:
                         s.is_(backward.scalar_of("loss", s.links), losses[-1], exact=False),
                     ),
                     line(
-                        "With many examples, add up or average their gradients, over all of them or over a *mini-batch*."
+                        "With many examples, add up or average their gradients, "
+                        "over all of them or over a *mini-batch*."
                     ),
                     figure,
                 ],
@@ -117,7 +118,8 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
             if isinstance(index, tree.Letter)
         ),
         line(
-            "*Gradient descent* moves each parameter against its derivative, scaled by the *learning rate* {}:",
+            "*Gradient descent* moves each parameter against its derivative, "
+            "scaled by the *learning rate* {}:",
             rate,
         ),
         s.show(backward.updates(links, replace(c, negative_error=False))[:2]),
@@ -141,7 +143,8 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
         else tree.row(s.math(error), tree.EQUALS, s.math(Minus(by_pre) if c.negative_error else by_pre))
     )
     sharing = line(
-        "Paths share their ends, so compute each unit's *error term* once, such as {}, and work back from the output:",
+        "Paths share their ends, so compute each unit's *error term* once, such as {}, "
+        "and work back from the output:",
         named,
     )
     slopes = passes.slope_lines(s, loss)
@@ -161,6 +164,13 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
         else ""
     )
     split = s.show(forward.index(links, replace(c, split=True)))
+    with_slopes: list[Block] = (
+        [line("with the slope{}", "s" * (len(slopes) > 1)), fitted(slopes)] if slopes else []
+    )
+    added: list[Block] = [
+        line("The error term is the negative derivative here, so steps are added:"),
+        s.show(backward.updates(links, c)),
+    ]
     parts = [
         Part(
             "The forward pass",
@@ -183,7 +193,7 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
             [
                 line(how, weight),
                 s.show(rule),
-                *([line("with the slope{}", "s" * (len(slopes) > 1)), fitted(slopes)] if slopes else []),
+                *with_slopes,
             ],
         ),
         *([Part("The output's error term", _cancellation(s, loss))] if backward.cancels(last, loss) else []),
@@ -193,14 +203,7 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
             [
                 line("The same for whole layers{}:", entrywise),
                 backward_form("compact"),
-                *(
-                    [
-                        line("The error term is the negative derivative here, so steps are added:"),
-                        s.show(backward.updates(links, c)),
-                    ]
-                    if c.negative_error
-                    else []
-                ),
+                *added * c.negative_error,
             ],
         ),
     ]

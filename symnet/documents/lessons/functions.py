@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 import sympy
 
@@ -28,10 +29,12 @@ def building(lec: Lecture, s: Subject) -> list[Part]:
     parts = []
     if len(s.links) == 2 and s.net.sizes[1] <= 8 and s.net.sizes[2] == 1:
         how = aside(
-            "Each hidden unit computes a line, and its activation bends that line at one point. The output scales the bent lines and adds them."
+            "Each hidden unit computes a line, and its activation bends that line at one point. "
+            "The output scales the bent lines and adds them."
         )
         caption = say(
-            "The pre-activations, the activations, the weighted activations, and their sum. Each unit keeps its colour."
+            "The pre-activations, the activations, the weighted activations, and their sum. "
+            "Each unit keeps its colour."
         )
         parts.append(
             Part(
@@ -80,18 +83,21 @@ def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
         else "Leave out the hidden activations, and the layers multiply out:"
     )
     closing = line(
-        "This is a single affine map, however many layers there were. Depth adds nothing without a nonlinearity."
+        "This is a single affine map, however many layers there were. "
+        "Depth adds nothing without a nonlinearity."
     )
     return [Part("Linear layers collapse", [line(opening), *matrices.collapse_blocks(s)[0], closing])]
 
 
 def approximation(lec: Lecture, s: Subject) -> list[Part]:
-    statement = [
+    statement: list[Block] = [
         line(
-            "Take any continuous function on a closed, bounded domain, any tolerance above zero, and a continuous activation that is not a polynomial."
+            "Take any continuous function on a closed, bounded domain, any tolerance above zero, "
+            "and a continuous activation that is not a polynomial."
         ),
         line(
-            "Then some network with *one* hidden layer of finitely many units, and a linear output, is within that tolerance of the function everywhere on the domain."
+            "Then some network with *one* hidden layer of finitely many units, and a linear output, "
+            "is within that tolerance of the function everywhere on the domain."
         ),
         Bullets(
             [
@@ -104,14 +110,15 @@ def approximation(lec: Lecture, s: Subject) -> list[Part]:
     fits = {units: functions.interpolation(wave, units, *interval) for units in (4, 8, 16, 32, 64)}
     errors = [error for _, error in fits.values()]
     require(
-        all(3 < a / b < 5 for a, b in zip(errors[1:], errors[2:], strict=False)),
+        all(3 < a / b < 5 for a, b in pairwise(errors[1:])),
         "doubling the units quarters the error",
     )
     first = lec.subject(fits[4][0])
     target = first.math(WAVE.xreplace({sympy.Symbol("x"): first.links[0].source.entry(1)}))
-    construction = [
+    construction: list[Block] = [
         line(
-            "For one input the weights can be written down. Let one ReLU unit switch on at each of a row of equally spaced points, and weight it by the change of slope there."
+            "For one input the weights can be written down. Let one ReLU unit switch on at each of a row of "
+            "equally spaced points, and weight it by the change of slope there."
         ),
         line("For {} between 0 and 1, with four units:", target),
         first.show(forward.scalar(first.links, replace(first.c, split=False)), first.lowering(values=True)),
@@ -124,10 +131,11 @@ def approximation(lec: Lecture, s: Subject) -> list[Part]:
         [[say("largest error"), *(say("{}", replace(first, digits=2).cell(e, exact=False)) for e in errors)]],
         "l" + "c" * len(fits),
     )
-    growing = [
+    growing: list[Block] = [
         table,
         aside(
-            "The errors are measured on a fine grid. From eight units on, each doubling divides the error by about four."
+            "The errors are measured on a fine grid. From eight units on, "
+            "each doubling divides the error by about four."
         ),
         plot("approximation", say("ReLU networks that meet {} at equally spaced points.", target), canvas),
     ]
@@ -179,9 +187,10 @@ def activations(lec: Lecture, s: Subject) -> list[Part]:
         ("one of two classes", "sigmoid"),
         ("one of several classes", "softmax"),
     ]
-    choice = [
+    choice: list[Block] = [
         line(
-            "For hidden layers, start with ReLU: its slope does not fade as its input grows. The output layer follows from what is predicted:"
+            "For hidden layers, start with ReLU: its slope does not fade as its input grows. "
+            "The output layer follows from what is predicted:"
         ),
         Table(
             [say("to predict"), say("use")],

@@ -26,7 +26,8 @@ def dummy_input(lec: Lecture, s: Subject) -> list[Part]:
     blocks: list[Block] = [
         line("A bias is a weight whose input is always 1."),
         aside(
-            "Put that *dummy input* in front of each layer, and the biases become the first {} of the weights.",
+            "Put that *dummy input* in front of each layer, "
+            "and the biases become the first {} of the weights.",
             side,
         ),
         line("A tilde marks what has the bias folded in:"),
@@ -79,7 +80,7 @@ def shallow(lec: Lecture, s: Subject) -> list[Part]:
     if not lec.course:
         return [*parts, Part("Shapes and counts", [*functions.count_blocks(s), *_regions(lec, s, "regions")])]
     wide = lec.subject(Network([2, 5, 2]).initialized(3))
-    blocks = [
+    blocks: list[Block] = [
         line("More inputs, units or outputs only lengthen the sums. With {}:", common.description(wide)),
         wide.form("index"),
         functions.count_blocks(wide)[-1],
@@ -201,10 +202,12 @@ def weights_in_code(lec: Lecture, s: Subject) -> list[Part]:
     )
     items = [
         say(
-            "Training starts from random weights. Units that start with equal weights, in and out, stay equal."
+            "Training starts from random weights. Units that start with equal weights, in and out, "
+            "stay equal."
         ),
         say(
-            "Draw each from a normal distribution with mean 0 and standard deviation {}, where {} counts the layer's inputs.",
+            "Draw each from a normal distribution with mean 0 and standard deviation {}, "
+            "where {} counts the layer's inputs.",
             spread,
             tree.Letter("n"),
         ),
@@ -252,7 +255,8 @@ def deep(lec: Lecture, s: Subject) -> list[Part]:
         s, lec.main("deep"), say("A network with {}. {}", common.description(s), common.reading(s))
     )
     opening = say(
-        "In a *feed-forward* network, values flow one way, from each layer to the next. It is *deep* if it has two hidden layers or more."
+        "In a *feed-forward* network, values flow one way, from each layer to the next. "
+        "It is *deep* if it has two hidden layers or more."
     )
     general = lec.diagram(
         s, "general", say("A network of any depth. The last index in each layer is its width."), "general"

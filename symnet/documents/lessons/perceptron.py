@@ -54,8 +54,8 @@ def perceptron(lec: Lecture, s: Subject) -> list[Part]:
         say("The same unit as a network: a circle stands for the sum and the activation together."),
     )
     parts.append(Part("Its equation", [s.form("scalar"), *common.where(s), figure]))
-    general = [line("With any number {} of inputs:", tree.Letter("n")), s.form("general")]
-    forms = [
+    general: list[Block] = [line("With any number {} of inputs:", tree.Letter("n")), s.form("general")]
+    forms: list[Block] = [
         line("The sum of products is a *scalar product*:"),
         s.form("index"),
         s.form("matrix"),
@@ -160,7 +160,8 @@ def training_rule(lec: Lecture, s: Subject) -> list[Part]:
         line("A right answer changes nothing. There are two ways to be wrong:"),
         Table(header, rows, "ccll"[: len(header)]),
         aside(
-            "The bias is a weight whose input is always 1, so it follows the same rule with the same sign. If the classes can be separated, the rule makes only finitely many errors."
+            "The bias is a weight whose input is always 1, so it follows the same rule with the same sign. "
+            "If the classes can be separated, the rule makes only finitely many errors."
         ),
     ]
     if link.sources != 2 or link.bias is None:
@@ -187,7 +188,8 @@ def training_rule(lec: Lecture, s: Subject) -> list[Part]:
             "Learning OR",
             [
                 line(
-                    "Start from zero with {}, and show the four inputs in turn. One round is an *epoch*. The errors are:",
+                    "Start from zero with {}, and show the four inputs in turn. One round is an *epoch*. "
+                    "The errors are:",
                     s.is_(rule.RATE, 1),
                 ),
                 explain.trace_table(s, shown),
@@ -298,16 +300,17 @@ def limits(lec: Lecture, given: Subject) -> list[Part]:
         )
     ]
     if lec.course:
-        sets = [(name, None, points(name)) for name in ("xor", "circles", "spirals")]
+        sets = [(name, None, points(name)) for name in ("XOR", "circles", "spirals")]
         for _, _, data in sets[1:]:
             verdict(data)
         figure = plot(
             "inseparable",
             say("Three synthetic data sets that no line separates."),
-            planes.boundary_plot([(n.replace("xor", "XOR"), *r) for n, *r in sets], s.speller, lec.theme),
-        )  # type: ignore[misc]
+            planes.boundary_plot(sets, s.speller, lec.theme),
+        )
         history = aside(
-            "Minsky and Papert set out such limits in 1969. The disappointment helped bring on the first *AI winter*."
+            "Minsky and Papert set out such limits in 1969. "
+            "The disappointment helped bring on the first *AI winter*."
         )
         parts.append(
             Part(
