@@ -22,12 +22,14 @@ if TYPE_CHECKING:
     )
     from symnet.api.documents import build, course
     from symnet.api.equations import equations
+    from symnet.api.exercises import exercises
     from symnet.api.figures import diagram
     from symnet.api.learning import backprop, chain_rule, gradients, train, worked_step
+    from symnet.api.models import from_keras, from_sklearn, from_torch, load
     from symnet.api.numbers import evaluate, lambdify, verify
     from symnet.api.plots import plot
     from symnet.api.render import render
-    from symnet.formats.network_file import load, save
+    from symnet.formats.network_file import save
     from symnet.model.activations import Activation
     from symnet.model.errors import SymnetError, SymnetWarning
     from symnet.model.graph import graph
@@ -50,6 +52,10 @@ __all__ = [
     "diagram",
     "equations",
     "evaluate",
+    "exercises",
+    "from_keras",
+    "from_sklearn",
+    "from_torch",
     "gradients",
     "graph",
     "interpolate",
@@ -78,15 +84,18 @@ _HOMES = {
     "api.numbers": "evaluate lambdify verify",
     "api.plots": "plot",
     "api.render": "render",
-    "formats.network_file": "load save",
+    "api.exercises": "exercises",
+    "api.models": "Network from_keras from_sklearn from_torch load",
+    "formats.network_file": "save",
     "model.activations": "Activation",
     "model.errors": "SymnetError SymnetWarning",
     "model.graph": "graph",
-    "model.network": "Network",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "testing":
+        return import_module("symnet.testing")
     for home, names in _HOMES.items():
         if name in names.split():
             globals()[name] = getattr(import_module(f"symnet.{home}"), name)

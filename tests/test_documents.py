@@ -199,7 +199,8 @@ def test_shipped_templates_can_be_overridden(cli):
 
 
 def test_render_fills_a_lecturers_template(tmp_path):
-    body = r"""\VAR{title}: $\VAR{symbol("weight", layer=2, source=2)} = \VAR{weight(2, 1, 2)}$, so $\VAR{output([1, 1])}$.
+    body = r"""\VAR{title}: $\VAR{symbol("weight", layer=2, source=2)} = \VAR{weight(2, 1, 2)}$,
+so $\VAR{output([1, 1])}$.
 \VAR{equations("matrix", values=True)} \VAR{counts()} \VAR{chain_rule(1, 1, 1)}
 
 \includegraphics{\VAR{diagram("figures/net.pdf")}}
@@ -210,7 +211,7 @@ def test_render_fills_a_lecturers_template(tmp_path):
     xor, template = load("xor"), article(tmp_path, body)
     net = Network(xor.sizes, xor.activations, xor.weights, xor.biases, title="50% & more")
     text = symnet.render(template, net, tmp_path / "out" / "talk.tex")
-    assert r"50\% \& more: $\phi_2 = -2$, so $0$." in text
+    assert r"50\% \& more: $\phi_2 = -2$, so $0$." in " ".join(text.split())
     pdflatex(tmp_path / "out" / "talk.tex")
     (tmp_path / "out" / "talk.tex").write_text("edited")
     with pytest.raises(SymnetError, match="changed by hand"):

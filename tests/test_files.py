@@ -57,7 +57,7 @@ def test_stored_format_1_files_open_whole(tmp_path):
         None,
     )
     assert net.activations[0] == symnet.Activation("elu", alpha=0.5)
-    assert symnet.equations(net).text().splitlines()[0] == "s₁⁽¹⁾ = c₁⁽¹⁾ + u₁ v₁₁⁽¹⁾ + u₂ v₂₁⁽¹⁾"
+    assert symnet.equations(net).text().splitlines()[0] == " s₁⁽¹⁾ = c₁⁽¹⁾ + u₁ v₁₁⁽¹⁾ + u₂ v₂₁⁽¹⁾"
     assert "102030" in symnet.diagram(net, theme=STORED / "theme.toml").svg()
     assert symnet.render(STORED / "template.md", net).startswith("# Stored (2-2-1)\n\n$$")
 

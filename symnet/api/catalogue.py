@@ -4,11 +4,12 @@ from pathlib import Path
 
 from symnet.api.documents import Written
 from symnet.api.plots import KINDS
+from symnet.documents.exercises import QUESTIONS
 from symnet.documents.lessons import LESSONS
 from symnet.figures.theme import load_theme
 from symnet.formats import shipped
 from symnet.formats.folder import write_folder
-from symnet.formats.network_file import load
+from symnet.formats.network_file import read_network
 from symnet.model.activations import BUILT_IN
 from symnet.model.errors import count
 from symnet.model.losses import LOSSES
@@ -20,7 +21,8 @@ from symnet.typeset.notation import load_notation
 def catalogue() -> dict[str, dict[str, str]]:
     return {
         "Examples": {
-            name: f"{shape_name(load(name))}: {load(name).title}" for name in shipped.names("network")
+            name: f"{shape_name(read_network(name))}: {read_network(name).title}"
+            for name in shipped.names("network")
         },
         "Notations": {name: load_notation(name).description for name in shipped.names("notation")},
         "Activations": {name: kind.use for name, kind in BUILT_IN.items()},
@@ -31,6 +33,7 @@ def catalogue() -> dict[str, dict[str, str]]:
             name: f"{len(points(name).x)} synthetic examples with {count(points(name).x.shape[1], 'input')}"
             for name in DATASETS
         },
+        "Questions": {key: f"{kind.title}; for {kind.needs}" for key, kind in QUESTIONS.items()},
         "Lessons": {f"{number} {lesson.key}": lesson.title for number, lesson in LESSONS.items()},
     }
 

@@ -18,7 +18,7 @@ from symnet.model.network import Network, layers_of, one_input, require_numbers
 from symnet.model.numbers import Numbers
 from symnet.numeric.against import check_forward, check_gradients
 from symnet.numeric.compile import Compiled, as_batch
-from symnet.numeric.report import Report
+from symnet.numeric.report import Check, Report
 from symnet.numeric.verification import usual_losses, verify_network
 from symnet.typeset.display import MAX_UNITS
 from symnet.typeset.forms import notation_for
@@ -125,6 +125,22 @@ def outputs_of(net: Network, rows: Numbers) -> list[list[float]]:
     return [list(map(float, row)) for row in found]
 
 
+def checks_against(
+    net: Network, forward: Any, gradients: Any, loss: str, reduction: str, seed: int
+) -> list[Check]:
+    mean, seed = is_mean(reduction), whole(seed, "seed", 0)
+    for function in (f for f in (forward, gradients) if f is not None):
+        if not callable(function):
+            raise SymnetError(
+                f"{brief(function)} is not a function. Pass the function itself, without calling it."
+            )
+        require_numbers(net)
+    checks = [] if forward is None else [check_forward(net, forward, seed)]
+    if gradients is not None:
+        checks.append(check_gradients(net, gradients, loss_for(net, loss), mean, seed))
+    return checks
+
+
 def verify(
     net: Network,
     *,
@@ -143,18 +159,8 @@ def verify(
     >>> verify(Network([1, 3, 1])).ok
     True
     """
-    s, seed, mean = subject(net, notation), whole(seed, "seed", 0), is_mean(reduction)
-    for function in (f for f in (against, against_gradients) if f is not None):
-        if not callable(function):
-            raise SymnetError(
-                f"{brief(function)} is not a function. Pass the function itself, without calling it."
-            )
-        require_numbers(net)
+    s, seed = subject(net, notation), whole(seed, "seed", 0)
+    theirs = checks_against(net, against, against_gradients, loss or "half_squared", reduction, seed)
     losses = usual_losses(net, "half_squared") if loss is None else [loss_for(net, loss)]
-    theirs = [check_forward(net, against, seed)] if against is not None else []
-    if against_gradients is not None:
-        theirs.append(
-            check_gradients(net, against_gradients, loss_for(net, loss or "half_squared"), mean, seed)
-        )
     own = verify_network(net, s.c, s.training.letters, losses, seed)
     return Report(own.network, (*own.checks, *theirs), own.notes)

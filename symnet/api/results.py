@@ -9,7 +9,6 @@ from symnet.typeset.display import PRINTERS
 from symnet.typeset.prose import Table, prose
 from symnet.typeset.tree import Line
 
-FORMATS = tuple(PRINTERS)
 _TERMINAL_WIDTH = 42.0  # ems; about 90 columns
 
 

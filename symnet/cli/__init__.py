@@ -11,7 +11,8 @@ from symnet.model.errors import CheckFailed, SymnetError, SymnetWarning
 
 app = typer.Typer(
     help="Define a neural network once; get its lecture equations, its diagram and checked NumPy.\n\n"
-    "NET is sizes (1-3-3-1), a network file, or an example's name. Start with: symnet build mlp -o out",
+    "NET is sizes (1-3-3-1), a network file, an .onnx file, or an example's name. Start with: "
+    "symnet build mlp -o out",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -88,6 +88,37 @@ def whole_course(
     print(written)
 
 
+def exercises(
+    net: o.Net,
+    output: o.Folder,
+    variants: Annotated[int, Option(help="How many different sheets.")] = 1,
+    seed: Annotated[int, Option(help="The same seed gives the same sheets.")] = 0,
+    questions: Annotated[
+        str | None,
+        Option(help="Names from 'symnet list', such as forward,gradient; all that suit unless given."),
+    ] = None,
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    theme: o.Theme = "default",
+    title: Text = None,
+    author: Text = None,
+    course: Text = None,
+    date: Text = None,
+    templates: Templates = None,
+    force: o.Force = False,
+    keep_edited: KeepEdited = False,
+) -> None:
+    """Write problem sheets, worked solutions, an answer key and moodle.xml."""
+    own = o.network(net, activations)
+    with o.progress() as report:
+        written = symnet.exercises(
+            own, output, notation, variants=variants, seed=seed, questions=questions, theme=theme,
+            title=title, author=author, course=course, date=date, templates=templates, force=force,
+            keep_edited=keep_edited, progress=report,
+        )  # fmt: skip
+    print(written)
+
+
 def render(
     template: Annotated[
         Path, Argument(metavar="TEMPLATE", help="Your LaTeX, Typst or Markdown, with \\VAR{…} in it.")
@@ -119,6 +150,7 @@ def copy_templates(output: o.Folder, force: o.Force = False, keep_edited: KeepEd
 COMMANDS: dict[str, Callable[..., None]] = {
     "build": build,
     "course": whole_course,
+    "exercises": exercises,
     "render": render,
     "templates": copy_templates,
 }

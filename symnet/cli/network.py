@@ -248,7 +248,7 @@ def init(
 
 
 def listing() -> None:
-    """List the examples, notations, activations, themes, plots, data sets and lessons."""
+    """List the examples, notations, activations, themes, plots, data sets, questions and lessons."""
     from symnet.api.catalogue import catalogue
 
     for heading, entries in catalogue().items():

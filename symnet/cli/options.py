@@ -14,7 +14,10 @@ import symnet
 from symnet.model.errors import SymnetError, choose
 
 Net = Annotated[
-    str, Argument(metavar="NET", help="Sizes such as 1-3-3-1, a network file, or an example's name.")
+    str,
+    Argument(
+        metavar="NET", help="Sizes such as 1-3-3-1, a network file, an .onnx file, or an example's name."
+    ),
 ]
 Activations = Annotated[str | None, Option(help="One for each layer, such as relu,elu:0.5,linear.")]
 Seed = Annotated[int | None, Option(help="Draw any missing weights with this seed.")]

@@ -49,7 +49,7 @@ def paths(net: Network, links: list[Link], mark: Highlight) -> list[list[Unit]] 
     return found if len(found) <= MAX_PATHS else None
 
 
-def _scalar_rule(lhs: Quantity, statements: list[Statement]) -> Statement:
+def scalar_rule(lhs: Quantity, statements: list[Statement]) -> Statement:
     """The line of the scalar form that gives `lhs`."""
     s = next(s for s in statements if (s.lhs.role, s.lhs.layer) == (lhs.role, lhs.layer))
     rhs = s.rhs
@@ -71,7 +71,7 @@ def chain_rule(
             for s in scalar
             if s.lhs.role in ("delta", "dunit") and s.lhs.layer > mark.layer - (s.lhs.role == "dunit")
         ]
-        lines = [_scalar_rule(gradient, scalar), _scalar_rule(backward.delta(own).entry(mark.unit), scalar)]
+        lines = [scalar_rule(gradient, scalar), scalar_rule(backward.delta(own).entry(mark.unit), scalar)]
         return lines + later[::-1]
     objective = backward.scalar_of("objective" if c.objective else "loss", links)
     derivatives, values = [], []
@@ -79,7 +79,7 @@ def chain_rule(
         end = path[-1][1]
         whole = last.joint or backward.cancels(last, loss)  # the output's error term stays in one piece
         error = (
-            _scalar_rule(backward.delta(last).entry(end), scalar).rhs
+            scalar_rule(backward.delta(last).entry(end), scalar).rhs
             if not last.joint or backward.cancels(last, loss)
             else backward.delta(last).entry(end)
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from symnet.typeset.prose import Prose, Table, say
+from symnet.typeset.prose import Prose, Styled, Table, say
 from symnet.typeset.tree import Line
 
 
@@ -17,6 +17,7 @@ class Paragraph:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[Prose]
+    lettered: bool = False  # (a), (b), …
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Document:
     title: str
     sections: Sequence[Section]
     about: dict[str, str] = field(default_factory=dict)  # author, course and date
+    opening: Sequence[Block] = ()  # before the first section
+    outline: bool = True
 
     @property
     def figures(self) -> list[Figure]:
@@ -91,7 +94,7 @@ def fixed(lines: list[Line]) -> Math:
 
 
 def flowed(blocks: Sequence[Block]) -> list[Block]:
-    """For the page: the short lines of a slide run on as one paragraph."""
+    """For the page: the short lines of a slide run on as one paragraph, up to one that opens with a label."""
     out: list[Block] = []
     for block in blocks:
         if (
@@ -99,6 +102,7 @@ def flowed(blocks: Sequence[Block]) -> list[Block]:
             and out
             and isinstance(last := out[-1], Paragraph)
             and str(last.text[-1]).endswith(".")
+            and not isinstance(block.text[0], Styled)
         ):
             out[-1] = Paragraph((*last.text, " ", *block.text))
         else:

@@ -11,7 +11,7 @@ from symnet.documents.lessons import LESSONS, OPENING
 from symnet.documents.publish import Progress, figure_files, publish
 from symnet.documents.script import script_files
 from symnet.documents.subject import Subject
-from symnet.formats.network_file import load
+from symnet.formats.network_file import read_network
 from symnet.model.errors import TooLarge
 from symnet.model.network import Network, shape_name
 from symnet.numeric.report import Report
@@ -90,7 +90,7 @@ def network_files(
 def course_files(
     lec: Lecture, numbers: Sequence[int], about: dict[str, str], own: Path | None, progress: Progress
 ) -> dict[str, bytes]:
-    sections = _sections(lec, [(n, load(LESSONS[n].example)) for n in numbers], progress)
+    sections = _sections(lec, [(n, read_network(LESSONS[n].example)) for n in numbers], progress)
     points = [say(LESSONS[n].summary) for n in numbers]
     summary = Section("summary", "Summary", [Part("Summary", [Bullets(points)])])
     return publish(

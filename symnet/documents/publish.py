@@ -53,13 +53,18 @@ def _sections(document: Document, writer: Writer, slides: dict[int, Any] | None)
     return sections
 
 
-def source(document: Document, template: str, own: Path | None, slides: dict[int, Any] | None = None) -> str:
-    """One template, such as "notes.tex", filled."""
+def source(
+    document: Document, template: str, own: Path | None, slides: dict[int, Any] | None = None, stem: str = ""
+) -> str:
+    """One template, such as "notes.tex", filled. `stem` names the file, if the template does not."""
     writer = WRITERS[template.rpartition(".")[2]]
     about = {key: writer.text(document.about.get(key, "")) for key in ("author", "course", "date")}
     variables: dict[str, Any] = {
         "title": writer.text(document.title),
         **about,
+        "file": stem or template.partition(".")[0],
+        "outline": document.outline and len(document.sections) > 2,
+        "opening": writer.blocks(flowed(document.opening)),
         "sections": _sections(document, writer, slides),
     }
     if writer.format == "latex":
@@ -81,7 +86,9 @@ def pdf(
     text = source(document, f"{name}.typ", own, slides)
     try:
         return engine.compile_typst(
-            text, "pdf", {n: data for n, data in files.items() if n.endswith(".pdf") and "/" in n}
+            text,
+            "pdf",
+            {n: data for n, data in files.items() if n.startswith("figures/") and n.endswith(".pdf")},
         )
     except typst.TypstError as error:
         raise SymnetError(

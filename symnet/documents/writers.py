@@ -3,8 +3,9 @@
 Templates hold the rest of the file.
 """
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, repeat
+from string import ascii_lowercase
 
 from symnet.documents.blocks import Block, Bullets, Code, Figure, Math, Paragraph
 from symnet.documents.slides import EM, WIDTH, Slide
@@ -15,6 +16,10 @@ from symnet.typeset.typst import quoted
 # The text block of the notes: A4 with 25 mm margins, in 11 pt type.
 NOTES_WIDTH, NOTES_HEIGHT, NOTES_EM = 450.0, 560.0, 11.0
 _TABLE_ROWS = 32  # a longer table is cut, so that a page can break between the pieces
+
+
+def _labels(pattern: str, lettered: bool) -> Iterator[str]:
+    return map(pattern.format, ascii_lowercase) if lettered else repeat("")
 
 
 class Writer:
@@ -31,8 +36,8 @@ class Writer:
         match block:
             case Paragraph(text):
                 return self.text(text)
-            case Bullets(items):
-                return self.bullets([self.text(item) for item in items])
+            case Bullets(items, lettered):
+                return self.bullets([self.text(item) for item in items], lettered)
             case Math():
                 return PRINTERS[self.format](block.lines(ems))
             case Table(header, rows, align):
@@ -46,8 +51,10 @@ class Writer:
             block, min(1.0, NOTES_WIDTH / block.width, NOTES_HEIGHT / block.height) * block.width
         )
 
-    def bullets(self, items: list[str]) -> str:
-        return "\n".join(f"- {item}" for item in items)
+    def bullets(self, items: list[str], lettered: bool) -> str:
+        return "\n".join(
+            f"- {label}{item}" for label, item in zip(_labels("({}) ", lettered), items, strict=False)
+        )
 
     def centred(self, body: str) -> str:
         return body
@@ -69,6 +76,24 @@ class MarkdownWriter(Writer):
         return f"![](figures/{figure.name}.svg)\n\n{self.text(figure.caption)}"
 
 
+class HtmlWriter(Writer):
+    """With mathematics for MathJax."""
+
+    format = "html"
+    between = "\n"
+
+    def __init__(self, figure_folder: str) -> None:
+        self.figure_folder = figure_folder
+
+    def block(self, block: Block, ems: float) -> str:
+        inner = super().block(block, ems)
+        return inner if isinstance(block, Table) else f"<p>{inner}</p>"
+
+    def figure(self, figure: Figure, width: float) -> str:
+        source, words = f"{self.figure_folder}{figure.name}.png", self.text(figure.caption)
+        return f'<img src="{source}" alt="{words}" width="{1.5 * width:.0f}" style="max-width:100%">'
+
+
 class LatexWriter(Writer):
     format = "latex"
 
@@ -85,8 +110,11 @@ class LatexWriter(Writer):
             )
         return out
 
-    def bullets(self, items: list[str]) -> str:
-        return "\n".join([r"\begin{itemize}", *(rf"  \item {item}" for item in items), r"\end{itemize}"])
+    def bullets(self, items: list[str], lettered: bool) -> str:
+        lines = (
+            rf"  \item{label} {item}" for label, item in zip(_labels("[({})]", lettered), items, strict=False)
+        )
+        return "\n".join([r"\begin{itemize}", *lines, r"\end{itemize}"])
 
     def centred(self, body: str) -> str:
         return f"\\begin{{center}}\n{body}\n\\end{{center}}"
@@ -128,6 +156,11 @@ class LatexWriter(Writer):
 
 class TypstWriter(Writer):
     format = "typst"
+
+    def bullets(self, items: list[str], lettered: bool) -> str:
+        if not lettered:
+            return super().bullets(items, lettered)
+        return f'#enum(numbering: "(a)", spacing: 0.9em, {", ".join(f"[{item}]" for item in items)})'
 
     def centred(self, body: str) -> str:
         return f"#align(center)[{body}]"

@@ -54,7 +54,7 @@ def _chosen(drawing: Drawing, kind: str) -> Scene:
         )
         if scene and (scale_to_fit(scene) > TIDY_SCALE or kind == "neuron"):
             return scene
-    for weights in ("matrices", "none"):
+    for weights in ["matrices"] * drawing.shapes + ["none"]:
         scene = _attempt(replace(drawing, weights=weights), kind, _MOST_LABELS)
         assert scene is not None
         if FONT * scale_to_fit(scene) >= LEGIBLE:

@@ -43,6 +43,7 @@ class Drawing:
     max_units: int = 8
     highlight: Highlight | None = None
     found: Mapping[tuple[str, int], Vector] = field(default_factory=dict)  # the values for one input
+    shapes: bool = True  # where edges get no labels, the matrices may be labelled
     only_marked: bool = False  # label the highlighted edges alone
     edge_values: Mapping[Quantity, Any] | None = None  # shown in place of the weights' own values
 

@@ -110,7 +110,7 @@ class _Layout:
             if caption.side == "on" and caption.at == c + 0.5
         ]
         bridge = all(wire.faded and "dots" in (wire.tail.role, wire.head.role) for wire in self.gaps[c])
-        steepness = 0.4 if self.scene.upward or bridge else 1.15 if manner.tilted else 0.75
+        steepness = 0.4 if bridge else 1.15 if manner.tilted else 0.75
         on += [
             self.extent(wire.label)[0] + (36 if self.scene.upward else 44)
             for wire in self.gaps[c]

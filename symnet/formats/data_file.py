@@ -99,6 +99,11 @@ def _rows(text: str) -> tuple[str, list[Row]]:
     )
     bare = re.sub(r'"[^"]*"', "0", last).strip(" ")
     separator = next((s for s in "\t;|, " if s in bare), ",")
+    # A line that starts with "# " is a comment, unless it names the columns, as np.savetxt does.
+    width = len(re.split(" +" if separator == " " else re.escape(separator), bare))
+    text = re.sub(
+        r"(?m)^# +(.*)", lambda m: m[1] * (separator != " " and m[1].count(separator) + 1 == width > 1), text
+    )
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
@@ -113,15 +118,8 @@ def _body(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
     """The header, if any, and the data. Titles above them are passed over."""
 
     def is_data(cells: list[str]) -> bool:
-        return any(map(_is_number, cells)) or all(
-            _MISSING.fullmatch(cell) and cell[:2] != "# " for cell in cells
-        )
+        return any(map(_is_number, cells)) or all(map(_MISSING.fullmatch, cells))
 
-    rows = [
-        (line, cells)
-        for line, cells in rows
-        if not cells[0].startswith("# ") or (all(cells[1:]) and len(cells) > 1)
-    ]
     start = next((n for n, (_, cells) in enumerate(rows) if is_data(cells)), None)
     if start is None:
         raise SymnetError("there are no rows of numbers. Give one example a line, as CSV.")

@@ -14,16 +14,13 @@ from symnet.model.network import Network, example_of, layers_of, target_of
 from symnet.model.numbers import Numbers
 
 _ABOUT = ("title", "notation", "input_names", "output_names", "example", "target")
-_LAYER_KEYS = ("units", "activation", "weights", "bias")
+_LAYER_KEYS = ("units", "activation", "dtype", "weights", "bias")
+_SINGLE = 'dtype = "float32"  # each weight and bias stands for the nearest float32'
 _SIZES = re.compile(r"\d{1,18}(\s*[-–,x×]\s*\d{1,18})*")
 
 
-def load(source: PathLike) -> Network:
-    """A network from sizes (``"1-3-3-1"``), a network file, or an example's name.
-
-    >>> load("xor").sizes, load("784-128-10").parameter_count
-    ((2, 2, 1), 101770)
-    """
+def read_network(source: PathLike) -> Network:
+    """From sizes, a network file, or an example's name."""
     if isinstance(source, str) and _SIZES.fullmatch(source.strip()):
         with place(brief(source)):
             return Network([int(size) for size in re.findall(r"\d+", source)])
@@ -38,7 +35,7 @@ def load(source: PathLike) -> Network:
                     f"such as 1-3-3-1, a network file, or an example: {', '.join(shipped.names('network'))}."
                 ) from None
     with place(str(source)):
-        return _from_table(parse_toml(read_text(path), ["inputs", "layer", *_ABOUT]), path.parent)
+        return _from_table(parse_toml(read_text(path), ["inputs", "dtype", "layer", *_ABOUT]), path.parent)
 
 
 def _from_table(table: dict[str, Any], folder: Path) -> Network:
@@ -46,7 +43,7 @@ def _from_table(table: dict[str, Any], folder: Path) -> Network:
         raise SymnetError("the number of inputs is missing. Add a line such as inputs = 2 before the layers.")
     if not isinstance(table.get("layer"), list) or not table["layer"]:
         raise SymnetError("there are no layers. Start each with the line [[layer]], in double brackets.")
-    sizes, activations, weights, biases = [table["inputs"]], [], [], []
+    sizes, activations, weights, biases, dtypes = [table["inputs"]], [], [], [], []
     for number, given in enumerate(table["layer"], 1):
         with place(f"layer {number}"):
             for key in set(given) & {"inputs", *_ABOUT} if isinstance(given, dict) else ():
@@ -58,12 +55,13 @@ def _from_table(table: dict[str, Any], folder: Path) -> Network:
         activations.append(layer.get("activation", "linear" if number == len(table["layer"]) else "relu"))
         weights.append(layer.get("weights"))
         biases.append(layer.get("bias", True))
+        dtypes.append(layer.get("dtype", table.get("dtype", "float64")))
     about = {key: table[key] for key in _ABOUT if key in table}
     if shipped.is_path(about.get("notation")):
         about["notation"] = os.path.abspath(folder / about["notation"])
     elif "notation" in about:
         about["notation"] = choose(about["notation"], shipped.names("notation"), "notation")
-    return Network(sizes, activations, weights, biases, **about)
+    return Network(sizes, activations, weights, biases, dtype=dtypes, **about)
 
 
 def _units(layer: dict[str, Any]) -> int:
@@ -84,6 +82,7 @@ def network_text(net: Network, folder: Path) -> str:
     notation = net.notation
     if notation and shipped.is_path(notation):
         notation = Path(os.path.relpath(notation, folder)).as_posix()
+    all_single = all(layer.single for layer in layers)
     example, target = example_of(net), target_of(net)
     lines = [
         "# A symnet network. Edit it, then run: symnet build FILE -o DIR",
@@ -91,6 +90,7 @@ def network_text(net: Network, folder: Path) -> str:
         _optional("title", net.title, '"My network"'),
         _optional("notation", notation, '"prince"  # see: symnet list'),
         f"inputs = {net.sizes[0]}",
+        *[_SINGLE] * all_single,
         _optional("input_names", net.input_names, "[...]  # one for each input"),
         _optional("output_names", net.output_names, "[...]  # one for each output"),
         f"example = {_row(example)}" if example else "# example = [...]  # the input to work through",
@@ -105,6 +105,7 @@ def network_text(net: Network, folder: Path) -> str:
                 "[[layer]]",
                 f"units = {layer.units}",
                 f"activation = {_activation(layer.activation)}",
+                *[_SINGLE] * (layer.single and not all_single),
             ]
         shape = f'{layer.units}×{layer.sources}: one row per unit; numbers, or fractions such as "1/6"'
         if layer.weights:
@@ -133,7 +134,7 @@ def _row(numbers: Numbers, *row: int) -> str:
         fraction = numbers.fractions.get((*row, i))
         return repr(value).removesuffix(".0") if fraction is None else f'"{fraction}"'
 
-    return "[" + ", ".join(spell(i, value) for i, value in enumerate(numbers.floats[row].tolist())) + "]"
+    return "[" + ", ".join(spell(i, value) for i, value in enumerate(numbers.spelled(*row).tolist())) + "]"
 
 
 def _activation(activation: Activation) -> str:

@@ -1,6 +1,6 @@
 """The network: sizes, activations and, optionally, exact numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from symnet.model.activations import Activation, as_activation
-from symnet.model.errors import SymnetError, TooLarge, brief, count, place, whole
+from symnet.model.errors import SymnetError, TooLarge, brief, choose, count, place, whole
 from symnet.model.numbers import Floats, Numbers
 
 MAX_UNITS = 100_000
 MAX_LAYERS = 500
 MAX_PARAMETERS = 20_000_000
 MAX_TEXT = 200
+# How a notebook shows a network, by media type. The packages that can draw one fill this in.
+NOTEBOOK_VIEWS: dict[str, Callable[["Network"], str]] = {}
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Layer:
         return self.units * (self.sources + self.has_bias)
 
     @property
+    def single(self) -> bool:
+        return bool(self.weights and self.weights.single and (self.bias is None or self.bias.single))
+
+    @property
     def has_numbers(self) -> bool:
         return self.weights is not None and (self.bias is not None or not self.has_bias)
 
@@ -45,6 +51,7 @@ class Network:
     `sizes` counts the inputs, then the units of each layer. `activations`, `weights` and `biases`
     have one item per layer. A layer's weights have one row per unit of that layer. A bias is a list
     of numbers, True (symbols), or False or None (the layer has none); ``biases=False`` removes all.
+    With ``dtype="float32"``, each number stands for the nearest float32, and prints as its short decimal.
 
     >>> Network([1, 3, 3, 1])
     <Network 1-3-3-1: relu, relu, linear; symbols only>
@@ -67,6 +74,7 @@ class Network:
         weights: Sequence[Any] | None = None,
         biases: Sequence[Any] | bool | None = None,
         *,
+        dtype: str | Sequence[str] = "float64",
         title: str | None = None,
         notation: str | None = None,
         input_names: Sequence[str] | None = None,
@@ -87,12 +95,15 @@ class Network:
             ),
             _per_layer([None] * depth if weights is None else weights, "weights", depth),
             _per_layer(biases, "biases", depth),
+            _per_layer([dtype] * depth if isinstance(dtype, str) else dtype, "dtype", depth),
             strict=True,
         )
         layers = []
-        for number, ((sources, units), activation, matrix, bias) in enumerate(given, 1):
+        for number, ((sources, units), activation, matrix, bias, precision) in enumerate(given, 1):
             with place(f"layer {number}"):
-                layers.append(_layer(sources, units, as_activation(activation), matrix, bias))
+                layers.append(
+                    _stored_as(precision, _layer(sources, units, as_activation(activation), matrix, bias))
+                )
         _check_names_differ(layers)
         vars(self).update(
             _layers=tuple(layers),
@@ -165,6 +176,9 @@ class Network:
             bias = Numbers(rng.normal(0, spread, layer.units)) if layer.has_bias else None
             layers.append(replace(layer, weights=weights, bias=bias))
         return with_layers(self, layers)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        return {media: view(self) for media, view in NOTEBOOK_VIEWS.items()}
 
     def __repr__(self) -> str:
         names = ", ".join(activation.name for activation in self.activations)
@@ -298,6 +312,16 @@ def _layer(sources: int, units: int, activation: Activation, matrix: Any, given_
             f"the bias has {found}, but the layer has {count(units, 'unit')}. Give one for each."
         )
     return Layer(sources, units, activation, True, weights, bias)
+
+
+def _stored_as(dtype: object, layer: Layer) -> Layer:
+    if choose(dtype, ["float64", "float32"], "dtype") == "float64":
+        return layer
+    weights, bias = (
+        layer.weights and layer.weights.as_single("weights"),
+        layer.bias and layer.bias.as_single("bias"),
+    )
+    return replace(layer, weights=weights, bias=bias)
 
 
 def _check_names_differ(layers: Sequence[Layer]) -> None:

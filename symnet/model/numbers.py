@@ -38,12 +38,20 @@ def exact(value: object) -> Fraction:
     raise SymnetError(f"{brief(value)} is not a finite number. Write one such as 2, -0.5 or 1/6.")
 
 
+def shortest(values: Any) -> Floats:
+    """Each float32 among `values` as the short decimal that rounds to it: 0.1, not 0.10000000149011612."""
+    with np.errstate(over="ignore"):
+        short = np.asarray(values, dtype=np.float32).astype(str).astype(np.float64)
+        return np.where(short.astype(np.float32).astype(np.float64) == values, short, values)
+
+
 @dataclass(frozen=True, eq=False)
 class Numbers:
     """An array of exact numbers, held as float64 plus the few entries that no float spells."""
 
     floats: Floats
     fractions: Mapping[tuple[int, ...], Fraction] = field(default_factory=dict)
+    single: bool = False  # every entry is a float32
 
     def __post_init__(self) -> None:
         self.floats.flags.writeable = False
@@ -78,11 +86,22 @@ class Numbers:
         at = tuple(map(int, at))
         return self.fractions.get(at) or Fraction(Decimal(repr(self.floats.item(at))))
 
+    def as_single(self, what: str) -> "Numbers":
+        with np.errstate(over="ignore"):
+            rounded = self.floats.astype(np.float32).astype(np.float64)
+        if not np.isfinite(rounded).all():
+            raise SymnetError(f"a number in the {what} is too large for float32. Remove the dtype.")
+        return Numbers(rounded, single=True)
+
+    def spelled(self, *row: int) -> Floats:
+        """The entries, or one row of them, as the shortest decimals that stand for them."""
+        return shortest(self.floats[row]) if self.single else self.floats[row]
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Numbers)
             and np.array_equal(self.floats, other.floats)
-            and self.fractions == other.fractions
+            and (self.fractions, self.single) == (other.fractions, other.single)
         )
 
     def __hash__(self) -> int:

@@ -7,7 +7,7 @@ from symnet.derive.chain import chain
 from symnet.model.activations import Activation, Z, is_linear, kind_of, settings
 from symnet.model.errors import SymnetError
 from symnet.model.network import Network, completed, has_numbers, layers_of
-from symnet.model.numbers import Floats
+from symnet.model.numbers import Floats, Numbers
 
 _INLINE_PARAMETERS = 60  # a larger network's listing draws its weights
 _LINE = 78
@@ -46,19 +46,18 @@ def _numpy_source(activation: Activation) -> str:
     return source.replace("numpy.", "np.")
 
 
-def _array(name: str, values: Floats) -> str:
+def _array(name: str, numbers: Numbers, transposed: bool = False) -> str:
     def row(numbers: Floats) -> str:
         return "[" + ", ".join(repr(v).removesuffix(".0") for v in numbers.tolist()) + "]"
 
-    opening = f"{name} = np.array("
+    values = numbers.spelled().T if transposed else numbers.spelled()
+    opening = f"{name} = np.float32(" if numbers.single else f"{name} = np.array("
     if values.ndim == 1:
         return f"{opening}{row(values)})"
     one_line = f"{opening}[{', '.join(map(row, values))}])"
-    return (
-        one_line
-        if len(one_line) <= _LINE
-        else opening + "[" + f",\n{' ' * (len(opening) + 1)}".join(map(row, values)) + "])"
-    )
+    if len(one_line) <= _LINE:
+        return one_line
+    return opening + "[" + f",\n{' ' * (len(opening) + 1)}".join(map(row, values)) + "])"
 
 
 def shows_own_weights(net: Network, rows: bool) -> bool:
@@ -72,8 +71,8 @@ def _own_weights(net: Network, rows: bool) -> list[str]:
     lines = []
     for k, layer in enumerate(layers_of(net), 1):
         assert layer.weights is not None
-        lines.append(_array(f"W{k}", layer.weights.floats.T if rows else layer.weights.floats))
-        lines += [_array(f"b{k}", layer.bias.floats)] if layer.bias else []
+        lines.append(_array(f"W{k}", layer.weights, rows))
+        lines += [_array(f"b{k}", layer.bias)] if layer.bias else []
     return lines
 
 

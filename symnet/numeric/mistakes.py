@@ -4,27 +4,35 @@ set as wrong answers."""
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import sympy
+from sympy import Expr
 
-from symnet.derive.chain import chain
+from symnet.derive.chain import Convention, Link, chain
+from symnet.derive.forward import SOURCE, unit_sum
 from symnet.model.activations import Activation, is_linear
 from symnet.model.losses import Loss
 from symnet.model.network import Layer, Network, layers_of, with_layers
-from symnet.model.nodes import Quantity, Statement, Transposed
+from symnet.model.nodes import Applied, Minus, Nonlinearity, Quantity, Statement, Terms, Transposed
 from symnet.model.numbers import Floats, Numbers
 from symnet.numeric.compile import Compiled, kernel_of, parameters
 from symnet.numeric.gradients import Backward, batch_statements
 
+TRANSPOSED = "transposed weights"
+MISSING_BIAS = "a missing bias"
+FLIPPED_SIGN = "a flipped sign"
+MISSING_ACTIVATION = "a missing activation"
+EXTRA_ACTIVATION = "an extra activation"
+FORMULA_MISTAKES = (TRANSPOSED, MISSING_BIAS, FLIPPED_SIGN, MISSING_ACTIVATION, EXTRA_ACTIVATION)
 _MOST_LAYERS = 12  # of a deeper network, only the first and last few are tried one by one
 
 
 @dataclass(frozen=True)
 class Mistake:
-    name: str  # the kind, such as "a missing bias"
+    name: str  # the kind, such as MISSING_BIAS
     words: str  # what was done, and where
-    # Outputs of (x), or gradients of (x, y) with weights and biases alternating.
-    compute: Callable[..., list[Floats]]
+    compute: Callable[..., Any]  # what comes of it: the outputs of (x), say, or the gradients of (x, y)
 
 
 def _places(layers: list[int]) -> list[tuple[str, list[int]]]:
@@ -51,14 +59,14 @@ def wrong_networks(net: Network) -> Iterator[tuple[str, str, Network]]:
     biased = [k for k, layer in layers.items() if layer.bias]
     curved = [k for k, layer in layers.items() if not is_linear(layer.activation)]
     for where, chosen in _places([k for k, layer in layers.items() if layer.units == layer.sources > 1]):
-        yield "transposed weights", f"the weight matrix is transposed in {where}", altered(chosen, transposed)
+        yield TRANSPOSED, f"the weight matrix is transposed in {where}", altered(chosen, transposed)
     for where, chosen in _places(biased):
-        yield "a missing bias", f"the bias is left out in {where}", altered(chosen, bias_times(0))
-        yield "a flipped sign", f"the bias is subtracted in {where}", altered(chosen, bias_times(-1))
+        yield MISSING_BIAS, f"the bias is left out in {where}", altered(chosen, bias_times(0))
+        yield FLIPPED_SIGN, f"the bias is subtracted in {where}", altered(chosen, bias_times(-1))
     hidden = [k for k in curved if k < len(layers)]
     for where, chosen in _places(curved) + [("every hidden layer", hidden)] * (1 < len(hidden) < len(curved)):
         yield (
-            "a missing activation",
+            MISSING_ACTIVATION,
             f"the activation is left out in {where}",
             altered(chosen, lambda layer: replace(layer, activation=Activation("linear"))),
         )
@@ -70,17 +78,45 @@ def wrong_networks(net: Network) -> Iterator[tuple[str, str, Network]]:
             ]
         ):
             words = f"{extra.name} is applied in layer {k}, which is linear"
-            yield "an extra activation", words, altered([k], partial(replace, activation=extra))
+            yield EXTRA_ACTIVATION, words, altered([k], partial(replace, activation=extra))
+
+
+def wrong_formulas(
+    links: list[Link], link: Link, i: int, c: Convention, computable: bool = False
+) -> Iterator[tuple[str, str, Expr]]:
+    """The same mistakes in unit i's equation; under softmax, in its sum.
+
+    `computable` keeps indices in range.
+    """
+    total = unit_sum(link, i, c)
+
+    def finished(wrong: Expr) -> Expr:
+        return wrong if link.joint else link.activate(wrong)
+
+    if min(link.units, link.sources) > 1 and (link.units == link.sources or not computable):
+        swap = {link.weights.entry(i, SOURCE): link.weights.entry(SOURCE, i)}
+        yield TRANSPOSED, "the two indices of each weight are swapped", finished(total.xreplace(swap))
+    if link.bias is not None:
+        bias = link.bias.entry(i)
+        yield MISSING_BIAS, "the bias is left out", finished(Terms(*(a for a in total.args if a != bias)))
+        yield FLIPPED_SIGN, "the bias is subtracted", finished(total.xreplace({bias: Minus(bias)}))
+    if link.linear or link.joint:
+        usual = next(
+            (k.function for k in links if not (k.linear or k.joint)), Nonlinearity(Activation("relu"), 1)
+        )
+        yield EXTRA_ACTIVATION, "an activation is applied where none belongs", Applied(usual, total)
+    else:
+        yield MISSING_ACTIVATION, "the activation is left out", total
 
 
 def forward_mistakes(net: Network) -> Iterator[Mistake]:
     for name, words, wrong in wrong_networks(net):
         yield Mistake(name, words, lambda x, wrong=wrong: [Compiled(wrong)(x)])
-    yield Mistake("a flipped sign", "the output has the wrong sign", lambda x: [-Compiled(net)(x)])
+    yield Mistake(FLIPPED_SIGN, "the output has the wrong sign", lambda x: [-Compiled(net)(x)])
     last = net.activations[-1]
     if not is_linear(last):
         yield Mistake(
-            "an extra activation",
+            EXTRA_ACTIVATION,
             f"{last.name} is applied twice to the output",
             lambda x: [kernel_of(last)(Compiled(net)(x).T).T],
         )
@@ -101,11 +137,11 @@ def gradient_mistakes(net: Network, loss: Loss, mean: bool) -> Iterator[Mistake]
     def scaled(factor: Callable[[Floats], float]) -> Callable[..., list[Floats]]:
         return lambda x, y: [g * factor(x) for g in gradients(x, y)]
 
-    def rewritten(swap: dict[sympy.Expr, sympy.Expr]) -> Callable[..., list[Floats]]:
+    def rewritten(swap: dict[Expr, Expr]) -> Callable[..., list[Floats]]:
         return lambda x, y: gradients(x, y, net, [replace(s, rhs=s.rhs.xreplace(swap)) for s in statements])
 
     yield Mistake(
-        "a flipped sign",
+        FLIPPED_SIGN,
         "the sign is flipped: this is the direction of descent, not the gradient",
         scaled(lambda _: -1),
     )
@@ -144,7 +180,7 @@ def gradient_mistakes(net: Network, loss: Loss, mean: bool) -> Iterator[Mistake]
             Transposed(links[k - 1].weights): Transposed(Transposed(links[k - 1].weights)) for k in chosen
         }
         yield Mistake(
-            "transposed weights",
+            TRANSPOSED,
             f"the error goes back through the weights of {where} without a transpose",
             rewritten(swap),
         )
@@ -156,11 +192,11 @@ def gradient_mistakes(net: Network, loss: Loss, mean: bool) -> Iterator[Mistake]
         return [g * (g.ndim == 2) for g in gradients(x, y)]
 
     yield Mistake(
-        "transposed weights",
+        TRANSPOSED,
         "each weight gradient is transposed; it needs one row per receiving unit",
         flipped,
     )
-    yield Mistake("a missing bias", "the biases get no gradient", unbiased)
+    yield Mistake(MISSING_BIAS, "the biases get no gradient", unbiased)
     for name, words, wrong in wrong_networks(net):
         if not loss.partner or wrong.activations[-1] == net.activations[-1]:
             yield Mistake(

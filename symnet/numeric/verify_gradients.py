@@ -98,18 +98,30 @@ def _precise(expr: Expr) -> Callable[..., Any]:
     return sympy.lambdify([OUTPUT, TARGET] if expr.has(OUTPUT) else [Z], expr, "mpmath")
 
 
+@lru_cache(maxsize=1024)
+def _sealed(expr: Expr) -> Callable[[Expr], Expr]:
+    """`expr` as a function whose inside SymPy sees only to differentiate it. Asking whether nested
+    exponentials are real or zero is what makes `diff` take minutes."""
+
+    def value(_: type, z: Expr) -> Expr | None:
+        return expr.xreplace({Z: z}).evalf(DIGITS) if z.is_Number else None
+
+    def slope(call: Expr, _: int = 1) -> Expr:
+        return _sealed(expr.diff(Z))(call.args[0])
+
+    return type(str(expr), (sympy.Function,), {"eval": classmethod(value), "fdiff": slope})
+
+
 def _activated(link: Link, at: Floats, z: Sequence[Any], precise: bool) -> list[Any]:
-    """The layer's units from `z`, in mpmath or as SymPy expressions, in the cases that hold `at`
-    those floats."""
+    """The layer's units from `z`, in mpmath or in SymPy, in the cases that hold `at` those floats."""
     assert link.activation is not None
+    function = _precise if precise else _sealed
     if link.joint:
-        powers = [(mpmath.exp if precise else sympy.exp)(value) for value in z]
-        total = sum(powers)
-        return [power / total for power in powers]
-    cases = [_branch(link.activation, near) for near in at.tolist()]
+        powers = list(map(function(sympy.exp(Z)), z))
+        share = function(1 / Z)(sum(powers))
+        return [power * share for power in powers]
     return [
-        _precise(case)(value) if precise else case.xreplace({Z: value})
-        for case, value in zip(cases, z, strict=True)
+        function(_branch(link.activation, near))(value) for near, value in zip(at.tolist(), z, strict=True)
     ]
 
 

@@ -10,6 +10,7 @@ from symnet.typeset.tree import Line, Node
 # An article at 10 pt is 34.5 em wide, and a 16:9 Beamer slide 36 em.
 PAGE_WIDTH = 33.0
 _MOST_INDENTS = 3
+_BREAKABLE_TIMES = tree.Sign("×", "plain")
 
 
 @dataclass
@@ -35,12 +36,14 @@ def _opened(node: Node, room: float) -> Iterator[Node]:
 
 
 def _pieces(node: Node, room: float) -> list[_Piece]:
-    """Lines break before +, − and relations, and after commas."""
+    """Lines break before +, −, ⊙ and relations, and after commas."""
     pieces, depth = [_Piece([], 0)], 0
     for item in _opened(node, room - 5):
         last = pieces[-1].items[-1] if pieces[-1].items else None
         relation = isinstance(item, tree.Sign) and item.kind == "relation"
-        if last and (relation or item in (tree.PLUS, tree.MINUS) or last == tree.COMMA):
+        if last and (
+            relation or item in (tree.PLUS, tree.MINUS, tree.ODOT, _BREAKABLE_TIMES) or last == tree.COMMA
+        ):
             pieces.append(_Piece([], 0 if relation else min(depth + 1, _MOST_INDENTS)))
         pieces[-1].items.append(item)
         pieces[-1].width += width(item)
@@ -88,3 +91,16 @@ def broken(lines: list[Line], page_width: float) -> list[Line]:
         for line in lines
         for n, part in enumerate(_break(line.right, room))
     ]
+
+
+def with_product_signs(node: Node) -> Node:
+    """With a × between two matrices, so that a line can break there: the last resort."""
+    if isinstance(node, tree.Fence):
+        return tree.Fence(node.pair, with_product_signs(node.body))
+    if not isinstance(node, tree.Row):
+        return node
+    items: list[Node] = []
+    for item in node.items:
+        touching = isinstance(item, tree.Matrix) and bool(items) and isinstance(items[-1], tree.Matrix)
+        items += [*[_BREAKABLE_TIMES] * touching, with_product_signs(item)]
+    return tree.row(*items)

@@ -12,8 +12,8 @@ from symnet.model.activations import Z, elementary, is_linear
 from symnet.model.errors import TooLarge
 from symnet.model.nodes import GAP, Applied, Grid, Quantity, Statement
 from symnet.typeset import measure, pattern, tree
-from symnet.typeset.breaking import broken
-from symnet.typeset.latex import latex_display, markdown_display
+from symnet.typeset.breaking import broken, with_product_signs
+from symnet.typeset.latex import html_display, latex_display, markdown_display
 from symnet.typeset.lower import Lowering
 from symnet.typeset.measure import display_width
 from symnet.typeset.spelling import Speller, name_of
@@ -30,6 +30,7 @@ PRINTERS = {
     "latex": latex_display,
     "typst": typst_display,
     "markdown": markdown_display,
+    "html": html_display,
     "text": text_display,
 }
 GAP_LINE = Line(None, tree.VDOTS)
@@ -70,13 +71,16 @@ def display(statements: Sequence[Statement], lowering: Lowering, width: float, m
                 for i in getattr(line.right, "items", ())
             )
             if display_width(lines) <= width and not (split and max(sizes, default=0) > limit):
-                break
+                return lines
     if not lines:
         raise TooLarge(
             f"even with dots, one equation would have over {MAX_TERMS:,} symbols. "
             "Use the scalar or the compact form."
         )
-    return lines
+    signed = (
+        Line(line.left, with_product_signs(line.right)) for line in _lines(statements, lowering, 3, width)
+    )
+    return lines if display_width(lines) <= width else broken(list(signed), width)
 
 
 def shape_of(q: Quantity, speller: Speller) -> Node:

@@ -6,7 +6,7 @@ from typing import Any
 from symnet.derive import forward
 from symnet.model.errors import SymnetError
 from symnet.model.graph import Highlight, subgraph, visible
-from symnet.model.network import Network
+from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Quantity, Statement
 from symnet.typeset.breaking import broken
 from symnet.typeset.display import display, shapes
@@ -23,7 +23,7 @@ def notation_for(net: Network, notation: Any) -> Notation:
 
 def speller_for(net: Network, notation: Any, form: str = "scalar") -> Speller:
     links = forward.links_for(net, form)
-    return Speller(notation_for(net, notation), links)
+    return Speller(notation_for(net, notation), links, any(layer.single for layer in layers_of(net)))
 
 
 def form_statements(form: str, speller: Speller, values: bool = False) -> list[Statement]:

@@ -1,5 +1,7 @@
 """The math tree as LaTeX that needs amsmath and amssymb alone, and xcolor for colours."""
 
+import html
+
 from symnet.typeset import tree
 from symnet.typeset.measure import height
 from symnet.typeset.tree import Line, Node
@@ -179,6 +181,12 @@ def latex_display(lines: list[Line]) -> str:
 
 def markdown_display(lines: list[Line]) -> str:
     return f"$$\n\\begin{{aligned}}\n{MathJaxPrinter().lines(lines)}\n\\end{{aligned}}\n$$"
+
+
+def html_display(lines: list[Line]) -> str:
+    """On one line, since an editor may turn line ends into tags, which would cut the formula."""
+    body = " ".join(MathJaxPrinter().lines(lines).split())
+    return html.escape(rf"\[ \begin{{aligned}} {body} \end{{aligned}} \]", quote=False)
 
 
 _PDFLATEX_EXTRAS = "–—‘’“”„•†‡€™"

@@ -12,6 +12,7 @@ from symnet.derive.writing import Leaf
 from symnet.model import nodes
 from symnet.model.errors import SymnetError
 from symnet.model.nodes import Quantity
+from symnet.model.numbers import exact, shortest
 from symnet.typeset import pattern, tree
 from symnet.typeset.measure import height
 from symnet.typeset.numbers import DEFAULT_DIGITS, number_node
@@ -52,7 +53,13 @@ class Lowering:
         return self.lower(expr), self.rounded
 
     def _value(self, expr: Expr) -> Expr:
-        return self.leaf(expr) if isinstance(expr, Quantity) else expr
+        if not isinstance(expr, Quantity):
+            return expr
+        value = self.leaf(expr)
+        if self.speller.single and expr.role in ("weight", "bias") and value.is_Rational:
+            short = float(shortest(float(value)))
+            return value if short == float(value) else sympy.Rational(exact(short))
+        return value
 
     def _signed(self, expr: Expr) -> Signed:
         value = self._value(expr)
@@ -159,7 +166,7 @@ class Lowering:
                     else self._factor(a)
                     for a in expr.args
                 )
-                return tree.joined(parts, tree.Sign("⊙", "binary"))
+                return tree.joined(parts, tree.ODOT)
             case nodes.Dot():
                 return tree.joined(map(self.lower, expr.args), tree.CDOT)
             case nodes.Transposed():

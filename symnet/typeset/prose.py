@@ -1,5 +1,6 @@
 """Running text with mathematics in it, and tables of it, in each output format."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -54,6 +55,11 @@ def _markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>#|$&~@^])", r"\\\1", re.sub(r"\s", " ", text))
 
 
+def _html(text: str) -> str:
+    """MathJax finds no delimiter that a tag cuts in two."""
+    return re.sub(r"[\\$]", r"<span>\g<0></span>", html.escape(text))
+
+
 def _typst(text: str) -> str:
     return text if re.fullmatch(r"[A-Za-z ,]*", text) else f"#{quoted(text)};"
 
@@ -68,6 +74,12 @@ _SPELLINGS: dict[str, tuple[Callable[[str], str], Callable[[tree.Node], str], st
         '#text(font: "DejaVu Sans Mono", size: 0.8em)[%s];',
     ),
     "markdown": (_markdown, lambda node: f"${mathjax(node)}$", "*%s*", "`%s`"),
+    "html": (
+        _html,
+        lambda node: html.escape(rf"\({mathjax(node)}\)", quote=False),
+        "<em>%s</em>",
+        "<code>%s</code>",
+    ),
     "text": (str, inline, "%s", "%s"),
 }
 
@@ -152,6 +164,13 @@ class Table:
                     "table.hline(stroke: 0.8pt))",
                 ]
             )
+        if format == "html":
+            cells = [("th", head), *(("td", row) for row in rows)]
+            lines = (
+                "".join(f'<{tag} style="padding:0.2em 0.8em">{cell}</{tag}>' for cell in row)
+                for tag, row in cells
+            )
+            return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
         if format == "markdown":
             rule = [{"c": ":-:", "r": "--:"}.get(a, ":--") for a in self.align]
             return "\n".join("| " + " | ".join(row) + " |" for row in (head, rule, *rows))

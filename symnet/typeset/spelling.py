@@ -23,7 +23,8 @@ def name_of(activation: Activation) -> Node:
 
 
 class Speller:
-    def __init__(self, notation: Notation, links: list[Link]) -> None:
+    def __init__(self, notation: Notation, links: list[Link], single: bool = False) -> None:
+        self.single = single  # some weights are float32
         self.notation, self.links = notation, links
         self._last = links[-1].out.layer
         self._hidden = None if self._last == LAST else len(links) - 1

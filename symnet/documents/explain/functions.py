@@ -99,7 +99,7 @@ def big_number(s: Subject, n: int) -> tree.Node:
     return tree.joined(map(tree.Digits, f"{n:,}".split(",")), tree.THIN) if 10**4 <= n < 10**12 else s.cell(n)
 
 
-def count_blocks(s: Subject) -> list[Block]:
+def count_table(s: Subject) -> Table:
     rows: list[list[Prose]] = []
     layers = layers_of(s.net)
     for k in shown(len(layers), 8):
@@ -123,9 +123,11 @@ def count_blocks(s: Subject) -> list[Block]:
             ]
         )
     rows.append([say("total"), say(""), say(""), say("{}", big_number(s, s.net.parameter_count))])
-    blocks: list[Block] = [
-        Table([say("into"), say("weights"), say("biases"), say("parameters")], rows, "lllr")
-    ]
+    return Table([say("into"), say("weights"), say("biases"), say("parameters")], rows, "lllr")
+
+
+def count_blocks(s: Subject) -> list[Block]:
+    blocks: list[Block] = [count_table(s)]
     if found := regions(s.net):
         subject = "The function" if s.links[-1].linear else "Before its output activation, the function"
         blocks.append(

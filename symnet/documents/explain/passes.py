@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -10,9 +9,10 @@ import numpy as np
 from sympy import Expr
 
 from symnet.derive import backward, forward, paths
+from symnet.derive.chain import Link
 from symnet.derive.exact import Vector, exact_pass
 from symnet.derive.step import Rounding, Sheet, Step, entries_of, step
-from symnet.derive.writing import instances, written_out
+from symnet.derive.writing import instances, shown, written_out
 from symnet.documents.blocks import Block, Math, Part, line
 from symnet.documents.subject import Subject, fitted, require, require_close
 from symnet.model.graph import Highlight
@@ -89,9 +89,7 @@ def chain_rule_statements(s: Subject, loss: Loss, mark: Highlight) -> list[State
 
 def significant(digits: int) -> Rounding:
     def rounding(value: Fraction) -> Fraction:
-        shown = shown_value(value, digits, exact=False)
-        assert isinstance(shown, Decimal)
-        return Fraction(shown)
+        return Fraction(shown_value(value, digits, exact=False))
 
     return rounding
 
@@ -161,10 +159,29 @@ def worked_lines(
     return lines
 
 
-def _pass(s: Subject, sheet: Sheet, loss: Loss) -> list[Block]:
+def worked_layers(s: Subject, links: Sequence[Link], sheet: Sheet) -> list[Block]:
     c = replace(s.training, split=True)
-    layers = [worked_lines(s, forward.scalar([link], c), sheet) for link in s.links]
-    return [*map(fitted, layers), fitted(worked_lines(s, backward.loss_lines(s.links, c, loss, Each), sheet))]
+    return [fitted(worked_lines(s, forward.scalar([link], c), sheet)) for link in links]
+
+
+def _pass(s: Subject, sheet: Sheet, loss: Loss) -> list[Block]:
+    total = worked_lines(s, backward.loss_lines(s.links, s.training, loss, Each), sheet)
+    return [*worked_layers(s, s.links, sheet), fitted(total)]
+
+
+def error_terms(s: Subject, done: Step, down_to: int = 1) -> list[Block]:
+    """A display for each layer, from the output back: its slopes, then its error terms."""
+    scalar, blocks = list(backward.scalar(s.links, s.training, done.loss)), list[Block]()
+    for link in reversed(s.links[down_to - 1 :]):
+        k = link.out.layer
+        slopes = [
+            Statement(q, formula)
+            for q, formula in done.slopes.items()
+            if q.layer == k and q.at[0] in shown(link.units, s.max_units)
+        ]
+        own = [st for st in scalar if st.lhs.layer == k and st.lhs.role in ("delta", "dunit")]
+        blocks.append(fitted(worked_lines(s, [*slopes, *own], done.before)))
+    return blocks
 
 
 def _given(s: Subject, sheet: Sheet, wholes: Sequence[Quantity]) -> list[tree.Node]:
@@ -174,31 +191,12 @@ def _given(s: Subject, sheet: Sheet, wholes: Sequence[Quantity]) -> list[tree.No
 def step_parts(s: Subject, done: Step) -> list[Part]:
     before, after, links, c = done.before, done.after, s.links, s.training
     total = backward.scalar_of("loss", links)
-    scalar = [st for st in backward.scalar(links, c, done.loss) if st.lhs.role not in ("loss", "objective")]
-    errors: list[Block] = []
-    for link in reversed(links):
-        k = link.out.layer
-        slopes = [
-            Statement(q, formula)
-            for q, formula in done.slopes.items()
-            if q.layer == k and (link.units <= s.max_units or q.at[0] in (1, 2, link.units))
-        ]
-        own = [st for st in scalar if st.lhs.layer == k and st.lhs.role in ("delta", "dunit")]
-        errors.append(fitted(worked_lines(s, [*slopes, *own], before)))
-    wanted = {(f"d{q.role}", q.layer) for q in done.moved}
+    scalar, wanted = list(backward.scalar(links, c, done.loss)), [q.as_role(f"d{q.role}") for q in done.moved]
     gradients = [
         fitted(
-            worked_lines(
-                s,
-                [
-                    st
-                    for st in scalar
-                    if st.lhs.layer == k.out.layer and (st.lhs.role, st.lhs.layer) in wanted
-                ],
-                before,
-            )
+            worked_lines(s, [st for st in scalar if st.lhs.entry() in wanted and st.lhs.layer == k], before)
         )
-        for k in reversed(links)
+        for k in range(len(links), 0, -1)
     ]
 
     def update(whole: Quantity) -> Statement:
@@ -221,7 +219,7 @@ def step_parts(s: Subject, done: Step) -> list[Part]:
         Part(
             "Forward pass and loss", [line("Take {}." + notes, listed(given)), *_pass(s, before, done.loss)]
         ),
-        Part("Error terms", errors),
+        Part("Error terms", error_terms(s, done)),
         Part("Gradients", gradients),
         Part("New weights", [*[line("The biases are held fixed.")] * fixed, *updates]),
         Part(

@@ -27,20 +27,20 @@ def _hidden(net: Network) -> int:
     return len(net.sizes) - 2
 
 
-def _unit(net: Network, *activations: str) -> bool:
+def is_unit(net: Network, *activations: str) -> bool:
     return net.sizes[1:] == (1,) and net.activations[0].name in activations
 
 
-def _piecewise(net: Network) -> bool:
+def is_piecewise(net: Network) -> bool:
     return net.sizes[0] == 1 and _hidden(net) > 0 and all(leak_of(a) is not None for a in net.activations)
 
 
-def _curved(net: Network) -> bool:
+def is_curved(net: Network) -> bool:
     return not all(map(is_linear, net.activations))
 
 
 def _meets_xor(net: Network) -> bool:
-    fails = _unit(net, *_STEPS) and net.sizes[0] == 2
+    fails = is_unit(net, *_STEPS) and net.sizes[0] == 2
     return fails or (net.parameter_count < 40 and perceptron.solves_xor(net))
 
 
@@ -53,13 +53,13 @@ LESSONS = dict(
                    lambda net: _hidden(net) == 0,
                    "A perceptron is a weighted sum and a step."),
             Lesson("boundary", "The decision boundary", perceptron.boundary, "perceptron",
-                   lambda net: _unit(net, *_STEPS, "sigmoid") and net.sizes[0] <= 2000,
+                   lambda net: is_unit(net, *_STEPS, "sigmoid") and net.sizes[0] <= 2000,
                    "Its decision boundary is a line, or a hyperplane."),
             Lesson("rule", "The perceptron rule", perceptron.training_rule, "perceptron",
-                   lambda net: _unit(net, *_STEPS),
+                   lambda net: is_unit(net, *_STEPS),
                    "On an error, the rule moves the weights and the bias towards the right answer."),
             Lesson("regression", "Regression", perceptron.regression, "1-1",
-                   lambda net: _unit(net, "linear") and net.sizes[0] == 1 and layers_of(net)[0].has_bias,
+                   lambda net: is_unit(net, "linear") and net.sizes[0] == 1 and layers_of(net)[0].has_bias,
                    "Without the step, a unit fits a line to data."),
             Lesson("limits", "What one line cannot do", perceptron.limits, "xor",
                    _meets_xor,
@@ -77,19 +77,19 @@ LESSONS = dict(
                    lambda _: True,
                    "Rows or columns: the weights are transposed, and the results are equal."),
             Lesson("building", "Building a function", functions.building, "shallow",
-                   lambda net: _piecewise(net) and _curved(net) and has_numbers(net),
+                   lambda net: is_piecewise(net) and is_curved(net) and has_numbers(net),
                    "ReLU units build piecewise-linear functions."),
             Lesson("nonlinearity", "Why a nonlinearity", functions.nonlinearity, "mlp",
                    lambda net: _hidden(net) > 0,
                    "Without a nonlinearity, all layers collapse into one."),
             Lesson("approximation", "Universal approximation", functions.approximation, "shallow",
-                   lambda net: _piecewise(net) and _curved(net) and _hidden(net) == 1,
+                   lambda net: is_piecewise(net) and is_curved(net) and _hidden(net) == 1,
                    "Enough hidden units approximate any continuous function on a closed, bounded domain."),
             Lesson("deep", "Deep networks", networks.deep, "mlp",
                    lambda net: _hidden(net) > 1,
                    "Depth buys more linear regions for the same number of parameters."),
             Lesson("activations", "Activations", functions.activations, "mlp",
-                   _curved,
+                   is_curved,
                    "Start with ReLU in hidden layers, and fit the output's activation to the task."),
             Lesson("backpropagation", "Backpropagation", backpropagation.backpropagation, "backprop",
                    lambda net: why_no_gradients(net) is None,

@@ -16,7 +16,7 @@ from symnet.documents.lecture import Lecture, plot
 from symnet.documents.lessons import common
 from symnet.documents.subject import Subject, require, require_close
 from symnet.figures import curves, planes
-from symnet.formats.network_file import load
+from symnet.formats.network_file import read_network
 from symnet.model.errors import count
 from symnet.model.losses import LOSSES
 from symnet.model.network import Network, changed, has_numbers
@@ -322,7 +322,7 @@ def limits(lec: Lecture, given: Subject) -> list[Part]:
                 ],
             )
         )
-    solver = given if len(given.links) > 1 else lec.subject(load("xor"))
+    solver = given if len(given.links) > 1 else lec.subject(read_network("xor"))
     require(solves_xor(solver.net), "the network solves XOR")
     outputs = [worked_forward(solver, Numbers(row))[1].number(0) for row in xor.x]
     truth = Table(
@@ -346,7 +346,7 @@ def limits(lec: Lecture, given: Subject) -> list[Part]:
                 truth,
                 *(
                     [aside("Here the activation is ReLU, and an output above one half counts as class 1.")]
-                    * (solver.net == load("xor"))
+                    * (solver.net == read_network("xor"))
                 ),
                 regions,
             ],

@@ -1,0 +1,81 @@
+"""`symnet.exercises`: problem sheets, their solutions, an answer key and a Moodle question bank."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from symnet.api.documents import Written, about, own_templates
+from symnet.documents.exercises import chosen_questions, too_big, variant
+from symnet.documents.exercises.draws import fits_hand_work
+from symnet.documents.exercises.moodle import moodle_xml
+from symnet.documents.exercises.sheets import answer_key, document
+from symnet.documents.lecture import Lecture
+from symnet.documents.publish import figure_files, no_progress, pdf, source
+from symnet.figures.theme import load_theme
+from symnet.formats.files import PathLike, as_path
+from symnet.formats.folder import check_writable, write_folder
+from symnet.model.errors import SymnetError, SymnetWarning, brief, whole
+from symnet.model.network import Network, layers_of, shape_name
+from symnet.typeset.forms import notation_for
+from symnet.typeset.prose import say
+
+MAX_VARIANTS = 1_000
+_ALL_DIGITS = 12  # values are rounded before they are printed, and must then print whole
+
+
+def exercises(
+    net: Network,
+    folder: PathLike,
+    notation: PathLike | None = None,
+    *,
+    variants: int = 1,
+    seed: int = 0,
+    questions: Sequence[str] | str | None = None,
+    theme: PathLike = "default",
+    title: str | None = None,
+    author: str | None = None,
+    course: str | None = None,
+    date: str | None = None,
+    templates: PathLike | None = None,
+    force: bool = False,
+    keep_edited: bool = False,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Written:
+    """Write a sheet and its worked solutions for each variant, answers.csv and moodle.xml.
+
+    The network gives the sizes and activations; each variant draws small weights of its own from `seed`.
+    `questions` picks from parameters, shapes, equations, forward, active, boundary, perceptron, pieces,
+    gradient, descent and mistake; by default, all that suit the network. The rest is as in `build`.
+    """
+    layers_of(net)
+    target, own, report = check_writable(as_path(folder)), own_templates(templates), progress or no_progress
+    total, seed = whole(variants, "variants", 1, MAX_VARIANTS), whole(seed, "seed", 0)
+    if not isinstance(questions, str | list | tuple | None):
+        raise SymnetError(f"questions is {brief(questions)}. Give a list of names, such as ['forward'].")
+    keys = chosen_questions(
+        net, questions.replace(",", " ").split() if isinstance(questions, str) else questions
+    )
+    if questions is None and not fits_hand_work(net):
+        message = f"{too_big(net)}. So the questions are only: {', '.join(keys)}."
+        warnings.warn(message, SymnetWarning, stacklevel=2)
+    fields = about(title=title, author=author, course=course, date=date)
+    lec = Lecture(notation_for(net, notation), load_theme(theme), course=False)
+    s, name = replace(lec.subject(net), digits=_ALL_DIGITS), fields.get("title") or "Problem sheet"
+    figure = lec.diagram(s, "network", say("The network."), shapes=False)
+    files, sheets, seen = figure_files([figure], ["pdf"]), [], set[object]()
+    for number in range(1, total + 1):
+        report("Writing variants", number - 1, total)
+        sheets.append(variant(s, keys, seed, number, seen))
+        heading = name + f", variant {number}" * (total > 1)
+        for stem, solved in (("sheet", False), ("solutions", True)):
+            paper = document(sheets[-1], figure, heading + ": solutions" * solved, fields, solved)
+            files[f"{stem}-{number:03}.tex"] = source(
+                paper, "notes.tex", own, stem=f"{stem}-{number:03}"
+            ).encode()
+            files[f"{stem}-{number:03}.pdf"] = pdf(paper, "notes", own, files)
+    files["answers.csv"] = answer_key(sheets)
+    files["moodle.xml"] = moodle_xml(sheets, figure, fields.get("title") or f"{name} {shape_name(net)}")
+    written, kept = write_folder(target, files, "exercises", force, keep_edited)
+    return Written(
+        target, tuple(written), tuple(kept), (lec.reports[net],), (f"Questions: {', '.join(keys)}.",)
+    )

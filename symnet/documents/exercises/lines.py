@@ -1,0 +1,181 @@
+"""Questions on straight lines: the decision boundary, the perceptron rule, the pieces of a ReLU function."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from symnet.derive import perceptron as rule
+from symnet.derive.boundary import Solved, solve_boundary
+from symnet.derive.pieces import pieces_of
+from symnet.derive.writing import parameter_values
+from symnet.documents.blocks import Block, line
+from symnet.documents.exercises.draws import Variant, signed, values_for
+from symnet.documents.exercises.question import (
+    Question,
+    choice,
+    numbers,
+    of_wrong_networks,
+    unsuitable_unless,
+)
+from symnet.documents.explain import perceptrons
+from symnet.documents.explain.functions import pieces_block
+from symnet.model.network import Network, changed, layers_of, with_layers
+from symnet.model.numbers import Numbers
+from symnet.numeric.mistakes import FLIPPED_SIGN, MISSING_BIAS, TRANSPOSED, Mistake
+from symnet.typeset.prose import Table, listed, say
+
+_EXAMPLES = 4
+_MOST_JOINTS = 5  # or as many as the first layer has units
+_LARGEST_DENOMINATOR = 20
+
+
+def boundary(v: Variant) -> Question:
+    s, link, n = v.s, v.s.links[0], v.s.net.sizes[0]
+    solved, (weights, bias) = perceptrons.solved_boundary(s, True), rule.start_of(s.net)
+    unsuitable_unless(n == 1 or abs(weights[0]) != abs(weights[-1]))  # else a swap would go unnoticed
+
+    def solve(net: Network) -> Solved:
+        return solve_boundary(net, s.c, parameter_values(net))
+
+    def slope(net: Network) -> Any:
+        return solve(net).slopes[link.source.entry(1)]
+
+    def mistakes(read: Any) -> Iterator[Mistake]:
+        yield Mistake(FLIPPED_SIGN, "a term keeps its sign when it changes sides", lambda: -read(s.net))
+        yield Mistake(TRANSPOSED, "the first and last weight are swapped", partial(read, swapped))
+        yield from of_wrong_networks(s.net, read)
+
+    swapped, last = changed(s.net, weights=[[weights[::-1]]]), s.math(link.source.entry(n))
+    asks = []
+    if n > 1:
+        prompt = say("What is the coefficient of {}?", s.math(link.source.entry(1)))
+        asks.append(numbers(s, prompt, slope(s.net), -weights[0] / weights[-1], mistakes(slope)))
+    if link.bias is not None:
+        prompt = say("What is the constant term?" if n > 1 else "Where is the boundary?")
+        wrong = mistakes(lambda net: solve(net).intercept)
+        asks.append(numbers(s, prompt, solved.intercept, -bias / weights[-1], wrong))
+    right, other = ("larger", "smaller")[:: 1 if solved.pivot > 0 else -1]
+    ignored = Mistake(
+        FLIPPED_SIGN, "the sum grows with the input only if its weight is positive", lambda: other
+    )
+    asks.append(
+        choice(
+            say("Does class 1 lie where {} is larger than on the boundary, or smaller?", last),
+            right,
+            [ignored],
+        )
+    )
+    prompt_line = line(
+        "The predicted class is 1 where the weighted sum is above zero. Solve the decision boundary for {}.",
+        last,
+    )
+    return Question([prompt_line], asks, perceptrons.boundary_blocks(s, solved, True))
+
+
+def perceptron(v: Variant) -> Question:
+    s, link, rate = v.s, v.s.links[0], v.one_of([Fraction(1), Fraction(1, 2)])
+    x = Numbers(signed(v.rng, 3, (_EXAMPLES, link.sources)))
+    y = Numbers(v.rng.permutation([0.0, 0.0, 1.0, 1.0])[:, None])
+
+    def after(net: Network = s.net, rate: Fraction = rate) -> list[rule.Update]:
+        return rule.trace(net, x, y, rate, epochs=1)
+
+    updates = after()
+    errors, (weights, bias) = sum(u.output != u.target for u in updates), rule.start_of(s.net)
+    unsuitable_unless(len(np.unique(x.floats, axis=0)) == _EXAMPLES and 2 <= errors < _EXAMPLES)
+    unsuitable_unless(all(u.pre_activation for u in updates) and updates[-1].weights != weights)
+    unsuitable_unless(link.bias is None or updates[-1].bias != bias)
+    perceptrons.checked_trace(s, updates, rate)
+    (layer,) = layers_of(s.net)
+    wrong = [
+        (FLIPPED_SIGN, "each update is subtracted", after(rate=-rate)[-1]),
+        (
+            MISSING_BIAS,
+            "the bias is never updated",
+            after(with_layers(s.net, [replace(layer, has_bias=False)]))[-1],
+        ),
+    ]
+    asks = [
+        numbers(
+            s,
+            say("What is {} at the end?", s.math(q)),
+            getattr(updates[-1], part),
+            getattr(updates[-1], part),
+            [Mistake(name, words, partial(getattr, update, part)) for name, words, update in wrong],
+        )
+        for q, part in ((link.weights, "weights"), (link.bias, "bias"))
+        if q is not None
+    ]
+    header = [say("{}", s.math(q)) for q in (link.source, rule.TARGET)]
+    table = Table(header, [[say("{}", s.cell(u.input)), say("{}", s.cell(u.target))] for u in updates], "cc")
+    prompt: list[Block] = [
+        line(
+            "With the target {} and the rate {}, the perceptron rule is",
+            s.math(rule.TARGET),
+            s.is_(rule.RATE, rate),
+        ),
+        s.show(rule.rule(link, s.c)),
+        line("Start from the given weights, and apply it once to each example, from the top:"),
+        table,
+    ]
+    return Question(
+        prompt, asks, [line("Only an error changes anything:"), perceptrons.trace_table(s, updates)]
+    )
+
+
+def pieces(v: Variant) -> Question:
+    s, found, units = v.s, pieces_of(v.s.net), v.s.net.sizes[1]
+
+    def joints(net: Network) -> list[Any]:
+        return [piece.start for piece in pieces_of(net)[1:]]
+
+    def slope_at(at: float, net: Network) -> Fraction:
+        return next(piece.slope for piece in pieces_of(net) if at < piece.end)
+
+    own = joints(s.net)
+    least = min(units, 2) if s.links[0].bias is not None else 1
+    unsuitable_unless(least <= len(own) <= max(_MOST_JOINTS, units))
+    unsuitable_unless(all(joint.denominator <= _LARGEST_DENOMINATOR for joint in own))
+    x, values = v.input(lambda values: slope_at(values["unit", 0][0], s.net))
+    at, last = x.floats[0], ("unit", len(s.links))
+    measured = (values_for(s.net, Numbers(x.floats + 2.0**-12))[last] - values[last]) * 2.0**12
+    variable, output = s.links[0].source.entry(1), s.math(s.links[-1].out.entry(1))
+    asks = [
+        numbers(
+            s,
+            say(
+                "At which values of {} does the slope change? List them from left to right.", s.math(variable)
+            ),
+            own,
+            own,
+            of_wrong_networks(s.net, joints),
+        ),
+        numbers(
+            s,
+            say("What is the slope at {}?", s.is_(variable, x.exact(0))),
+            slope_at(at, s.net),
+            measured,
+            of_wrong_networks(s.net, partial(slope_at, at)),
+        ),
+    ]
+    causes = []
+    for joint in own:
+        there = values_for(s.net, Numbers.of([joint], "joint"))
+        sums = {
+            k.pre.entry(i + 1): abs(z)
+            for k in s.links
+            if not k.linear
+            for i, z in enumerate(there["pre", k.out.layer])
+        }
+        causes.append(say("{} at {}", s.math(min(sums, key=sums.__getitem__)), s.is_(variable, joint)))
+    how = line(
+        "The slope changes where the sum of a unit passes through zero: {}. Between two joints, put in what "
+        "each unit does there, and multiply out:",
+        listed(causes),
+    )
+    prompt = line("The output {} is a piecewise-linear function of {}.", output, s.math(variable))
+    return Question([prompt], asks, [how, pieces_block(s, found)])

@@ -1,0 +1,136 @@
+"""What a question is made of, how its answers are rounded, and which wrong answers go with them."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+
+from symnet.documents.blocks import Block
+from symnet.documents.subject import Subject, require
+from symnet.model.errors import SymnetError
+from symnet.model.network import Network
+from symnet.numeric.mistakes import Mistake, wrong_networks
+from symnet.typeset.latex import latex
+from symnet.typeset.prose import Prose, say
+from symnet.typeset.tree import Node
+
+DECIMALS = 4
+_LAST_PLACE = Fraction(1, 10**DECIMALS)
+_SLACK = 5  # last places, for a student who groups the steps otherwise
+_MOST_WRONG = 4
+
+
+class Unsuitable(Exception):
+    """These numbers make a poor question, so others are drawn."""
+
+
+def unsuitable_unless(holds: Any) -> None:
+    if not holds:
+        raise Unsuitable
+
+
+def rounded(value: Any) -> Fraction:
+    """To `DECIMALS` places, halves away from zero, as students round."""
+    ratio = sympy.Rational(value)
+    places = math.floor(abs(Fraction(ratio.p, ratio.q)) / _LAST_PLACE + Fraction(1, 2))
+    return places * _LAST_PLACE * (-1 if ratio < 0 else 1)
+
+
+def decimal(value: Fraction) -> str:
+    return f"{(Decimal(value.numerator) / value.denominator).normalize():f}"
+
+
+@dataclass(frozen=True)
+class Answer:
+    shown: Prose
+    key: str  # in ASCII: a number, a tuple of them, words, or LaTeX
+    mistake: str = ""  # of a wrong answer, the feedback
+
+
+@dataclass(frozen=True)
+class Ask:
+    """One part of a question. If the answer is a single number, a quiz has it typed in; else chosen."""
+
+    prompt: Prose
+    right: Answer
+    wrong: Sequence[Answer]
+    tolerance: Fraction | None = None  # None unless the answer is made of numbers
+    typed: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: Sequence[Block]
+    asks: Sequence[Ask]
+    solution: Sequence[Block]
+
+
+def feedback(mistake: Mistake) -> str:
+    return f"This comes from {mistake.name}: {mistake.words}."
+
+
+def of_wrong_networks(net: Network, read: Callable[[Network], Any]) -> Iterator[Mistake]:
+    """What `read` finds in each network that a usual mistake turns `net` into."""
+    return (Mistake(name, words, partial(read, wrong)) for name, words, wrong in wrong_networks(net))
+
+
+def _distinct(
+    mistakes: Iterable[Mistake], right: Any, alike: Callable[[Any, Any], bool]
+) -> list[tuple[Mistake, Any]]:
+    """One result for each kind of mistake, unlike the right one and each other; then others, up to four."""
+    kept: list[tuple[Mistake, Any]] = []
+    waiting = list(mistakes)
+    while waiting and len(kept) < _MOST_WRONG:
+        named = [mistake.name for mistake, _ in kept]
+        mistake = waiting.pop(min(range(len(waiting)), key=lambda n: named.count(waiting[n].name)))
+        try:
+            with np.errstate(all="ignore"):
+                found = mistake.compute()
+        except SymnetError:  # with this mistake the question has no answer at all
+            continue
+        if not any(alike(found, other) for other in (right, *(result for _, result in kept))):
+            kept.append((mistake, found))
+    return kept
+
+
+def numbers(s: Subject, prompt: Prose, carried: Any, full: Any, mistakes: Iterable[Mistake] = ()) -> Ask:
+    """The key has the value `carried` through the worked solution; `full` is from NumPy, with no rounding."""
+    values, exact = [rounded(value) for value in np.ravel(np.array(carried, dtype=object))], np.ravel(full)
+    gap = max(abs(float(value) - float(other)) for value, other in zip(values, exact, strict=True))
+    require(gap < 0.02 * max(1, np.abs(exact).max()), "an answer agrees with the compiled network")
+    tolerance = _LAST_PLACE * (0 if gap < 1e-9 else math.ceil(2 * gap / _LAST_PLACE) + _SLACK)
+
+    def alike(a: Any, b: Any) -> bool:
+        """A wrong answer has the tolerance too, and the two ranges must not meet."""
+        a, b = (np.ravel(np.array(side, dtype=float)) for side in (a, b))
+        usable = a.size > 0 and np.abs(a).max() < 1e6
+        return not usable or (a.shape == b.shape and np.abs(a - b).max() <= 2 * (tolerance + _LAST_PLACE))
+
+    def answer(found: Any, mistake: str = "") -> Answer:
+        own = [rounded(value) for value in np.ravel(np.array(found, dtype=object))]
+        key = ", ".join(map(decimal, own))
+        return Answer(say("{}", s.cell(own)), f"({key})" if len(own) > 1 else key, mistake)
+
+    wrong = [answer(found, feedback(mistake)) for mistake, found in _distinct(mistakes, values, alike)]
+    unsuitable_unless(wrong or len(values) == 1)
+    return Ask(prompt, answer(values), wrong, tolerance, typed=len(values) == 1)
+
+
+def choice(prompt: Prose, right: Node | str, mistakes: Iterable[Mistake]) -> Ask:
+    """Each mistake computes a formula or words, like `right`."""
+
+    def answer(found: Node | str, mistake: str = "") -> Answer:
+        return Answer(
+            say("{}", found),
+            found if isinstance(found, str) else " ".join(latex(found).replace(r"\quad", " ").split()),
+            mistake,
+        )
+
+    found = _distinct(mistakes, right, lambda a, b: a == b)
+    return Ask(prompt, answer(right), [answer(result, feedback(mistake)) for mistake, result in found])

@@ -1,0 +1,120 @@
+"""Sheets and their solutions as documents, and the answer key."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from string import ascii_lowercase
+
+from symnet.documents.blocks import Block, Bullets, Document, Figure, Paragraph, Part, Section, line
+from symnet.documents.exercises import QUESTIONS, Sheet
+from symnet.documents.exercises.question import DECIMALS, Ask, Question, decimal
+from symnet.documents.lessons import common
+from symnet.documents.subject import Subject, fitted
+from symnet.model.nodes import Quantity
+from symnet.typeset import tree
+from symnet.typeset.prose import Prose, Styled, prose_width, say
+from symnet.typeset.tree import Line
+
+_SHORT_ANSWER = 18  # ems
+
+
+def introduction(s: Subject) -> list[Block]:
+    """The network in words. No equation of it is given, since a question asks for them."""
+    unbiased = [str(link.out.layer) for link in s.links if link.bias is None]
+    none = (
+        "It has no biases. "
+        if len(unbiased) == len(s.links)
+        else f"There is no bias in layer {' or '.join(unbiased)}. " * bool(unbiased)
+    )
+    blocks: list[Block] = [line("The network has {}. {}{}", common.description(s), none, common.reading(s))]
+    if link := next((link for link in s.links if not link.linear), None):
+        pre, out = (s.math(q.entry(1)) for q in (link.pre, link.out))
+        blocks += [
+            line(
+                "Before its activation, the sum of {} is called {}. {}By definition,",
+                out,
+                pre,
+                common.letter(s),
+            ),
+            *common.where(s)[1:],
+        ]
+    return blocks
+
+
+def given_numbers(s: Subject) -> list[Block]:
+    """Entry by entry: a matrix would give its shape away."""
+
+    def stated(q: Quantity) -> tree.Node:
+        return tree.row(s.math(q), tree.EQUALS, s.math(q, values=True))
+
+    lines = []
+    for link in s.links:
+        for i in range(1, link.units + 1):
+            weights = [link.weights.entry(i, j) for j in range(1, link.sources + 1)]
+            bias = [] if link.bias is None else [link.bias.entry(i)]
+            entries = map(stated, bias + weights if s.c.bias_first else weights + bias)
+            name = tree.row(tree.Text(f"layer {link.out.layer}:"), tree.QUAD) if i == 1 else None
+            lines.append(Line(name, tree.joined(entries, tree.row(tree.COMMA, tree.QUAD))))
+    rounding = line(
+        "Round each result to {} decimal places, and carry the rounded value on. Answers worked in full "
+        "precision are accepted too.",
+        DECIMALS,
+    )
+    return [line("The weights and biases of each unit are"), fitted(lines), rounding]
+
+
+def _prompts(question: Question) -> Block:
+    prompts = [ask.prompt for ask in question.asks]
+    return Bullets(prompts, lettered=True) if len(prompts) > 1 else Paragraph(prompts[0])
+
+
+def _answer(s: Subject, ask: Ask) -> Prose:
+    within = say(", within {}", s.cell(ask.tolerance)) if ask.tolerance else ()
+    return say("{}{}.", ask.right.shown, within)
+
+
+def _solved(s: Subject, question: Question) -> list[Block]:
+    answers = [_answer(s, ask) for ask in question.asks]
+    first, *rest = question.solution
+    label = Styled("Solution.", "emph")
+    opening = (
+        [Paragraph(say("{} {}", label, first.text))]
+        if isinstance(first, Paragraph)
+        else [line("{}", label), first]
+    )
+    if len(answers) == 1:
+        return [*opening, *rest, line("*Answer:* {}", answers[0])]
+    if max(map(prose_width, answers)) > _SHORT_ANSWER:
+        return [*opening, *rest, line("*Answers:*"), Bullets(answers, lettered=True)]
+    in_a_row = (
+        part
+        for letter, answer in zip(ascii_lowercase, answers, strict=False)
+        for part in (f" ({letter}) ", *answer)
+    )
+    return [*opening, *rest, line("*Answers:*{}", tuple(in_a_row))]
+
+
+def document(sheet: Sheet, figure: Figure, title: str, about: dict[str, str], solved: bool) -> Document:
+    by_hand = any(QUESTIONS[key].by_hand for key in sheet.questions)
+    opening = [*introduction(sheet.s), figure, *(given_numbers(sheet.s) if by_hand else [])]
+    sections = []
+    for key, question in sheet.questions.items():
+        blocks = [*question.prompt, _prompts(question), *(_solved(sheet.s, question) if solved else [])]
+        sections.append(Section(key, QUESTIONS[key].title, [Part("", blocks)]))
+    return Document(title, sections, about, opening, outline=False)
+
+
+def parts(question: Question) -> Iterator[tuple[str, Ask]]:
+    """Each with its letter, which a lone one does without."""
+    return zip(ascii_lowercase if len(question.asks) > 1 else [""], question.asks, strict=False)
+
+
+def answer_key(sheets: Sequence[Sheet]) -> bytes:
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(["variant", "number", "part", "question", "answer", "tolerance"])
+    for sheet in sheets:
+        for number, (key, question) in enumerate(sheet.questions.items(), 1):
+            for letter, ask in parts(question):
+                tolerance = "" if ask.tolerance is None else decimal(ask.tolerance)
+                writer.writerow([sheet.number, number, letter, key, ask.right.key, tolerance])
+    return text.getvalue().encode()
