@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pytest
 import sympy
 from hypothesis import given
@@ -149,3 +150,18 @@ def test_picking_columns(tmp_path):
 def test_ambiguous_or_broken_data_is_refused(text, message, tmp_path):
     with pytest.raises(SymnetError, match=message):
         read(text, tmp_path)
+
+
+def test_float32_prints_short_and_computes_as_stored(tmp_path):
+    net = symnet.load(STORED / "float32.toml")
+    assert net.weights[0].tolist() == np.float32([[0.1, -2.7]]).tolist() and net.weights[1][0, 0] == 0.1
+    assert symnet.equations(net, values=True).text().splitlines()[0] == "h₁ = a[0.3 + 0.1 x₁ − 2.7 x₂]"
+    assert symnet.lambdify(net)([1, 0])[0] == 0.1 * (float(np.float32(0.1)) + float(np.float32(0.3)))
+    assert "W1 = np.float32([[0.1], [-2.7]])" in symnet.listing(net) and symnet.verify(net).ok
+    awkward = np.float32([[7.038531e-26, 3.4028235e38, 1e-45, *np.random.default_rng(0).normal(size=50)]])
+    for own in (net, Network([53, 1], weights=[awkward], biases=False, dtype="float32")):
+        symnet.save(own, tmp_path / "net.toml")
+        assert symnet.load(tmp_path / "net.toml") == own
+    assert "3.4028235e+38" in (tmp_path / "net.toml").read_text()
+    with pytest.raises(SymnetError, match="too large for float32"):
+        Network([1, 1], weights=[[[1e39]]], dtype="float32")

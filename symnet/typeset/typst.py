@@ -37,7 +37,7 @@ def typst(node: Node) -> str:
         case tree.Digits(text):
             return text
         case tree.Sign("−", "plain") | tree.Sign(_, "tight"):
-            return f'class("normal", {node.char})'
+            return f'class("normal", {_SIGNS.get(node.char, node.char)})'
         case tree.Sign(char):
             return _SIGNS.get(char, char)
         case tree.Space(wide):

@@ -9,7 +9,7 @@ from symnet.documents.exercises import backward, draws, forward, lines, structur
 from symnet.documents.exercises.question import Question, Unsuitable
 from symnet.documents.lessons import is_curved, is_piecewise, is_unit
 from symnet.documents.subject import Subject
-from symnet.model.errors import CheckFailed, SymnetError, choose
+from symnet.model.errors import CheckFailed, SymnetError, choose, count
 from symnet.model.network import Network, layers_of, shape_name
 from symnet.numeric.verification import why_no_gradients
 
@@ -117,5 +117,6 @@ def variant(s: Subject, keys: Sequence[str], seed: int, number: int, seen: set[o
             "out with --questions, or use a shallower network."
         )
     raise SymnetError(
-        f"these questions gave only {number - 1} different variants. Ask for fewer, or add questions."
+        f"these questions gave only {count(number - 1, 'different variant')}. Ask for fewer, "
+        "or add questions."
     )

@@ -17,7 +17,7 @@ from symnet.documents.explain import passes
 from symnet.documents.subject import Subject, fitted
 from symnet.model.graph import Highlight
 from symnet.model.losses import Loss
-from symnet.model.nodes import Partial, Quantity, Statement
+from symnet.model.nodes import Each, Partial, Quantity, Statement
 from symnet.model.numbers import Floats, Numbers
 from symnet.numeric.compile import parameters
 from symnet.numeric.gradients import Backward, parameter_wholes
@@ -62,7 +62,7 @@ class _Example:
     def prompt(self) -> list[Block]:
         s, output = self.s, self.s.links[-1].out
         both = given(s, s.links[0].source, self.x), given(s, output.as_role("target"), self.y)
-        loss = next(backward.loss_lines(s.links, s.training, self.loss))
+        loss = next(backward.loss_lines(s.links, s.training, self.loss, Each))
         return [line("Take the input {}, the target {} and the loss", *both), s.show([loss])]
 
 

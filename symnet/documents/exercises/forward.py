@@ -38,7 +38,7 @@ _VISIBLE = 0.05  # a planted mistake changes its line's result by at least this
 
 
 def given(s: Subject, q: Quantity, values: Numbers) -> tree.Node:
-    return s.is_(q, [values.exact(j) for j in range(len(values.floats))])
+    return s.is_(q.entry(1) if q.dims == (1,) else q, [values.exact(j) for j in range(len(values.floats))])
 
 
 def _take(s: Subject, x: Numbers) -> Paragraph:
@@ -141,19 +141,23 @@ def mistake(v: Variant) -> Question:
         Ask(say("What kind of mistake is it?"), Answer(say(kind), kind), others),
         numbers(
             s,
-            say("What should the result of that line be?"),
+            say("What should the result of the faulty line be?"),
             true.values[q],
             _value(values, q),
             [Mistake(kind, words, partial(float, sheet.values[q]))],
         ),
     ]
+    several = len(shown) > 1
+    how = (
+        "One line has a mistake, and the others follow from the lines above them."
+        if several
+        else "There is a mistake."
+    )
     prompt = line(
-        "A student works out the forward pass for the input {}. One line has a mistake, and the others "
-        "follow from the lines above them.",
-        given(s, s.links[0].source, x),
+        f"A student works out the forward pass for the input {{}}. {how}", given(s, s.links[0].source, x)
     )
     solution = [
         line("In line {}, {}. It should read", at + 1, words),
         _numbered(s, [right[at]], true, at + 1),
     ]
-    return Question([prompt, _numbered(s, shown, sheet)], asks, solution)
+    return Question([prompt, _numbered(s, shown, sheet)], asks[not several :], solution)

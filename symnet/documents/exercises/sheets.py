@@ -31,7 +31,7 @@ def introduction(s: Subject) -> list[Block]:
         pre, out = (s.math(q.entry(1)) for q in (link.pre, link.out))
         blocks += [
             line(
-                "Before its activation, the sum of {} is called {}. {}By definition,",
+                "The weighted sum that goes into {} is called {}. {}By definition,",
                 out,
                 pre,
                 common.letter(s),
@@ -60,7 +60,11 @@ def given_numbers(s: Subject) -> list[Block]:
         "precision are accepted too.",
         DECIMALS,
     )
-    return [line("The weights and biases of each unit are"), fitted(lines), rounding]
+    return [
+        line("Counting layers from the first after the inputs, the units have these numbers:"),
+        fitted(lines),
+        rounding,
+    ]
 
 
 def _prompts(question: Question) -> Block:

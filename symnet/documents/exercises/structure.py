@@ -73,7 +73,8 @@ def _shapes(s: Subject, name: Prose) -> Ask:
 def shapes(v: Variant) -> Question:
     """A network whose matrices are all square leaves nothing to get wrong, so only the other is
     asked about."""
-    asks = [ask for name, s in _resized(v) if (ask := _shapes(s, name)).wrong]
+    networks = _resized(v)[v.s.c.dot and v.s.net.sizes[1:] == (1,) :]  # in a scalar product, w has no rows
+    asks = [ask for name, s in networks if (ask := _shapes(s, name)).wrong]
     rows, columns = ("sources", "units") if v.s.c.sender_first else ("units", "sources")
     rule = line(
         "A layer's matrix has as many rows as the layer has {}, and as many columns as it has {}.",

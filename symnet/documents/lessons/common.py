@@ -6,6 +6,7 @@ from symnet.documents.lecture import example_input
 from symnet.documents.subject import Subject, fitted
 from symnet.model.activations import label
 from symnet.model.errors import CheckFailed, SymnetError, TooLarge, count
+from symnet.typeset import tree
 from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.display import definitions
 from symnet.typeset.prose import Prose, listed, say
@@ -45,12 +46,11 @@ def reading(s: Subject) -> Prose:
 
 def letter(s: Subject) -> Prose:
     """What the book's letter for an activation stands for, if it is used."""
-    generic = s.speller.generic
-    return (
-        say("We write {} for {}. ", s.speller.function(s.links[0].function), name_of(generic))
-        if generic
-        else ()
-    )
+    if s.speller.generic is None:
+        return ()
+    blank = tree.Fence(s.speller.settings["function.brackets"], tree.Sign("·", "tight"))
+    written = tree.row(s.speller.function(s.links[0].function), blank)
+    return say("We write {} for {}. ", written, name_of(s.speller.generic))
 
 
 def where(s: Subject) -> list[Block]:

@@ -39,6 +39,7 @@ _HARMLESS = {
     *_RESHAPES,
     *_UNCHANGED,
 }
+_BOOKKEEPING = {"Normalizer", "Abs", "ReduceSum"}
 # Exporters spell some activations out in several nodes. Those are recognized by their curve.
 _SPELLED_OUT = ("silu", "gelu", "softplus")
 _ENTRYWISE = {"Sigmoid", "Softplus", "Erf", "Greater", "Where", *_ARITHMETIC}
@@ -60,6 +61,7 @@ class _Reader:
     def __init__(self, onnx: Any, model: Any) -> None:
         self.onnx, self.model, self.stack = onnx, model, Stack()
         self.evaluator = library("onnx.reference", "onnx").ReferenceEvaluator
+        self.opsets = {opset.domain: opset.version for opset in model.opset_import}
         self.makers = {name: node for node in model.graph.node for name in node.output}
         self.constants = {t.name: onnx.numpy_helper.to_array(t) for t in model.graph.initializer}
         inputs = [value for value in model.graph.input if value.name not in self.constants]
@@ -69,18 +71,18 @@ class _Reader:
         for node in model.graph.node:
             if node.op_type in _HARMLESS and all(name in self.constants for name in node.input if name):
                 self.constants[node.output[0]] = self.run(node, self.constants)
-        self.end = self.scores()
+        self.output = self.scores()
+        self.end = self.before_bookkeeping(self.output)
 
     def run(self, node: Any, values: dict[str, Any]) -> Any:
-        opsets = {opset.domain: opset.version for opset in self.model.opset_import}
         given = {name: values[name] for name in node.input if name}
-        return self.evaluator(node, opsets=opsets).run(None, given)[0]
+        return self.evaluator(node, opsets=self.opsets).run(None, given)[0]
 
     def attributes(self, node: Any) -> dict[str, Any]:
         return {a.name: self.onnx.helper.get_attribute_value(a) for a in node.attribute}
 
     def scores(self) -> str:
-        """The tensor that the network computes. A classifier also gives labels, and may wrap its scores."""
+        """The output to compare with. A classifier also gives labels, and may wrap its scores."""
         real = (self.onnx.TensorProto.FLOAT, self.onnx.TensorProto.DOUBLE)
         outputs = list(self.model.graph.output)
         scores = [
@@ -91,21 +93,27 @@ class _Reader:
         if scores and len(outputs) > 1:
             self.stack.notes.append("The network gives the classifier's scores; its label follows from them.")
         name = (scores or outputs)[0].name
-        while node := self.makers.get(name):
-            complement = self.makers.get(node.input[0]) if node.input else None
-            if node.op_type in ("ZipMap", "Identity"):
-                name = node.input[0]
-            elif node.op_type == "Concat" and complement and list(node.input[1:]) == self.flowing(complement):
-                name = node.input[1]  # of two classes, the first's score is made from the second's
-            else:
-                break
+        while (node := self.makers.get(name)) and node.op_type in ("ZipMap", "Identity"):
+            name = node.input[0]
+        return name
+
+    def before_bookkeeping(self, name: str) -> str:
+        """skl2onnx divides probabilities by their sum, and makes the first of two classes' scores from the
+        second's. The network stops before that; if it changes anything else, the comparison fails."""
+        if (node := self.makers.get(name)) is None:
+            return name
+        first, last = self.makers.get(node.input[0]), self.makers.get(node.input[-1])
+        if node.op_type == "Normalizer" or (node.op_type == "Div" and last and last.op_type == "ReduceSum"):
+            return str(node.input[0])
+        if node.op_type == "Concat" and first and list(node.input[1:]) == self.flowing(first):
+            return str(node.input[1])
         return name
 
     def flowing(self, node: Any) -> list[str]:
         return [name for name in _sources(node) if name not in self.constants]
 
-    def leading_to_end(self, inputs_of: Any) -> list[Any]:
-        needed, nodes = {self.end}, []
+    def leading_to(self, name: str, inputs_of: Any) -> list[Any]:
+        needed, nodes = {name}, []
         for node in reversed(self.model.graph.node):
             if needed.intersection(node.output):
                 needed.update(inputs_of(node))
@@ -127,7 +135,7 @@ class _Reader:
         return found
 
     def read(self) -> None:
-        nodes, current, at = self.leading_to_end(self.flowing), self.input.name, 0
+        nodes, current, at = self.leading_to(self.end, self.flowing), self.input.name, 0
         readers = Counter(name for node in nodes for name in self.flowing(node))
         while at < len(nodes):
             taken = 1
@@ -176,12 +184,7 @@ class _Reader:
             stack.flatten(what)
         elif kind == "LogSoftmax":
             refuse_log_softmax(what)
-        # skl2onnx rescales probabilities to sum to 1. If they did not already, the comparison fails.
-        elif kind not in _UNCHANGED and (kind, given.get("norm"), node.output[0]) != (
-            "Normalizer",
-            b"L1",
-            self.end,
-        ):
+        elif kind not in _UNCHANGED:
             refuse(what)
 
     def linear_model(self, what: str, given: dict[str, Any]) -> None:
@@ -206,14 +209,18 @@ class _Reader:
     def predict(self, x: Floats) -> Any:
         """An export may have a fixed batch size, so the rows go in batches of that size."""
         helper, tensor = self.onnx.helper, self.input.type.tensor_type
-        nodes, chain = self.leading_to_end(lambda node: node.input), self.leading_to_end(self.flowing)
-        on_chain = {node.output[0] for node in chain}
+        nodes = self.leading_to(self.output, lambda node: node.input)
+        on_chain = {node.output[0] for node in self.leading_to(self.end, self.flowing)}
         for node in nodes:
-            if node.output[0] not in on_chain and node.op_type not in _HARMLESS | _ARITHMETIC:
+            if node.output[0] not in on_chain and node.op_type not in _HARMLESS | _ARITHMETIC | _BOOKKEEPING:
                 refuse(_what(node))
-        output = helper.make_empty_tensor_value_info(self.end)
+        output = helper.make_tensor_value_info(self.output, tensor.elem_type, None)
         graph = helper.make_graph(nodes, "chain", [self.input], [output], self.model.graph.initializer)
-        evaluator = self.evaluator(helper.make_model(graph, opset_imports=self.model.opset_import))
+        model = helper.make_model(graph, opset_imports=self.model.opset_import)
+        if self.opsets.get("", 14) < 14 and any(node.op_type == "BatchNormalization" for node in nodes):
+            # Before opset 14, the evaluator mixes the batch's statistics in, as training does.
+            model = library("onnx.version_converter", "onnx").convert_version(model, 14)
+        evaluator = self.evaluator(model)
         shape = [dim.dim_value for dim in tensor.shape.dim]
         example = shape[1:] if len(shape) > 1 and 0 not in shape[1:] else [x.shape[1]]
         if prod(example) != x.shape[1]:

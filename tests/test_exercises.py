@@ -1,0 +1,200 @@
+"""Problem sheets: their answers, their numbers, their wrong options, and Moodle's format."""
+
+import base64
+import csv
+import html
+import re
+from collections import defaultdict
+from itertools import combinations, groupby
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from student import Student, numbers
+from support import HOSTILE, NOTATIONS, pdf_text, pdflatex
+
+import symnet
+from symnet import Network, SymnetError, SymnetWarning, exercises, load
+
+NETWORKS = [
+    Network([1, 3, 1]),
+    Network([1, 2, 2, 1]),
+    Network([2, 1], ["step"]),
+    Network([3, 1], ["sigmoid"]),
+    Network([3, 2, 1], ["sigmoid", "sigmoid"]),
+    Network([2, 2, 2], ["tanh", "linear"], biases=[True, False]),
+    Network([2, 3, 3], ["relu", "softmax"]),
+    Network([2, 2, 2, 1]),
+]
+VARIANTS = 26  # of each: 208 in all
+
+
+def key_of(folder):
+    with (folder / "answers.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def agrees(found, row):
+    if isinstance(found, str | re.Pattern):
+        return re.fullmatch(found if isinstance(found, re.Pattern) else re.escape(found), row["answer"])
+    ways, answer = found if isinstance(found, list) else [[found]], numbers(row["answer"])
+    return all(
+        len(way) == len(answer) and np.abs(np.subtract(way, answer)).max() <= float(row["tolerance"]) + 1e-7
+        for way in ways
+    )
+
+
+def bank(folder):
+    """Moodle's questions by category."""
+    found = defaultdict(list)
+    for question in ElementTree.parse(folder / "moodle.xml").getroot():
+        if question.get("type") == "category":
+            category = question.findtext("category/text")
+        else:
+            found[category].append(question)
+    return found
+
+
+def check_options(question):
+    answers = question.findall("answer")
+    (right,) = (answer for answer in answers if answer.get("fraction") == "100")
+    for wrong in (answer for answer in answers if answer is not right):
+        assert wrong.get("fraction") == "0"
+        assert re.search("transposed|missing|flipped|extra", wrong.findtext("feedback/text"))
+    if question.get("type") == "numerical":
+        ranges = [(float(a.findtext("text")), float(a.findtext("tolerance"))) for a in answers]
+        assert answers[0] is right and all(abs(a - b) > s + t for (a, s), (b, t) in combinations(ranges, 2))
+    else:
+        assert len({answer.findtext("text") for answer in answers}) == len(answers) > 1
+        assert (question.get("type"), question.findtext("single")) == ("multichoice", "true")
+
+
+@pytest.mark.parametrize("net", NETWORKS, ids=repr)
+def test_answers_follow_from_the_printed_numbers(net, tmp_path):
+    exercises(net, tmp_path, "nielsen", variants=VARIANTS, seed=1)
+    key, weights = key_of(tmp_path), set()
+    for variant, rows in groupby(key, lambda row: int(row["variant"])):
+        student = Student(
+            (tmp_path / f"sheet-{variant:03}.tex").read_text(), [a.name for a in net.activations]
+        )
+        assert all(0 < abs(v) < 8 and round(v, 1) == v for v in student.given.values())
+        weights.add(tuple(student.given.values()))
+        for question, parts in groupby(rows, lambda row: row["question"]):
+            for found, row in zip(student.answers(question), parts, strict=True):
+                assert agrees(found, row), (found, row)
+    assert len(weights) == VARIANTS and max(float(row["tolerance"] or 0) for row in key) < 0.005
+
+    by_name = {(f"{int(row['number']):02}{row['part']}", row["variant"]): row["answer"] for row in key}
+    for question in (question for own in bank(tmp_path).values() for question in own):
+        check_options(question)
+        name = question.findtext("name/text").split()
+        if question.get("type") == "numerical":
+            assert question.findtext("answer/text") == by_name[name[0], name[-1]]
+
+
+def test_the_student_notices_a_wrong_key(tmp_path):
+    exercises(NETWORKS[4], tmp_path, "nielsen", questions=["gradient"])
+    (row,) = key_of(tmp_path)
+    (found,) = Student((tmp_path / "sheet-001.tex").read_text(), ["sigmoid"] * 2).answers("gradient")
+    assert agrees(found, row) and not agrees(found, row | {"answer": f"{float(row['answer']) + 0.002:.4f}"})
+
+
+@pytest.mark.parametrize("notation", NOTATIONS)
+@pytest.mark.parametrize(
+    "net", [load("mlp"), load("perceptron"), Network([8, 4, 3], ["elu", "softmax"])], ids=repr
+)
+def test_sheets_compile_and_give_nothing_away(net, notation, tmp_path):
+    exercises(net, tmp_path, notation)
+    sheet, solutions = ((tmp_path / f"{name}-001.tex").read_text() for name in ("sheet", "solutions"))
+    for row in key_of(tmp_path):
+        if row["question"] in ("equations", "shapes", "active") and " " in row["answer"]:
+            first = row["answer"].split(", ")[0] if row["question"] == "shapes" else row["answer"]
+            assert f"${first}" in solutions and not re.search(rf"\${re.escape(first)}", sheet)
+    assert r"\emph{Answer" not in sheet and "Solution" not in sheet
+    assert not set("∈×=≈") & set(pdf_text(tmp_path / "figures" / "network.pdf"))
+    pdflatex(tmp_path / "sheet-001.tex")
+    pdflatex(tmp_path / "solutions-001.tex")
+
+
+def test_no_two_questions_share_an_input(tmp_path):
+    """Or the lines of "find the mistake" would show the forward pass."""
+    exercises(NETWORKS[0], tmp_path, variants=6)
+    for path in tmp_path.glob("sheet-*.tex"):
+        inputs = re.findall(r"\$x = ([^$]*)\$", path.read_text())
+        assert len(set(inputs)) == len(inputs) == 6
+
+
+def test_shapes_follow_the_books_convention(tmp_path):
+    exercises(Network([3, 2, 1]), tmp_path, "udacity", questions="shapes")
+    assert key_of(tmp_path)[0]["answer"] == r"3 \times 2, 2 \times 1"
+
+
+def test_a_seed_reproduces_the_sheets(tmp_path):
+    def files(name, **options):
+        written = exercises(load("xor"), tmp_path / name, questions="forward,gradient", **options)
+        return {path.name: path.read_bytes() for path in written.files}
+
+    first = files("a", variants=2, seed=5)
+    assert first == files("b", variants=2, seed=5)
+    assert first["sheet-002.pdf"] == files("c", variants=3, seed=5)["sheet-002.pdf"]
+    assert first["answers.csv"] != files("d", variants=2, seed=6)["answers.csv"]
+
+
+def test_moodle_has_a_category_for_each_part_and_embeds_the_figure(tmp_path):
+    sine = symnet.Activation("$$s$$ <i>", lambda z: z**3 / 4)
+    net = Network([2, 2, 1], [sine, "linear"], input_names=[HOSTILE, "b"])
+    exercises(net, tmp_path, variants=3, title=f"{HOSTILE} a/b ]]>", questions="equations,forward")
+    assert (tmp_path / "moodle.xml").read_text().startswith("<?xml")
+    categories = bank(tmp_path)
+    assert [name.removeprefix(f"$course$/{HOSTILE} a-b ]]>/")[:4] for name in categories] == [
+        "01a ",
+        "01b ",
+        "02a ",
+        "02b ",
+    ]
+    for name, questions in categories.items():
+        assert len(questions) == 3 or "Equations" in name  # equal questions stand once
+        for question in questions:
+            text, file = question.findtext("questiontext/text"), question.find("questiontext/file")
+            if "Equations" in name:
+                assert f'src="@@PLUGINFILE@@/{file.get("name")}"' in text and file.get("encoding") == "base64"
+                assert base64.b64decode(file.text).startswith(b"\x89PNG")
+            formulas = re.findall(r"\\\(.*?\\\)|\\\[.*?\\\]", text)
+            assert formulas and not any("<" in formula for formula in formulas)
+            outside = html.unescape(re.sub(r"\\\(.*?\\\)|\\\[.*?\\\]", "", text))
+            assert "<i>" not in text and "$$" not in outside and not re.search(r"\\\w", outside)
+    pdflatex(tmp_path / "solutions-003.tex")
+
+
+def test_a_big_network_gets_only_what_needs_no_numbers(tmp_path):
+    with pytest.warns(SymnetWarning, match="too big for hand work"):
+        exercises(load("mnist"), tmp_path)
+    key = key_of(tmp_path)
+    assert {row["question"] for row in key} == {"parameters", "shapes", "equations"}
+    assert key[0]["answer"] == "101770"
+    pdflatex(tmp_path / "solutions-001.tex")
+
+
+@pytest.mark.parametrize(
+    ("net", "options", "message"),
+    [
+        ("mnist", {"questions": ["forward"]}, "too big for hand work"),
+        ("xor", {"questions": ["pieces"]}, "needs one input.*Choose from: parameters"),
+        ("xor", {"questions": ["gradeint"]}, "Did you mean 'gradient'"),
+        ("xor", {"questions": []}, "no question is chosen"),
+        ("xor", {"variants": 0}, "from 1 to 1,000"),
+        ("2-1", {"variants": 2, "questions": "equations"}, "only 1 different variant"),
+    ],
+)
+def test_what_does_not_fit_is_refused(net, options, message, tmp_path):
+    with pytest.raises(SymnetError, match=message):
+        exercises(load(net), tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_command_keeps_edited_sheets(cli, tmp_path):
+    command = "exercises xor -o out --variants 2 --seed 1 --questions Forward"
+    assert "answers.csv" in cli(command)[1]
+    (tmp_path / "out" / "sheet-002.tex").write_text("mine")
+    status, _, err = cli(command)
+    assert status == 2 and "sheet-002.tex was changed by hand" in err
