@@ -6,17 +6,17 @@ from typing import Any
 
 from symnet.formats import network_file
 from symnet.formats.files import PathLike, as_path
-from symnet.formats.models import keras_layers, onnx_graph, pytorch, scikit
 from symnet.formats.models.stack import Predict, Stack
 from symnet.model.errors import SymnetError, SymnetWarning, place
 from symnet.model.network import Network
-from symnet.numeric.likeness import require_likeness
 
 Names = Sequence[str] | None
 _OTHER_MODELS = (".pt", ".pth", ".pkl", ".pickle", ".joblib", ".ckpt", ".keras", ".h5", ".safetensors")
 
 
 def _checked(stack: Stack, predict: Predict, **about: Any) -> Network:
+    from symnet.numeric.likeness import require_likeness
+
     net = stack.network(**about)
     require_likeness(net, predict, stack.input_scaling)
     for note in dict.fromkeys(stack.notes):
@@ -39,6 +39,8 @@ def load(source: PathLike) -> Network:
         )
     if path.suffix.lower() != ".onnx":
         return network_file.read_network(source)
+    from symnet.formats.models import onnx_graph
+
     with place(str(path)):
         return _checked(*onnx_graph.read(path))
 
@@ -52,6 +54,8 @@ def from_sklearn(
     Scalers are folded in, with a warning that says so. Feature and class names carry over; with two
     classes, the one output stands for the second. The result has been compared with the model's outputs.
     """
+    from symnet.formats.models import scikit
+
     about = {"title": title, "input_names": input_names, "output_names": output_names, "example": example}
     return _checked(*scikit.read(model), **about)
 
@@ -65,6 +69,8 @@ def from_torch(
     Dropout and a leading Flatten pass through, and BatchNorm is folded in; a warning says so. Anything
     else is refused by name. The result has been compared with the model's outputs.
     """
+    from symnet.formats.models import pytorch
+
     about = {"title": title, "input_names": input_names, "output_names": output_names, "example": example}
     return _checked(*pytorch.read(model), **about)
 
@@ -77,5 +83,7 @@ def from_keras(
 
     Other layers are treated as in `from_torch`.
     """
+    from symnet.formats.models import keras_layers
+
     about = {"title": title, "input_names": input_names, "output_names": output_names, "example": example}
     return _checked(*keras_layers.read(model), **about)

@@ -1,5 +1,6 @@
 """The command line: parse arguments, call the library, print."""
 
+import gc
 import os
 import sys
 import warnings
@@ -44,4 +45,8 @@ def main() -> None:
     os.environ.setdefault("MPLBACKEND", "agg")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # SymPy's import makes objects that live to the end. Collecting among them is a third of a short run.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

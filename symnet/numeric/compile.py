@@ -23,7 +23,7 @@ from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats
 
 Kernel = Callable[[Floats], Floats]
-_BLOCK = 8192  # examples at a time: narrow layers then stay in the cache
+_BLOCK = 16384  # examples at a time: narrow layers then stay in the cache
 _BLOCK_VALUES = 2**22  # fewer where layers are wide
 
 
