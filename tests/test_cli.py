@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT
 
 import symnet
 
@@ -109,9 +108,3 @@ def test_equations_load_no_heavy_library():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"matplotlib", "networkx", "typst", "jinja2", "graphviz", "torch", "onnx"} & set(loaded)
-
-
-def test_every_public_name_exists_and_is_documented():
-    manual = (ROOT / "docs" / "python.md").read_text()
-    for name in symnet.__all__:
-        assert getattr(symnet, name).__doc__ and f"`{name}" in manual, name

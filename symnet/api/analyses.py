@@ -63,7 +63,8 @@ def boundary(
     """Where a single unit's weighted sum is zero, solved for its last input; with numbers if it has them.
 
     >>> print(boundary(Network([2, 1], ["step"], [[[1, -2]]], [[3]])))
-     0 = 1 x₁ − 2 x₂ + 3
+    1 x₁ − 2 x₂ + 3 = 0
+    <BLANKLINE>
     x₂ = 0.5 x₁ + 1.5
     <BLANKLINE>
     This is a line. Since w₂ < 0, class 1 lies below it.

@@ -113,7 +113,7 @@ def chain_rule(
             s, chosen, *one_example(net, chosen, input, target), Fraction(1), None, False, only_gradients=True
         )
         blocks.append(passes.chain_rule_numbers(s, statements[0], done.before))
-    slopes = passes.slope_lines(s, chosen)
+    slopes = passes.slope_lines(s, chosen, layer)
     return Explained([*blocks, *([fitted(slopes)] if slopes else [])])
 
 

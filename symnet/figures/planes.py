@@ -214,7 +214,10 @@ def plane_plot(
     check_one_unit(net, "the plane plot")
     require_inputs(net, data, 3, "plane")
     require_numbers(net)
-    low, high = (np.full(3, end) for end in interval or (-2, 2))
+    bias, *ends = scores(net, np.eye(4, 3, -1))[:, 1]
+    weights = np.array(ends) - bias
+    middle = np.round(-bias * weights / (weights @ weights or 1))  # the plane's point nearest the origin
+    low, high = (np.full(3, end) for end in interval) if interval else (middle - 2, middle + 2)
     if data is not None and not interval:
         pad = 0.15 * np.maximum(np.ptp(data.x, axis=0), 1e-9)
         low, high = data.x.min(axis=0) - pad, data.x.max(axis=0) + pad

@@ -1,6 +1,7 @@
 """The math tree as Unicode text for a terminal. Matrices take several rows."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symnet.typeset import tree
@@ -63,10 +64,16 @@ def _raised(node: Node | None, table: dict[str, str], mark: str) -> str:
 
 
 def _term(node: Node) -> str:
-    loose = isinstance(node, tree.Row) and any(
-        isinstance(i, tree.Sign | tree.Space | tree.Script) for i in node.items
-    )
-    return f"({inline(node)})" if loose else inline(node)
+    items = node.items if isinstance(node, tree.Row) else ()
+    differential = len(items) == 2 and items[0] == tree.Sign("∂")
+    loose = not differential and any(isinstance(i, tree.Sign | tree.Space | tree.Script) for i in items)
+    return f"({inline(node)})" if loose or isinstance(node, tree.Frac) else inline(node)
+
+
+def _as_factor(node: Node, neighbours: Sequence[Node]) -> Node:
+    """On one line, a fraction needs brackets beside another factor."""
+    product = sum(n == tree.TIMES or not isinstance(n, tree.Sign | tree.Space) for n in neighbours) > 1
+    return tree.Fence("()", node) if product and isinstance(node, tree.Frac) else node
 
 
 def _between(before: Node, after: Node) -> str:
@@ -92,6 +99,7 @@ def _box(node: Node) -> _Box:
             return _Box(["  " if wide else " "])
         case tree.Row(items):
             gaps = ["", *map(_between, items, items[1:])]
+            items = tuple(_as_factor(item, items[max(0, n - 1) : n + 2]) for n, item in enumerate(items))
             return _beside(
                 "", *(part for gap, item in zip(gaps, items, strict=False) for part in (gap, _box(item)))
             )
@@ -101,9 +109,8 @@ def _box(node: Node) -> _Box:
             return _beside(_box(base), "′" * primes + _raised(sub, _SUB, "_") + _raised(sup, _SUP, "^"))
         case tree.Fence(pair, body):
             return _fenced(pair[0], _box(body), pair[1])
-        case tree.Frac(above, below, small):
-            text = f"{_term(above)}/{_term(below)}"
-            return _Box([f"({text})" if small else text])
+        case tree.Frac(above, below):
+            return _Box([f"{_term(above)}/{_term(below)}"])
         case tree.Root(body):
             return _Box([f"√{_term(body)}"])
         case tree.Sigma(below, above):

@@ -64,18 +64,17 @@ def backward_statements(s: Subject, form: str, loss: Loss, steps: bool = True) -
     """The loss, the steps to its error term where slopes cancel, and the pass."""
     statements = list(backward.FORMS[form](s.links, s.training, loss))
     if steps and backward.cancels(s.links[-1], loss):
-        after_loss = 1 + s.training.objective
-        statements[after_loss:after_loss] = backward.cancellation(
-            s.links, replace(s.training, telling=form == "index"), loss
-        )
+        at = 1 + s.training.objective
+        (derived,) = backward.cancellation(s.links, replace(s.training, telling=form == "index"), loss)
+        repeated = statements[at].lhs == derived.lhs
+        statements[at : at + repeated] = [derived]
     return statements
 
 
-def slope_lines(s: Subject, loss: Loss) -> list[Line]:
-    """The derivative of each activation that the backward pass uses."""
-    return slope_definitions(
-        s.speller, [k for k in s.links if not (k is s.links[-1] and backward.cancels(k, loss))]
-    )
+def slope_lines(s: Subject, loss: Loss, first: int = 1) -> list[Line]:
+    """The derivative of each activation that the backward pass uses, from layer `first` on."""
+    cancels = backward.cancels(s.links[-1], loss)
+    return slope_definitions(s.speller, s.links[first - 1 : -1 if cancels else None])
 
 
 def chain_rule_statements(s: Subject, loss: Loss, mark: Highlight) -> list[Statement]:
