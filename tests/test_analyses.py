@@ -215,6 +215,8 @@ def test_plots_are_drawn_in_their_theme(kind, net, data, theme, tmp_path):
     pixels = np.asarray(Image.open(figure.save(tmp_path / "plot.png")).convert("RGB")).astype(int)
     assert (pixels[0, 0].max() < 60) == (theme == "dark") and len(np.unique(pixels)) > 20
     assert (np.ptp(pixels, axis=2).max() < 3) == (theme == "greyscale")
+    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    assert (border == pixels[0, 0]).all(), "something is cut off"
 
 
 @pytest.mark.parametrize(

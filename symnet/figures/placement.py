@@ -11,6 +11,7 @@ from symnet.model.numbers import Floats
 
 _STEPS = np.linspace(0.06, 0.94, 89)  # the places tried, as a share of the way from centre to centre
 _ARROW = 6.0  # kept free before a unit's border
+_WORD_SPACE = (4.0, 0.0)  # between labels side by side, or 0.5 and −0.6 would read as a difference
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
         offset = centres - centres[n, step]
         apart = np.zeros(free.shape, bool)
         for axis in (along, _normal(along), along[[n]], _normal(along[[n]])):
-            both = _reach(along, half, axis) + _reach(along[[n]], half[[n]], axis)
+            both = _reach(along, half + _WORD_SPACE, axis) + _reach(along[[n]], half[[n]], axis)
             apart |= np.abs(_dot(offset, axis[:, None])) > both[:, None]
         return ~apart
 

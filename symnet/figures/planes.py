@@ -217,7 +217,7 @@ def plane_plot(
     bias, *ends = scores(net, np.eye(4, 3, -1))[:, 1]
     weights = np.array(ends) - bias
     middle = np.round(-bias * weights / (weights @ weights or 1))  # the plane's point nearest the origin
-    low, high = (np.full(3, end) for end in interval) if interval else (middle - 2, middle + 2)
+    low, high = (np.full(3, end) for end in interval) if interval else (middle - 2.7, middle + 2.7)
     if data is not None and not interval:
         pad = 0.15 * np.maximum(np.ptp(data.x, axis=0), 1e-9)
         low, high = data.x.min(axis=0) - pad, data.x.max(axis=0) + pad
@@ -238,7 +238,7 @@ def plane_plot(
         from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
         figure.set_layout_engine("none")
-        axes = figure.add_axes((-0.03, 0.14, 0.95, 0.88), projection="3d")
+        axes = figure.add_axes((0.05, 0.14 if data else 0.08, 0.9, 0.88), projection="3d")
         axes.add_collection3d(
             Poly3DCollection(
                 [cut], facecolor=theme["edge"], edgecolor=theme["text"], alpha=0.25, linewidth=0.7
@@ -248,15 +248,16 @@ def plane_plot(
             legend(figure, _scatter(axes, data, theme), loc="lower center", ncols=2)
         assert net.weights is not None
         normal = net.weights[0][0] * (high - low)
-        axes.view_init(
-            16, np.degrees(np.arctan2(normal[1], normal[0])) - 72
-        )  # nearly edge-on, so both sides show
+        turn = 72 if data else 30  # with data nearly edge-on, so that both sides show
+        facing = np.degrees(np.arctan2(normal[1], normal[0]))
+        axes.view_init(16, min(facing - turn, facing + turn, key=lambda angle: abs(angle % 90 - 45)))
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), zlim=(low[2], high[2]))
         axes.set_box_aspect((1, 1, 1), zoom=0.9)
         axes.locator_params(nbins=3, integer=True)
         axes.tick_params(pad=-2)
         for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
-            axis.labelpad = -6
+            axis.labelpad = -4
+            axis.set_rotate_label(bool(net.input_names))
             axis.pane.set_alpha(0.15)
         _label([axes.set_xlabel, axes.set_ylabel, axes.set_zlabel], speller, net.input_names)
 
