@@ -22,6 +22,7 @@ from support import (
 
 import symnet
 from symnet import Network, SymnetError, dataset, gradients, load, train
+from symnet.testing import assert_matches
 
 
 @given(st.integers(0, 10**6), st.sampled_from(list(LOSSES)), st.sampled_from(["sum", "mean"]))
@@ -287,3 +288,13 @@ def test_the_smallest_failing_input_is_shown():
 def test_code_that_fails_is_a_failed_check(function, message):
     report = symnet.verify(NET, against=function)
     assert not report.ok and message in str(report)
+
+
+def test_the_assertion_for_a_course_passes_right_code_and_diagnoses_wrong_code():
+    assert_matches(NET, forward, against_gradients=backward)
+    with pytest.raises(AssertionError, match="a missing bias"):
+        assert_matches(NET, lambda x: forward(x, b2=0), against_gradients=backward)
+    with pytest.raises(AssertionError, match="sum for mean"):
+        assert_matches(NET, forward, against_gradients=backward, reduction="mean")
+    with pytest.raises(SymnetError, match="nothing to check"):
+        assert_matches(NET)

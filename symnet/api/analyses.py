@@ -165,8 +165,7 @@ def conventions(net: Network, notation: Notation = None) -> Explained:
 
 
 def listing(net: Network, vectors: str = "row") -> str:
-    """A NumPy script that defines ``forward(x)``, with the network's weights, or drawn ones if it
-    has none."""
+    """A NumPy script that defines ``forward(x)``, with the network's weights or else drawn ones."""
     layers_of(net)
     return (
         matrices.checked_listing(

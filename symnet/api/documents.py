@@ -21,8 +21,7 @@ from symnet.typeset.notation import DEFAULT, load_notation
 
 @dataclass(frozen=True, repr=False)
 class Written:
-    """The `files` written, the edited files that were `kept`, and a report on each network that
-    was verified."""
+    """The `files` written, the edited files that were `kept`, and `reports` on the networks verified."""
 
     folder: Path
     files: tuple[Path, ...]

@@ -200,10 +200,11 @@ def gradients(
 
 
 class Run(Explained):
-    """`losses` holds the loss before each step, and after the last; with the perceptron rule, the
-    errors in each
-    epoch. Only that rule has a `trace`, of every example shown, and `converged`, true after an
-    epoch without error."""
+    """The trained `network`, and in `losses` the loss before each step and after the last.
+
+    With the perceptron rule, `losses` counts the errors of each epoch, `trace` has every example shown,
+    and `converged` is true after an epoch without error.
+    """
 
     network: Network
     losses: Floats

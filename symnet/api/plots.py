@@ -113,11 +113,10 @@ def plot(
     units: Any = None,
     theme: PathLike = "default",
 ) -> Plot:
-    """One of: activations, function, buildup, approximation, regression, boundary, plane,
-    regions, training, loss.
+    """A plot: activations, function, buildup, approximation, regression, boundary, plane or regions.
 
-    `data` is ``(X, Y)`` or the name of a data set. For "training" and "loss", pass the result of
-    `symnet.train` in place of the network, or else a network and data to train it with the defaults.
+    The kinds "training" and "loss" take the result of `symnet.train` in place of the network, or else a
+    network and data to train it with the defaults. `data` is ``(X, Y)`` or the name of a data set.
     "approximation" takes a `function` and the widths in `units`.
     """
     kind, look = choose(kind, KINDS, "plot"), load_theme(theme)

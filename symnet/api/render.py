@@ -42,10 +42,9 @@ def render(
     template: PathLike, net: Network, output: PathLike | None = None, notation: PathLike | None = None, *,
     theme: PathLike = "default", force: bool = False,
 ) -> str:  # fmt: skip
-    r"""Fill a template with ``\VAR{equations("matrix")}`` and the like, and return it; with
-    `output`, write it too.
+    r"""Fill a template with ``\VAR{equations("matrix")}`` and the like, and return the text.
 
-    Figures that the template asks for are written beside `output`. Edited files are kept unless `force`.
+    With `output` it is written too, beside the figures it asks for. Edited files are kept unless `force`.
     """
     source, target = as_path(template), None if output is None else as_path(output)
     if target and target.resolve() == source.resolve():

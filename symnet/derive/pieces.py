@@ -1,5 +1,4 @@
-"""The exact piecewise-linear function of a one-input ReLU network, and the network that
-interpolates a function."""
+"""The exact pieces of a one-input ReLU network, and the network that interpolates a function."""
 
 import math
 from collections import defaultdict

@@ -67,8 +67,7 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Step:
-    """`before` holds the pass with the old parameters and their gradients; `after` the new ones
-    and their pass."""
+    """`before` holds the old parameters with their pass and gradients; `after` the new ones."""
 
     links: list[Link]
     loss: Loss

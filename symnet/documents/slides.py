@@ -1,5 +1,4 @@
-"""Fitting each part on a slide: the figure beside the rest where both fit, and further slides
-where they must."""
+"""Fitting each part on a slide: the figure beside the rest if both fit, or else more slides."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -75,8 +75,7 @@ def _size_items(scene: Scene) -> None:
 
 
 class _Layout:
-    """Works with u along the flow and v across it (downwards, or rightwards), so one layout
-    serves both directions."""
+    """One layout for both directions: u runs along the flow, and v across it (down, or right)."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene

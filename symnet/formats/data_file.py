@@ -32,8 +32,7 @@ class Data:
 
 
 def read_data(path: Path, net: Network, targets: bool, columns: Sequence[str] | None = None) -> Data:
-    """The inputs come first, then the targets, unless the header has the network's names or
-    `columns` picks."""
+    """Inputs first, then targets, unless the header has the network's names or `columns` picks."""
     with place(str(path)):
         separator, rows = _rows(read_text(path))
         header, rows = _body(rows)

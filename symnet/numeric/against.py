@@ -53,8 +53,7 @@ def _inputs(net: Network, rng: np.random.Generator, smooth: bool) -> Floats:
 
 
 def _batches(*columns: Floats, sizes: Iterable[int]) -> Iterator[Batch]:
-    """Each example alone, then batches; one has as many rows as a layer has units, which hides a
-    wrong axis."""
+    """Each example alone, then batches. One has a row for each unit, which hides a wrong axis."""
     total = len(columns[0])
     yield from (tuple(c[e : e + 1] for c in columns) for e in range(total))
     yield from (

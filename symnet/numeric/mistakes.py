@@ -1,5 +1,4 @@
-"""The mistakes that people usually make, as computations: to name one in someone's code, and to
-set as wrong answers."""
+"""Usual mistakes as computations: to name one in someone's code, and to set wrong answers."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

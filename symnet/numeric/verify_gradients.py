@@ -1,5 +1,4 @@
-"""Checking the compiled gradients: against `sympy.diff`, against finite differences, and the
-printed forms against them."""
+"""The compiled gradients against `sympy.diff`, finite differences and the printed forms."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

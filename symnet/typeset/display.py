@@ -1,5 +1,4 @@
-"""Setting statements as a display that fits the page: dots where layers are wide, breaks where
-lines are long."""
+"""Statements as a display that fits the page: dots for wide layers, breaks in long lines."""
 
 from collections.abc import Iterator, Sequence
 

@@ -37,8 +37,7 @@ class Digits(Node):
 
 @dataclass(frozen=True, slots=True)
 class Sign(Node):
-    """An operator or mark: "binary", "relation", "comma", "plain" or "tight", which sets the
-    space around it."""
+    """An operator or mark, spaced by its kind: "binary", "relation", "comma", "plain" or "tight"."""
 
     char: str
     kind: str = "plain"

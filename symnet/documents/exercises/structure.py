@@ -71,8 +71,7 @@ def _shapes(s: Subject, name: Prose) -> Ask:
 
 
 def shapes(v: Variant) -> Question:
-    """A network whose matrices are all square leaves nothing to get wrong, so only the other is
-    asked about."""
+    """Not asked where every matrix is square, which leaves nothing to get wrong."""
     networks = _resized(v)[v.s.c.dot and v.s.net.sizes[1:] == (1,) :]  # in a scalar product, w has no rows
     asks = [ask for name, s in networks if (ask := _shapes(s, name)).wrong]
     rows, columns = ("sources", "units") if v.s.c.sender_first else ("units", "sources")

@@ -1,5 +1,4 @@
-"""The function that a network computes: its pieces, its error against another function, its
-counts, its activations."""
+"""A network's function: its pieces, its error against another, its counts, its activations."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -206,6 +206,7 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
                 *added * c.negative_error,
             ],
         ),
+        *_worked(lec, s, loss),
     ]
     if lec.course:
         for sizes, name in (([2, 2, 1], "binary_cross_entropy"), ([2, 2, 3], "cross_entropy")):
@@ -213,11 +214,12 @@ def backpropagation(lec: Lecture, s: Subject) -> list[Part]:
             other = lec.subject(Network(sizes, ["relu", own.partner]))
             parts.append(
                 Part(
-                    f"{own.words.capitalize()}",
+                    own.words.capitalize(),
                     [
+                        line("To tell {} classes apart, the usual loss is:", max(2, sizes[-1])),
                         other.show(backward.loss_lines(other.links, other.training, own)),
                         *_cancellation(other, own),
                     ],
                 )
             )
-    return [*parts, *_worked(lec, s, loss)]
+    return parts

@@ -156,7 +156,7 @@ def _one_activation(lec: Lecture, s: Subject, activation: Activation, number: in
         blocks.append(
             plot(
                 f"activation-{number}",
-                say("{} and its slope.", name_of(activation)),
+                say("The activation {} and its slope.", name_of(activation)),
                 curves.activation_plot([activation], lec.theme),
             )
         )
