@@ -7,6 +7,7 @@ follows a line such as "`net.toml`:" is that file. In outputs, ... stands for an
 import doctest
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -76,3 +77,9 @@ def test_the_tour_runs_and_every_result_displays_richly(tmp_path):
     assert [o for o in outputs if o.get("name") == "stderr"] == []
     media = [set(o.data) - {"text/plain"} for o in outputs if o.output_type == "execute_result"]
     assert all(media) and set().union(*media) == {"image/svg+xml", "text/latex", "text/markdown", "text/html"}
+
+
+def test_make_demo_can_rebuild_over_the_committed_outputs(cli):
+    shutil.copytree(ROOT / "outputs" / "mlp", "mlp")
+    status, _, err = cli("build mlp -o mlp")
+    assert status == 0, err

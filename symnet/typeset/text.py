@@ -70,10 +70,14 @@ def _term(node: Node) -> str:
     return f"({inline(node)})" if loose or isinstance(node, tree.Frac) else inline(node)
 
 
-def _as_factor(node: Node, neighbours: Sequence[Node]) -> Node:
+def _as_factor(items: Sequence[Node], place: int) -> Node:
     """On one line, a fraction needs brackets beside another factor."""
-    product = sum(n == tree.TIMES or not isinstance(n, tree.Sign | tree.Space) for n in neighbours) > 1
-    return tree.Fence("()", node) if product and isinstance(node, tree.Frac) else node
+    if not isinstance(items[place], tree.Frac):
+        return items[place]
+    sides = (reversed(items[:place]), items[place + 1 :])
+    neighbours = [next((n for n in side if n != tree.THIN), tree.QUAD) for side in sides]
+    product = any(n == tree.TIMES or not isinstance(n, tree.Sign | tree.Space) for n in neighbours)
+    return tree.Fence("()", items[place]) if product else items[place]
 
 
 def _between(before: Node, after: Node) -> str:
@@ -99,7 +103,7 @@ def _box(node: Node) -> _Box:
             return _Box(["  " if wide else " "])
         case tree.Row(items):
             gaps = ["", *map(_between, items, items[1:])]
-            items = tuple(_as_factor(item, items[max(0, n - 1) : n + 2]) for n, item in enumerate(items))
+            items = tuple(_as_factor(items, place) for place in range(len(items)))
             return _beside(
                 "", *(part for gap, item in zip(gaps, items, strict=False) for part in (gap, _box(item)))
             )
