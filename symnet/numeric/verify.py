@@ -173,7 +173,8 @@ def _interpreter(net: Network, values: Values, example: int, c: Convention) -> I
 
 def _sides(statement: Statement) -> Iterator[tuple[Expr, Expr, dict[Expr, Array]]]:
     ranges = statement.ranges
-    small = prod(ranges.values()) * printed_terms(statement.rhs, None) <= _WRITTEN_OUT_TERMS
+    terms = max(printed_terms(side, None) for side in (statement.lhs, statement.rhs))
+    small = prod(ranges.values()) * terms <= _WRITTEN_OUT_TERMS
     for rhs in (side for side in (*statement.via, statement.rhs) if not side.has(Partial)):
         if small and (statement.listed or not ranges):
             for at in instances(statement, None):
