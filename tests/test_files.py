@@ -69,7 +69,8 @@ LAYER = "inputs = 2\n[[layer]]\n"
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("format = 2\nnew_key = 1", "format 2"),
+        ("format = 2\nnew_key = 1", "format 2.*Upgrade"),
+        ('format = "1"', "Write format = 1"),
         ("input = 2", "Did you mean 'inputs'"),
         ("inputs = 2", r"\[\[layer\]\]"),
         (LAYER + "unit = 2", "layer 1: unknown key 'unit'. Did you mean 'units'"),
@@ -165,3 +166,10 @@ def test_float32_prints_short_and_computes_as_stored(tmp_path):
     assert "3.4028235e+38" in (tmp_path / "net.toml").read_text()
     with pytest.raises(SymnetError, match="too large for float32"):
         Network([1, 1], weights=[[[1e39]]], dtype="float32")
+
+
+@pytest.mark.parametrize("name", ["net.onnx", "net.json", "net"])
+def test_a_network_is_never_saved_under_the_suffix_of_another_format(tmp_path, name):
+    with pytest.raises(symnet.SymnetError, match=r"ends in \.toml"):
+        symnet.save(symnet.load("xor"), tmp_path / name)
+    assert not list(tmp_path.iterdir())

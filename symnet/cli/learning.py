@@ -116,7 +116,7 @@ def train(
     from symnet.figures.canvas import FORMATS
 
     own = o.network(net, activations)
-    if output and output.is_file() and not force:
+    if output and format_of(output, ("toml",)) and output.is_file() and not force:
         raise SymnetError(f"{output} exists. Choose another name, or overwrite it with --force.")
     plots = {
         kind: path

@@ -227,7 +227,7 @@ def verify(
 
 def init(
     net: o.Net,
-    output: o.File,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .toml file to write.")],
     activations: o.Activations = None,
     notation: o.Notation = None,
     seed: o.Seed = None,

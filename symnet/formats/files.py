@@ -50,8 +50,9 @@ def parse_toml(text: str, keys: Iterable[str]) -> dict[str, Any]:
         ) from None
     version = next((value for key, value in table.items() if key.lower() == "format"), FORMAT)
     if type(version) is not int or version != FORMAT:
+        remedy = "Upgrade symnet" if type(version) is int and version > FORMAT else f"Write format = {FORMAT}"
         raise SymnetError(
-            f"the file has format {brief(version)}, and this symnet reads format {FORMAT}. Upgrade symnet."
+            f"the file has format {brief(version)}, and this symnet reads format {FORMAT}. {remedy}."
         )
     return known_keys(table, ["format", *keys])
 

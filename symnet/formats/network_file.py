@@ -74,6 +74,8 @@ def _units(layer: dict[str, Any]) -> int:
 def save(net: Network, path: PathLike) -> None:
     """Write a commented network file that loads back to the same numbers."""
     target = as_path(path)
+    if target.suffix.lower() != ".toml":
+        raise SymnetError(f"{target}: a network file is TOML. Give a name that ends in .toml.")
     write_files({target: network_text(net, target.parent).encode()})
 
 
