@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from symnet.documents.blocks import Block, Bullets, Code, Figure, Math, Paragraph, Part, fixed
 from symnet.typeset import tree
+from symnet.typeset.display import GAP_LINE
 from symnet.typeset.measure import display_height, display_width, height
 from symnet.typeset.prose import Prose, Table, prose_width
 
@@ -80,15 +81,10 @@ def _pieces(block: Block, room: float) -> tuple[Block, Block] | None:
     cuts: list[tuple[Block, Block]] = []
     if isinstance(block, Math):
         lines = block.lines(WIDTH / EM)
-        starts = [n for n in range(1, len(lines)) if lines[n].left] + [
-            n for n in range(1, len(lines)) if room > HEIGHT / 2
-        ]
-        whole_equations = sum(bool(line.left) for line in lines[1:])
-        cuts = [
-            (fixed(lines[:n]), fixed(lines[n:]))
-            for n in starts[whole_equations:] + starts[:whole_equations]
-            if n < 20
-        ]
+        starts = [n for n in range(1, min(20, len(lines))) if lines[n].left or room > HEIGHT / 2]
+        # The best cuts come last: between equations, and away from dots that stand for omitted ones.
+        starts.sort(key=lambda n: (bool(lines[n].left), GAP_LINE not in lines[n - 1 : n + 2]))
+        cuts = [(fixed(lines[:n]), fixed(lines[n:])) for n in starts]
     elif isinstance(block, Table):
         cuts = [
             (replace(block, rows=block.rows[:n]), replace(block, rows=block.rows[n:]))
