@@ -298,3 +298,13 @@ def test_the_assertion_for_a_course_passes_right_code_and_diagnoses_wrong_code()
         assert_matches(NET, forward, against_gradients=backward, reduction="mean")
     with pytest.raises(SymnetError, match="nothing to check"):
         assert_matches(NET)
+
+
+def test_a_rate_that_raises_the_loss_is_pointed_out(recwarn):
+    """For (w x - 1)² at x = 1 a step multiplies the error by 1 - 2 rate, so it grows past the rate 1."""
+    net = Network([1, 1], "identity", weights=[[[0]]], biases=[[0]])
+    settings = {"loss": "squared", "steps": 3, "fixed_biases": True}
+    train(net, [[1]], [[1]], rate=0.9, **settings)
+    assert not recwarn
+    with pytest.warns(symnet.SymnetWarning, match="loss rose at the rate 1.1"):
+        train(net, [[1]], [[1]], rate=1.1, **settings)

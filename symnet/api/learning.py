@@ -1,5 +1,6 @@
 """Backpropagation and training."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -19,7 +20,7 @@ from symnet.documents.blocks import Block, Paragraph, line
 from symnet.documents.explain import passes, perceptrons
 from symnet.documents.subject import fitted
 from symnet.formats.files import PathLike
-from symnet.model.errors import SymnetError, brief, choose, count, place, whole
+from symnet.model.errors import SymnetError, SymnetWarning, brief, choose, count, place, whole
 from symnet.model.graph import Highlight
 from symnet.model.losses import Loss, loss_for
 from symnet.model.network import Network, changed, completed, example_of, layers_of, one_input, target_of
@@ -279,6 +280,9 @@ def train(
     }
     report = None if progress is None else lambda done, value: progress(done, total, value)
     trained, losses = descend(start, inputs, targets, chosen, steps=total, progress=report, **settings)
+    # One batch's loss may exceed another's by chance, so only the whole data's says anything.
+    if batch == len(inputs) and losses[-1] > losses[0] and not np.isclose(losses[-1], losses[0]):
+        warnings.warn(f"the loss rose at the rate {brief(rate)}. Lower it.", SymnetWarning, stacklevel=2)
     which = "on a batch " * (batch < len(inputs))
     run = Run(
         [
