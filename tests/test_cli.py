@@ -102,6 +102,13 @@ def test_backprop_with_diagrams(cli):
     assert sorted(os.listdir()) == ["gradients.svg", "paths.svg"]
 
 
+def test_a_missing_weight_is_reported_under_its_option(cli):
+    status, _, err = cli("backprop backprop --weight 3,1,2")
+    assert status == 2 and "--weight '3,1,2': the layer, counted after the inputs," in err
+    status, _, err = cli("backprop backprop --weight 1,1")
+    assert status == 2 and "LAYER,UNIT,SOURCE" in err and "paths" not in err
+
+
 def test_equations_load_no_heavy_library():
     code = "import sys; from symnet.cli import run; run(['equations', '1-3-3-1']); print(*sys.modules)"
     loaded = subprocess.run(

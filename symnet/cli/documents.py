@@ -108,7 +108,10 @@ def exercises(
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
-    """Write problem sheets, worked solutions, an answer key and moodle.xml."""
+    """Write problem sheets, worked solutions, an answer key and moodle.xml.
+
+    Each variant keeps the network's shape and draws small weights of its own.
+    """
     own = o.network(net, activations)
     with o.progress() as report:
         written = symnet.exercises(

@@ -9,7 +9,7 @@ from typer import Option
 
 import symnet
 from symnet.cli import options as o
-from symnet.model.errors import SymnetError
+from symnet.model.errors import SymnetError, brief, place
 
 
 def backprop(
@@ -17,7 +17,11 @@ def backprop(
     form: Annotated[str, Option(help="scalar, index, matrix, compact or general.")] = "scalar",
     loss: o.Loss = "half_squared",
     weight: Annotated[
-        str | None, Option(metavar="LAYER,UNIT,SOURCE", help="One weight's chain rule; source 0 is the bias.")
+        str | None,
+        Option(
+            metavar="LAYER,UNIT,SOURCE",
+            help="One weight's chain rule. Layer 1 is the first after the inputs; source 0 is the bias.",
+        ),
     ] = None,
     steps: Annotated[
         bool, Option("--steps", help="Work through one step; --input and --target imply it.")
@@ -43,12 +47,13 @@ def backprop(
     seed: o.Seed = None,
 ) -> None:
     """Print the backward pass, one weight's chain rule, or a worked step."""
-    from symnet.model.graph import Highlight
+    from symnet.model.graph import Highlight, split
 
     own, x, y = o.network(net, activations, seed), o.numbers(input), o.numbers(target)
     result: object
     if weight is not None:
-        mark = Highlight.of(f"paths:{weight}", own)
+        with place(f"--weight {brief(weight)}"):
+            mark = Highlight.at("paths", split(weight), own)
         result = symnet.chain_rule(
             own,
             mark.layer,

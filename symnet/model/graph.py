@@ -55,6 +55,11 @@ def subgraph(net: Network, units: Sequence[Collection[int]]) -> "networkx.DiGrap
     return found
 
 
+def split(text: str) -> list[str]:
+    """The parts of ``"weight:2,1,3"``, however they are separated."""
+    return re.split(r"[\s:,=.]+", text.strip())
+
+
 @dataclass(frozen=True)
 class Highlight:
     """A "unit" with what feeds it, one "weight", or all "paths" from a weight to the output."""
@@ -67,18 +72,24 @@ class Highlight:
     @classmethod
     def of(cls, given: Any, net: Network) -> "Highlight":
         """From ``"weight:2,1,3"`` or ``("weight", 2, 1, 3)``."""
-        parts = re.split(r"[\s:,=.]+", given.strip()) if isinstance(given, str) else given
+        parts = split(given) if isinstance(given, str) else given
         with place(f"highlight {brief(given)}"):
-            usage = "Write unit:LAYER,UNIT or weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE."
             if not isinstance(parts, list | tuple) or len(parts) not in (3, 4):
-                raise SymnetError(usage)
-            kind = choose(parts[0], ["unit", "weight", "paths"], "highlight")
-            if len(parts) != (3 if kind == "unit" else 4):
-                raise SymnetError(usage)
-            k, i, *j = (int(p) if re.fullmatch(r"\d{1,9}", str(p)) else p for p in parts[1:])
-            layer = layers_of(net)[whole(k, "the layer", 1, len(net.sizes) - 1) - 1]
-            source = whole(j[0], "the source", int(not layer.has_bias), layer.sources) if j else None
-            return cls(kind, int(k), whole(i, "the unit", 1, layer.units), source)
+                raise SymnetError(
+                    "Write unit:LAYER,UNIT or weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE."
+                )
+            return cls.at(choose(parts[0], ["unit", "weight", "paths"], "highlight"), parts[1:], net)
+
+    @classmethod
+    def at(cls, kind: str, numbers: Sequence[Any], net: Network) -> "Highlight":
+        """From the layer, the unit and, for a weight, the source."""
+        wanted = "LAYER,UNIT" if kind == "unit" else "LAYER,UNIT,SOURCE"
+        if len(numbers) != len(split(wanted)):
+            raise SymnetError(f"Give the numbers {wanted}.")
+        k, i, *j = (int(p) if re.fullmatch(r"\d{1,9}", str(p)) else p for p in numbers)
+        layer = layers_of(net)[whole(k, "the layer, counted after the inputs,", 1, len(net.sizes) - 1) - 1]
+        source = whole(j[0], "the source", int(not layer.has_bias), layer.sources) if j else None
+        return cls(kind, int(k), whole(i, "the unit", 1, layer.units), source)
 
     def units_in(self, layer: int) -> set[int]:
         """The units that must be drawn for the highlight to show."""

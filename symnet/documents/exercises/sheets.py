@@ -20,11 +20,11 @@ _SHORT_ANSWER = 18  # ems
 
 def introduction(s: Subject) -> list[Block]:
     """The network in words. No equation of it is given, since a question asks for them."""
-    unbiased = [str(link.out.layer) for link in s.links if link.bias is None]
+    unbiased = [common.layer_name(s, link.out.layer) for link in s.links if link.bias is None]
     none = (
         "It has no biases. "
         if len(unbiased) == len(s.links)
-        else f"There is no bias in layer {' or '.join(unbiased)}. " * bool(unbiased)
+        else f"There is no bias in {' or '.join(unbiased)}. " * bool(unbiased)
     )
     blocks: list[Block] = [line("The network has {}. {}{}", common.description(s), none, common.reading(s))]
     if link := next((link for link in s.links if not link.linear), None):
@@ -49,22 +49,19 @@ def given_numbers(s: Subject) -> list[Block]:
 
     lines = []
     for link in s.links:
+        label = common.layer_name(s, link.out.layer).removeprefix("the ")
         for i in range(1, link.units + 1):
             weights = [link.weights.entry(i, j) for j in range(1, link.sources + 1)]
             bias = [] if link.bias is None else [link.bias.entry(i)]
             entries = map(stated, bias + weights if s.c.bias_first else weights + bias)
-            name = tree.row(tree.Text(f"layer {link.out.layer}:"), tree.QUAD) if i == 1 else None
+            name = tree.row(tree.Text(f"{label}:"), tree.QUAD) if i == 1 else None
             lines.append(Line(name, tree.joined(entries, tree.row(tree.COMMA, tree.QUAD))))
     rounding = line(
         "Round each result to {} decimal places, and carry the rounded value on. Answers worked in full "
         "precision are accepted too.",
         DECIMALS,
     )
-    return [
-        line("Counting layers from the first after the inputs, the units have these numbers:"),
-        fitted(lines),
-        rounding,
-    ]
+    return [line("The units have these numbers:"), fitted(lines), rounding]
 
 
 def _prompts(question: Question) -> Block:

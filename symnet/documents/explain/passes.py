@@ -212,7 +212,7 @@ def step_parts(s: Subject, done: Step) -> list[Part]:
     ]
     old, new = before.values[total], after.values[total]
     change = "stays at" if new == old else "falls to" if new < old else "rises to"
-    notes = " Each result is rounded and then used as rounded." * bool(before.carry)
+    notes = " Each result is used as rounded, so last digits may differ from exact work." * bool(before.carry)
     fixed = len(done.moved) < len(parameter_wholes(links))
     return [
         Part(

@@ -31,6 +31,13 @@ def description(s: Subject) -> Prose:
     return listed([count(inputs, "input"), *layers, count(outputs, f"{names[-1]} output")])
 
 
+def layer_name(s: Subject, layer: int) -> str:
+    """In words, since the books number their layers differently."""
+    if layer == len(s.links):
+        return "the output layer"
+    return "the hidden layer" if len(s.links) == 2 else f"hidden layer {layer}"
+
+
 def reading(s: Subject) -> Prose:
     """Which weight is which, by one example."""
     link = s.links[0]
