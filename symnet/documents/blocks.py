@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symnet.checking.warrant import NOTHING, Warrant, require
-from symnet.documents.prose import say, warrant_in
+from symnet.documents.prose import Symbol, say, warrant_in
 from symnet.typeset.prose import Prose, Styled, Table
 from symnet.typeset.tree import Line
 
@@ -28,7 +28,9 @@ class Math:
 
     lines: Callable[[float], list[Line]]
     warrant: Warrant
-    letter: Prose = ()  # the sentence on the book's letter for an activation, if the display uses it
+    letter: Prose = ()  # TRANSITIONAL
+    symbols: tuple[Symbol, ...] = ()
+    label: str = ""  # such as "eq:deep-scalar"; with one, the notes number it
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Figure:
     width: float  # points
     height: float
     encode: Callable[[str], bytes]
+    steps: int = 1  # if more, encode("steps") is a PDF with a page for each; the last page is the whole
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,37 @@ Block = Paragraph | Bullets | Math | Figure | Table | Code
 
 
 @dataclass(frozen=True)
+class Slide:
+    """One idea, which the title states. Displays that follow each other are aligned as one."""
+
+    title: Prose
+    picture: Figure | Math | Table | None = None  # what the steps are about: beside them, or else above
+    steps: Sequence[Sequence[Block]] = ()  # revealed one after another; a picture's own steps keep pace
+    point: Prose = ()  # what to remember: last, across the whole width, and set off
+    strip: Figure | None = None  # a low figure across the whole width, under the rest
+    key: Prose = ()  # what its new symbols mean: small, at the foot
+    briefer: "Slide | None" = None  # takes its place if it does not fit
+    appendix: bool = False
+
+    @property
+    def blocks(self) -> list[Block]:
+        """In the order in which they are read."""
+        texts = [Paragraph(text) for text in (self.point, self.key) if text]
+        stepped = [block for step in self.steps for block in step]
+        return [block for block in (self.picture, *stepped, self.strip, *texts) if block is not None]
+
+
+@dataclass(frozen=True)
 class Part:
-    """One idea: a slide, or a subsection of the notes."""
+    """A subsection of the notes, and the slides that go with it."""
 
     title: str
     blocks: Sequence[Block]
-    on_slides: bool = True
+    on_slides: bool = True  # TRANSITIONAL
+    slides: Sequence[Slide] = ()
 
     def __post_init__(self) -> None:
-        warrant_of(self.blocks)
+        warrant_of([*self.blocks, *(block for slide in self.slides for block in slide.blocks)])
 
 
 @dataclass(frozen=True)
@@ -75,6 +100,7 @@ class Document:
     about: dict[str, str] = field(default_factory=dict)  # author, course and date
     opening: Sequence[Block] = ()  # before the first section
     outline: bool = True
+    cover: Figure | None = None  # on the title slide
 
     @property
     def warrant(self) -> Warrant:
@@ -110,9 +136,8 @@ def _warrant(block: Block) -> Warrant:
     return block.warrant
 
 
-def line(template: str, *values: Any) -> Paragraph:
-    """A line or two, for the notes and the slide."""
-    return Paragraph(say(template, *values))
+def line(key: str, /, *old: Any, **values: Any) -> Paragraph:
+    return Paragraph(say(key, *old, **values))
 
 
 def aside(template: str, *values: Any) -> Paragraph:

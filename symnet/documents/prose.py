@@ -1,17 +1,27 @@
-"""Sentences. Beyond words and single symbols, they take only what carries a warrant."""
+"""Sentences from the files of words. Beyond words and single symbols, they take only what has a warrant."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from symnet.checking.warrant import NOTHING, Number, Warrant, require
+from symnet.formats.words import MARKUP, Entry, chosen, entry_for
 from symnet.model.errors import count
 from symnet.typeset import prose, tree
-from symnet.typeset.prose import Prose, Styled
+from symnet.typeset.prose import Prose, Reference, Styled
 
 _RELATION = re.compile(r"[=<>≤≥≈≠←→∂]")
 _SYMBOLS = tree.Letter | tree.Word | tree.Text | tree.Accent
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """One that a reader has to be told about. Its `meaning` is an entry of words/symbols.toml."""
+
+    node: tree.Node
+    meaning: str
+    name: tree.Node | None = None  # what it stands for, if it is a letter for a function
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +29,7 @@ class Inline(tree.Row):
     """Mathematics in a sentence or a table. Put into a longer formula, it loses its warrant."""
 
     warrant: Warrant = field(compare=False)
+    symbols: tuple[Symbol, ...] = field(default=(), compare=False)  # those that the sentence is about
 
 
 class Words(str):
@@ -27,8 +38,8 @@ class Words(str):
     warrant = NOTHING
 
 
-def inline(node: tree.Node, warrant: Warrant) -> Inline:
-    return Inline(node.items if isinstance(node, tree.Row) else (node,), warrant)
+def inline(node: tree.Node, warrant: Warrant, symbols: Iterable[Symbol] = ()) -> Inline:
+    return Inline(node.items if isinstance(node, tree.Row) else (node,), warrant, tuple(symbols))
 
 
 def quoted(text: str) -> Words:
@@ -37,25 +48,77 @@ def quoted(text: str) -> Words:
 
 
 def in_words(number: Number, noun: str | None = None) -> Words:
-    """Such as 3, or 3 joints."""
+    """A whole number in the type of the text."""
     words = Words(number.value if noun is None else count(number.value, noun))
     words.warrant = number.warrant
     return words
 
 
-def say(template: str, *values: Any) -> Prose:
-    """Fill each ``{}`` with words, a symbol, warranted mathematics or prose."""
-    require(not _RELATION.search(template), f"the sentence “{template}” states no relation of its own")
+def joined(*values: Any) -> Prose:
+    """Words, symbols, whole numbers, warranted mathematics and prose, one after another."""
+    parts: list[Any] = []
     for value in values:
-        bare = not isinstance(value, tuple | Words | Styled | tree.Node)
-        require(not bare or not re.search(r"\d", str(value)), f"the number in “{template}” has been checked")
-    parts = prose.say(template, *((value,) if isinstance(value, Words) else value for value in values))
+        if isinstance(value, tuple):
+            parts += value
+        elif isinstance(value, Number):
+            parts.append(in_words(value))
+        else:
+            checked = isinstance(value, Words | Styled | Reference | tree.Node)
+            require(checked or not re.search(r"\d", str(value)), f"the number in “{value}” has been checked")
+            parts.append(value)
     warrant_in(parts)
-    return parts
+    return tuple(parts)
+
+
+def _pieces(entry: Entry, text: str, values: Mapping[str, Any]) -> Iterator[Any]:
+    for piece in filter(None, MARKUP.split(text)):
+        name, bar, forms = piece[1:-1].partition("|")
+        if piece[0] in "*`":
+            yield Styled(piece[1:-1], "emph" if piece[0] == "*" else "code")
+        elif piece[0] != "{":
+            yield piece
+        elif bar:
+            number = values[name].value if isinstance(values[name], Number) else values[name]
+            if not isinstance(number, int):
+                entry.refuse(piece, f"{{{name}}} is no number, so it cannot choose a form. Write {{{name}}}.")
+            yield from _pieces(entry, chosen(forms, number), values)
+        elif isinstance(values[name], list) or hasattr(values[name], "stands_alone"):
+            entry.refuse(piece, f"{piece} cannot stand in a sentence. Give it a paragraph of its own.")
+        else:
+            yield from joined(values[name])
+
+
+def filled(entry: Entry, text: str, values: Mapping[str, Any]) -> Prose:
+    """One paragraph of the entry. Where a value is empty, the spaces around it become one."""
+    parts: list[Any] = []
+    for piece in _pieces(entry, " ".join(text.split()), values):
+        if type(piece) is str and parts and type(parts[-1]) is str:
+            parts[-1] = re.sub(" +", " ", parts[-1] + piece)
+        else:
+            parts.append(piece)
+    for end, strip in ((0, str.lstrip), (-1, str.rstrip)):
+        if parts and type(parts[end]) is str:
+            parts[end] = strip(parts[end])
+    return tuple(part for part in parts if part != "")
+
+
+def say(key: str, /, *old: Any, **values: Any) -> Prose:
+    """The entry of the words, with a value for each name in braces."""
+    if not re.fullmatch(r"[a-z]+(\.[a-z_0-9]+)+", key):  # TRANSITIONAL: a sentence written in Python
+        return prose.say(key, *map(joined, old))
+    entry = entry_for(key)
+    return filled(entry, entry.text, values)
 
 
 def listed(items: Sequence[Any]) -> Prose:
-    return prose.listed([say("{}", item) for item in items])
+    """a, b and c."""
+    *others, last = map(joined, items)
+    if not others:
+        return last
+    first = others[0]
+    for item in others[1:]:
+        first = say("common.list.next", before=first, item=item)
+    return say("common.list.last", before=first, item=last)
 
 
 def warrant_in(parts: Iterable[Any]) -> Warrant:
@@ -65,8 +128,8 @@ def warrant_in(parts: Iterable[Any]) -> Warrant:
             total += part.warrant
         elif isinstance(part, tree.Node):
             require(_is_one_symbol(part), "mathematics in a sentence is a definition or a claim")
-        else:
-            require(isinstance(part, Styled) or not _RELATION.search(part), "words state no relation")
+        elif not isinstance(part, Styled | Reference):
+            require(not _RELATION.search(part), "words state no relation")
     return total
 
 

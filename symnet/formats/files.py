@@ -54,8 +54,8 @@ def known_keys(table: object, keys: Iterable[str]) -> dict[str, Any]:
     return found
 
 
-def parse_toml(text: str, keys: Iterable[str], newest: int = FORMAT) -> dict[str, Any]:
-    """The keys of a file in any format up to `newest`."""
+def parse_toml(text: str, keys: Iterable[str] | None, newest: int = FORMAT) -> dict[str, Any]:
+    """The keys of a file in any format up to `newest`. With None, the caller checks them."""
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -71,7 +71,7 @@ def parse_toml(text: str, keys: Iterable[str], newest: int = FORMAT) -> dict[str
         raise SymnetError(
             f"the file has format {brief(version)}, and this symnet reads {readable}. {remedy}."
         )
-    return known_keys(table, ["format", *keys])
+    return table if keys is None else known_keys(table, ["format", *keys])
 
 
 def write_files(files: Mapping[Path, bytes]) -> None:

@@ -16,7 +16,7 @@ def templates() -> Path:
 
 
 def names(kind: str) -> list[str]:
-    """The shipped files of a kind: "network", "notation" or "theme"."""
+    """The shipped files of a kind: "network", "notation", "theme" or "word"."""
     return sorted(path.stem for path in (templates() / f"{kind}s").glob("*.toml"))
 
 

@@ -21,7 +21,14 @@ class Styled:
     style: str  # "emph" or "code"
 
 
-Prose = tuple[str | tree.Node | Styled, ...]
+@dataclass(frozen=True)
+class Reference:
+    """The number of the display or figure with this label, such as "eq:deep-scalar" or "fig:network"."""
+
+    label: str
+
+
+Prose = tuple[str | tree.Node | Styled | Reference, ...]
 
 
 def say(template: str, *values: Any) -> Prose:
