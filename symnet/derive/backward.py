@@ -185,6 +185,17 @@ def cancellation(links: list[Link], convention: Convention, loss: Loss) -> Itera
     yield lettered(line, links, convention)
 
 
+def joint_slope(link: Link) -> Statement:
+    """How each output of a softmax changes with each of its sums."""
+    output = link.result.left
+    pre, slope = differentiate.jacobian(link.result, link.pre)
+    own, other = sympy.symbols("k m")
+    letters = {output.at[0]: own, pre.at[0]: other}
+    sides = (Partial(output, pre), in_order(slope, Convention()))
+    lhs, rhs = (with_indices(side, letters) for side in sides)
+    return Statement(lhs, rhs, ((own, link.units), (other, link.units)))
+
+
 def scalar(links: list[Link], convention: Convention, loss: Loss) -> Iterator[Statement]:
     yield from loss_lines(links, convention, loss, Repeated)
     yield from map(_with_every_term, _lines(links, convention, loss))

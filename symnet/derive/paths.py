@@ -5,7 +5,8 @@ from itertools import islice, pairwise
 
 from sympy import Expr
 
-from symnet.derive import backward
+from symnet.derive import backward, differentiate
+from symnet.derive.arranging import flat_products, in_order
 from symnet.derive.chain import Convention, Link
 from symnet.derive.writing import with_index
 from symnet.model.graph import Highlight, Unit, subgraph
@@ -47,6 +48,36 @@ def paths(net: Network, links: list[Link], mark: Highlight) -> list[list[Unit]] 
         )
     )
     return found if len(found) <= MAX_PATHS else None
+
+
+def only_path(links: list[Link], convention: Convention, loss: Loss) -> list[Statement]:
+    """Each local derivative on the way to the loss, from the earliest weight that has one short path."""
+    first = len(links)
+    while first > max(1, len(links) - 1) and links[first - 1].units == 1 and not links[first - 2].joint:
+        first -= 1
+    objective = backward.scalar_of(Role.OBJECTIVE if convention.objective else Role.LOSS, links)
+    before, slope, steps = links[first - 1].weights[1, 1], links[first - 1].source[1], []
+    for link in links[first - 1 :]:
+        if steps:
+            slope = link.weights[1, 1]
+        total = (link.out if link.linear else link.pre)[1]
+        steps.append(Statement(Partial(total, before), slope))
+        if link.joint:
+            return [*steps, Statement(Partial(objective, total), Partial(objective, total))]
+        if not link.linear:
+            steps.append(Statement(Partial(link.out[1], total), total.as_role(Role.SLOPE)))
+        before = link.out[1]
+    by_output = differentiate.inlined(
+        differentiate.derivative_of(before), differentiate.loss_share(links[-1], loss)
+    )
+    return [*steps, Statement(Partial(objective, before), flat_products(in_order(by_output, convention)))]
+
+
+def along(steps: list[Statement]) -> Statement:
+    """The chain rule for `only_path`, from the loss back."""
+    weight = steps[0].lhs.args[1]
+    derivatives, values = (Factors(*side) for side in zip(*((s.lhs, s.rhs) for s in steps[::-1]), strict=True))
+    return Statement(weight.as_role(Role.WEIGHT_GRADIENT), values, via=(derivatives,))
 
 
 def scalar_rule(lhs: Quantity, statements: list[Statement]) -> Statement:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symnet.checking.warrant import NOTHING, Warrant, require
-from symnet.documents.prose import Symbol, say, warrant_in
+from symnet.documents.prose import say, warrant_in
 from symnet.typeset.prose import Prose, Styled, Table
 from symnet.typeset.tree import Line
 
@@ -13,7 +13,6 @@ from symnet.typeset.tree import Line
 @dataclass(frozen=True)
 class Paragraph:
     text: Prose
-    on_slides: bool = True
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,6 @@ class Math:
 
     lines: Callable[[float], list[Line]]
     warrant: Warrant
-    letter: Prose = ()  # TRANSITIONAL
-    symbols: tuple[Symbol, ...] = ()
     label: str = ""  # such as "eq:deep-scalar"; with one, the notes number it
 
 
@@ -41,6 +38,7 @@ class Figure:
     height: float
     encode: Callable[[str], bytes]
     steps: int = 1  # if more, encode("steps") is a PDF with a page for each; the last page is the whole
+    rounded: bool = False  # whether a number in it is
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,6 @@ class Part:
 
     title: str
     blocks: Sequence[Block]
-    on_slides: bool = True  # TRANSITIONAL
     slides: Sequence[Slide] = ()
 
     def __post_init__(self) -> None:
@@ -140,35 +137,8 @@ def line(key: str, /, *old: Any, **values: Any) -> Paragraph:
     return Paragraph(say(key, *old, **values))
 
 
-def aside(template: str, *values: Any) -> Paragraph:
-    """What a lecturer would say aloud: for the notes alone."""
-    return Paragraph(say(template, *values), on_slides=False)
-
-
 def fixed(lines: list[Line], warrant: Warrant) -> Math:
     return Math(lambda _: lines, warrant)
-
-
-def with_letters_explained(sections: Sequence[Section]) -> list[Section]:
-    """The letter for an activation is explained before its first use, and wherever its meaning changes."""
-    explained: Prose = ()
-
-    def part_with_letters(part: Part) -> Part:
-        nonlocal explained
-        blocks: list[Block] = []
-        for block in part.blocks:
-            if isinstance(block, Math) and block.letter and block.letter != explained:
-                explained = block.letter
-                blocks.insert(len(blocks) - _ends_in_lead_in(blocks), Paragraph(explained))
-            blocks.append(block)
-        return replace(part, blocks=blocks)
-
-    return [replace(section, parts=list(map(part_with_letters, section.parts))) for section in sections]
-
-
-def _ends_in_lead_in(blocks: Sequence[Block]) -> bool:
-    last = blocks[-1] if blocks else None
-    return isinstance(last, Paragraph) and str(last.text[-1]).endswith(":")
 
 
 def flowed(blocks: Sequence[Block]) -> list[Block]:

@@ -2,81 +2,78 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from symnet.checking.warrant import Warrant, given
+from symnet.checking.warrant import given
 from symnet.derive import forward
-from symnet.documents.blocks import (
-    Block,
-    Bullets,
-    Document,
-    Part,
-    Section,
-    fixed,
-    flowed,
-    line,
-    with_letters_explained,
-)
+from symnet.documents import closing
+from symnet.documents.blocks import Block, Document, Figure, Section, fixed, flowed, line
 from symnet.documents.explain import remarks
 from symnet.documents.explain.passes import backward_statements, slope_lines
 from symnet.documents.lecture import Lecture, as_printed
-from symnet.documents.lessons import LESSONS, OPENING
+from symnet.documents.lessons import LESSONS, OPENING, Lesson
 from symnet.documents.lessons.backpropagation import lesson_loss
-from symnet.documents.prose import in_words, quoted, say
+from symnet.documents.lessons.data import on_data
+from symnet.documents.lessons.perceptron import pets
 from symnet.documents.publish import Progress, figure_files, publish
 from symnet.documents.script import script_files
 from symnet.documents.subject import Subject
+from symnet.documents.symbols import introduced
 from symnet.documents.writers import WRITERS
+from symnet.formats import shipped
 from symnet.formats.network_file import read_network
+from symnet.formats.words import phrase
 from symnet.model.errors import TooLarge
 from symnet.model.losses import Loss, as_seen_by
-from symnet.model.network import Network, layers_of, shape_name
-from symnet.numeric.report import Report
+from symnet.model.network import Network, layers_of, shape_name, with_example, with_names
+from symnet.model.numbers import Numbers
 from symnet.numeric.verification import why_no_gradients
 from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.display import display
 from symnet.typeset.forms import form_statements, speller_for
 from symnet.typeset.lower import Lowering
 
+_ON_DATA = Lesson("data", on_data, "", lambda _: True)
 
-def _sections(lec: Lecture, chosen: Sequence[tuple[int, Network]], progress: Progress) -> list[Section]:
+
+def _sections(lec: Lecture, chosen: Sequence[tuple[Lesson, Network]], progress: Progress) -> list[Section]:
+    """Each opens with its question, and closes with its answer and the way to the next."""
     sections = []
-    for done, (number, net) in enumerate(chosen):
-        progress("Deriving and checking", done, len(chosen))
-        lesson = LESSONS[number]
-        sections.append(Section(lesson.key, lesson.title, lesson.parts(lec, lec.subject(net))))
-    return with_letters_explained(sections)
+    for (lesson, net), following in pairwise([*chosen, None]):  # type: ignore[misc]
+        progress("Deriving and checking", len(sections), len(chosen))
+        t, parts = lec.topic(lesson.key), lesson.parts(lec, lec.subject(net))
+        if not parts:
+            continue
+        onward = lec.topic(following[0].key).passage("lead") if following else []
+        parts[0] = replace(parts[0], blocks=[*t.passage("question"), *parts[0].blocks])
+        parts[-1] = replace(parts[-1], blocks=[*parts[-1].blocks, *flowed([*t.passage("answer"), *onward])])
+        sections.append(Section(lesson.key, lesson.title, parts))
+    return sections
 
 
-def _counted(warrant: Warrant) -> Block:
-    return line(
-        "The text states {}. A definition introduces a symbol; that of an activation or an update rule "
-        "was held against the code that runs. "
-        "A claim is an equation, an inequality or a number that follows from the "
-        "definitions, and each was evaluated before it was printed. "
-        "Each counts as often as it is printed; words and figures do not count.",
-        quoted(str(warrant)),
-    )
+def _document(lec: Lecture, title: str, sections: Sequence[Section], about: dict[str, str]) -> Document:
+    explained, symbols = introduced(sections)
+    document = Document(about.get("title") or title, explained, about, cover=_cover(lec))
+    lec.warrant = document.warrant
+    ending = [closing.table_of_symbols(lec, symbols), closing.checks(lec)]
+    return replace(document, sections=[*explained, *ending])
 
 
-def _checks(report: Report, warrant: Warrant) -> Section:
-    """Tolerances, not the errors themselves: their last digits vary by machine."""
-    items = [say("{};", quoted(check.compared)) for check in report.checks]
-    items[-1] = (*items[-1][:-1], ".")
-    blocks: list[Block] = [
-        line(
-            "These notes were generated from one definition of the network. Before they were written, "
-            "these were compared and agreed:"
-        ),
-        Bullets(items),
-        _counted(warrant),
-        line(
-            "{} Run `verify.py` to check the outputs and gradients yourself.", quoted(" ".join(report.notes))
-        ),
-    ]
-    return Section("checks", "How these notes were checked", [Part("Checks", blocks, on_slides=False)])
+def _cover(lec: Lecture) -> Figure | None:
+    """The last network that was drawn small."""
+    small = [figure for (_, kind), figure in lec.figures.items() if kind == "network"]
+    return replace(small[-1], steps=1) if small else None
+
+
+def _title(net: Network) -> str:
+    """That of a shipped example is among the words."""
+    for name in shipped.names("network"):
+        if net.title == read_network(name).title:
+            return phrase(f"lecture.titles.{name}")
+    return net.title or phrase("lecture.titles.untitled", shape=shape_name(net))
 
 
 def _equation_files(s: Subject, loss: Loss | None) -> tuple[dict[str, bytes], list[str]]:
@@ -134,19 +131,20 @@ def _same_numbers(a: Network, b: Network) -> bool:
 def network_files(
     lec: Lecture, original: Network, about: dict[str, str], own: Path | None, progress: Progress
 ) -> tuple[dict[str, bytes], list[str]]:
+    if lec.data is not None:
+        original = with_example(original, Numbers(lec.data.x[0].copy()), Numbers(lec.data.y[0].copy()))
     net, lec.digits = as_printed(original)
     loss = None if why_no_gradients(net) else lesson_loss(lec, Subject(net, lec.notation))
     s = lec.subject(net, loss)
     numbers = sorted(
         (n for n, lesson in LESSONS.items() if lesson.applies(net)), key=lambda n: n not in OPENING
     )
-    sections = _sections(lec, [(n, net) for n in numbers], progress)
-    document = Document(about.get("title") or net.title or f"The {shape_name(net)} network", sections, about)
+    lessons = [LESSONS[n] for n in numbers]
+    if lec.data is not None:
+        lessons.insert(1, _ON_DATA)
+    document = _document(lec, _title(net), _sections(lec, [(own, net) for own in lessons], progress), about)
     if not _same_numbers(original, net):
-        rounding = "The weights and biases are rounded to {} significant digits, and used as printed."
-        document = replace(document, opening=[line(rounding, in_words(given(s.digits)))])
-    lec.warrant = document.warrant
-    document = replace(document, sections=[*sections, _checks(lec.reports[net], lec.warrant)])
+        document = replace(document, opening=[line("lecture.rounded", digits=given(s.digits))])
     equations, missing = _equation_files(s, loss)
     notes = [*_choices(original, s, loss, lec.loss), *missing]
     main = figure_files(
@@ -155,15 +153,17 @@ def network_files(
     return publish(document, own, progress) | equations | main | script_files(net, lec.seed, own, loss), notes
 
 
+def _example(name: str) -> Network:
+    """The course's perceptron tells cats from dogs."""
+    net, data = read_network(name), pets()
+    if name != "perceptron":
+        return net
+    return with_names(net, input_names=data.input_names or (), class_names=data.class_names or ())
+
+
 def course_files(
     lec: Lecture, numbers: Sequence[int], about: dict[str, str], own: Path | None, progress: Progress
 ) -> dict[str, bytes]:
-    sections = _sections(lec, [(n, read_network(LESSONS[n].example)) for n in numbers], progress)
-    points = [say(LESSONS[n].summary) for n in numbers]
-    summary = Section("summary", "Summary", [Part("Summary", [Bullets(points)])])
-    document = Document(about.get("title") or "Multilayer perceptrons", [*sections, summary], about)
-    lec.warrant = document.warrant
-    checks = Part("Checks", [_counted(lec.warrant)], on_slides=False)
-    closing = Section("checks", "How these notes were checked", [checks])
-    document = replace(document, sections=[*document.sections, closing], outline=len(sections) > 1)
-    return publish(document, own, progress)
+    sections = _sections(lec, [(LESSONS[n], _example(LESSONS[n].example)) for n in numbers], progress)
+    document = _document(lec, phrase("lecture.titles.course"), [*sections, closing.summary(lec, numbers)], about)
+    return publish(replace(document, outline=len(sections) > 1), own, progress)

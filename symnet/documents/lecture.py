@@ -1,5 +1,7 @@
-"""What lessons share while a document is made: the notation, the theme, and the checks done so far."""
+"""What lessons share while a document is made: its settings, its checks, and what has been taught."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
@@ -10,23 +12,32 @@ import numpy as np
 from symnet.checking.statements import Checker
 from symnet.checking.warrant import NOTHING, Warrant
 from symnet.documents.blocks import Figure
+from symnet.documents.prose import joined, say
 from symnet.documents.subject import Subject
+from symnet.documents.topic import Topic
 from symnet.figures.canvas import Canvas
 from symnet.figures.diagram import draw, encode
 from symnet.figures.drawing import Drawing
+from symnet.figures.scene import Scene
 from symnet.figures.theme import Theme
+from symnet.model.colouring import Colouring
 from symnet.model.errors import CheckFailed
+from symnet.model.graph import Highlight
 from symnet.model.losses import Loss
 from symnet.model.network import Network, example_of, has_numbers
 from symnet.model.numbers import Floats, Numbers
+from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report
 from symnet.numeric.trace import trace
 from symnet.numeric.verification import usual_losses, verify_network
+from symnet.typeset.highlight import highlighter, inks
 from symnet.typeset.notation import Notation
 from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.prose import Prose
 from symnet.typeset.rounding import printed_network
 
+# The room of a diagram on a slide, in points: beside equations, above them, or alone.
+BESIDE, ABOVE, ALONE = (190.0, 140.0), (412.0, 100.0), (412.0, 165.0)
 MAX_WORKED_PARAMETERS = 50_000
 _MOST_DIGITS = 15
 _FAITHFUL = 0.005  # rounding the weights may move a layer's values by this share of the largest
@@ -41,9 +52,30 @@ class Lecture:
     digits: int = DEFAULT_DIGITS
     loss: Loss | None = None  # of the worked step, as is the rate; the lesson chooses unless they are given
     rate: Fraction | None = None
+    data: Points | None = None  # the lecturer's own
     reports: dict[Network, Report] = field(default_factory=dict)
     checker: Checker = field(default_factory=Checker)
     warrant: Warrant = NOTHING  # of the finished document
+    taught: set[Hashable] = field(default_factory=set)
+    figures: dict[tuple[Network, str], Figure] = field(default_factory=dict)  # the small ones, by kind
+    _uses: Counter[str] = field(default_factory=Counter)
+
+    def is_new(self, idea: Hashable) -> bool:
+        """True only once: whoever asks is about to teach it."""
+        new = idea not in self.taught
+        self.taught.add(idea)
+        return new
+
+    def fresh(self, name: str) -> str:
+        """For a label or a file: the name, or from its second use on, with a number."""
+        self._uses[name] += 1
+        return name if self._uses[name] == 1 else f"{name}-{self._uses[name]}"
+
+    def topic(self, key: str, /, **values: Any) -> Topic:
+        return Topic(key, self.fresh(f"eq:{key.replace('.', '-').replace('_', '-')}"), values)
+
+    def coloured(self, s: Subject, colouring: Colouring) -> Subject:
+        return replace(s, color=inks(colouring, self.theme))
 
     def subject(self, net: Network, loss: Loss | None = None) -> Subject:
         """No network is talked about before it has been verified: with the usual losses, and with `loss`."""
@@ -59,14 +91,23 @@ class Lecture:
             raise CheckFailed(f"verification failed, so nothing was written.\n{self.reports[net]}")
         return s
 
+    def highlighted(self, s: Subject, mark: Highlight) -> Subject:
+        return replace(s, color=highlighter(s.net, mark, s.max_units, self.theme["highlight"]))
+
     def diagram(self, s: Subject, name: str, caption: Prose, kind: str = "network", **options: Any) -> Figure:
         speller = replace(s, general=kind == "general").speller
-        scene = draw(Drawing(s.net, speller, self.theme, **{"weights": "auto", **options}), kind)
-        return Figure(name, caption, scene.width, scene.height, partial(encode, scene))
+        options = {"weights": "auto", "legend": "room" not in options, **options}
+        return drawn(name, caption, draw(Drawing(s.net, speller, self.theme, **options), kind))
 
     def main(self, name: str) -> str:
         """The name of a lesson's figure of its whole network."""
         return name if self.course else "network"
+
+
+def drawn(name: str, caption: Prose, scene: Scene) -> Figure:
+    if scene.rounded:
+        caption = joined(caption, " ", say("symbols.key.rounded"))
+    return Figure(name, caption, scene.width, scene.height, partial(encode, scene), scene.steps, scene.rounded)
 
 
 def plot(name: str, caption: Prose, canvas: Canvas) -> Figure:

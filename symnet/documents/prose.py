@@ -15,21 +15,11 @@ _RELATION = re.compile(r"[=<>≤≥≈≠←→∂]")
 _SYMBOLS = tree.Letter | tree.Word | tree.Text | tree.Accent
 
 
-@dataclass(frozen=True)
-class Symbol:
-    """One that a reader has to be told about. Its `meaning` is an entry of words/symbols.toml."""
-
-    node: tree.Node
-    meaning: str
-    name: tree.Node | None = None  # what it stands for, if it is a letter for a function
-
-
 @dataclass(frozen=True, slots=True)
 class Inline(tree.Row):
     """Mathematics in a sentence or a table. Put into a longer formula, it loses its warrant."""
 
     warrant: Warrant = field(compare=False)
-    symbols: tuple[Symbol, ...] = field(default=(), compare=False)  # those that the sentence is about
 
 
 class Words(str):
@@ -38,8 +28,8 @@ class Words(str):
     warrant = NOTHING
 
 
-def inline(node: tree.Node, warrant: Warrant, symbols: Iterable[Symbol] = ()) -> Inline:
-    return Inline(node.items if isinstance(node, tree.Row) else (node,), warrant, tuple(symbols))
+def inline(node: tree.Node, warrant: Warrant) -> Inline:
+    return Inline(node.items if isinstance(node, tree.Row) else (node,), warrant)
 
 
 def quoted(text: str) -> Words:
@@ -82,7 +72,7 @@ def _pieces(entry: Entry, text: str, values: Mapping[str, Any]) -> Iterator[Any]
             if not isinstance(number, int):
                 entry.refuse(piece, f"{{{name}}} is no number, so it cannot choose a form. Write {{{name}}}.")
             yield from _pieces(entry, chosen(forms, number), values)
-        elif isinstance(values[name], list) or hasattr(values[name], "stands_alone"):
+        elif isinstance(values[name], list):
             entry.refuse(piece, f"{piece} cannot stand in a sentence. Give it a paragraph of its own.")
         else:
             yield from joined(values[name])

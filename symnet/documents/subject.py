@@ -1,9 +1,10 @@
 """One network in one notation, with what it takes to talk about it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import groupby
 from typing import Any
 
 import sympy
@@ -15,11 +16,12 @@ from symnet.derive.chain import Convention, Link
 from symnet.derive.writing import parameter_values, written_out
 from symnet.documents.blocks import Math
 from symnet.documents.prose import Inline, Words, inline, quoted, say
+from symnet.formats.words import phrase
 from symnet.model.losses import Loss, as_seen_by
 from symnet.model.network import Network
 from symnet.model.nodes import GAP, Dots, Listing, Nonlinearity, Quantity, Statement
 from symnet.model.roles import Role
-from symnet.typeset import tree
+from symnet.typeset import pattern, tree
 from symnet.typeset.breaking import broken
 from symnet.typeset.display import MAX_UNITS, display
 from symnet.typeset.forms import backward_speller, form_lines, form_statements, speller_for
@@ -49,6 +51,7 @@ class Subject:
     guards: Mapping[Fraction, int] = field(default_factory=dict)
     loss: Loss | None = None  # in the backward pass
     checker: Checker = field(default_factory=Checker, compare=False)
+    color: Callable[[Expr], Any] = field(default=lambda _: None, compare=False)
 
     def backward(self, loss: Loss) -> "Subject":
         return replace(self, net=as_seen_by(loss, self.net), forward=self, loss=loss)
@@ -83,11 +86,11 @@ class Subject:
             return ()
         blank = tree.Fence(self.speller.settings["function.brackets"], tree.Sign("·", "tight"))
         written = tree.row(self.speller.function(self.links[0].function), blank)
-        return say("We write {} for {}.", inline(written, DEFINITION), name_of(self.speller.generic))
+        return say("symbols.letter.stated", letter=inline(written, DEFINITION), name=name_of(self.speller.generic))
 
     def lowering(self, values: bool = False) -> Lowering:
         leaf = parameter_values(self.net) if values else lambda q: q
-        return Lowering(self.speller, leaf, self.digits, guards=self.guards)
+        return Lowering(self.speller, leaf, self.digits, self.color, self.guards)
 
     def math(self, expr: Expr, values: bool = False) -> Node:
         """Unchecked, so no block takes it without a warrant."""
@@ -97,6 +100,16 @@ class Subject:
         """One, or several with commas between them."""
         require(all(own.is_Symbol or isinstance(own, Quantity) for own in symbols), "a symbol is no formula")
         return inline(tree.joined(map(self.math, symbols), tree.COMMA), NOTHING)
+
+    def named(self, symbol: sympy.Symbol, meaning: str) -> Inline:
+        """A letter of a lesson's own, with its entry in the table of symbols."""
+        return inline(tree.meaning(pattern.fill(pattern.parse(symbol.name), {}), meaning), NOTHING)
+
+    def size(self, size: Expr, meaning: str) -> Inline:
+        """A depth or a width in a network of any size, in the book's letters."""
+        written = pattern.index_node(self.speller.layer_number(size))
+        symbol = written if isinstance(written, tree.Script) else tree.Script(written)
+        return inline(tree.meaning(symbol, meaning), NOTHING)
 
     def equals(self, left: Expr, number: Number) -> Inline:
         """``left = number``, or ≈ if it prints rounded. A list prints as a tuple."""
@@ -150,25 +163,31 @@ class Subject:
     ) -> Math:
         """Statements that a check of their own kind has passed."""
         lines = cache(lambda width: display(statements, lowering or self.lowering(), width, self.max_units))
-        return Math(lines, warrant, self._letter_in(statements))
-
-    def _letter_in(self, statements: Sequence[Statement]) -> Prose:
-        functions = {function for s in statements for function in s.rhs.atoms(Nonlinearity)}
-        return self.letter if any(map(self.speller.is_generic, functions)) else ()
+        return Math(lines, warrant)
 
     def form(self, name: str, values: bool = False) -> Math:
         own = replace(self, general=True) if name == "general" else self
         statements = own.some_layers(form_statements(name, own.speller, values))
         lines = cache(lambda width: form_lines(name, statements, own.lowering(values), width, self.max_units))
-        return Math(lines, own.check(statements, defining=name == "scalar"), self._letter_in(statements))
+        return Math(lines, own.check(statements, defining=name == "scalar"))
+
+    def by_layer(self, statements: Iterable[Statement]) -> list[Math]:
+        """A display for each layer, in the order given."""
+
+        def layer_of(statement: Statement) -> Any:
+            return next((q.layer for q in statement.lhs.atoms(Quantity)), None)
+
+        return [self.claim(own) for _, own in groupby(self.some_layers(list(statements)), layer_of)]
 
     def layer_name(self, layer: int) -> Words:
         """In words, since the books number their layers differently."""
         if layer == 0:
-            return quoted("the inputs")
+            return quoted(phrase("common.layers.inputs"))
         if layer == len(self.links):
-            return quoted("the output layer")
-        return quoted("the hidden layer" if len(self.links) == 2 else f"hidden layer {layer}")
+            return quoted(phrase("common.layers.output"))
+        if len(self.links) == 2:
+            return quoted(phrase("common.layers.hidden"))
+        return quoted(phrase("common.layers.numbered", n=layer))
 
     def shown_links(self) -> Sequence[Link | None]:
         return self.links if len(self.links) <= MAX_LAYERS else [*self.links[:2], None, *self.links[-2:]]

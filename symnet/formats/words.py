@@ -144,6 +144,11 @@ def entry_for(key: str) -> Entry:
     return (_CURRENT.get() or _Wording()).own.get(key) or _shipped(name)[rest]
 
 
+def has_entry(key: str) -> bool:
+    name, _, rest = key.partition(".")
+    return rest in _shipped(name)
+
+
 def chosen(forms: str, number: int) -> str:
     """The forms are for 1, 2, … and the last is for any other number. True counts as 1.
 

@@ -103,13 +103,26 @@ class Speller:
             if isinstance(name, Script) and not name.sup
             else Script(name, primes=1)
         )
-        return tree.row(primed, tree.Fence(self.settings["function.brackets"], argument))
+        return tree.row(tree.meaning(primed, "slope"), tree.Fence(self.settings["function.brackets"], argument))
 
     def symbol(self, q: Quantity) -> Script:
         symbol = self._unmarked(q)
         if not any(isinstance(i, LayerIndex) for i in q.at):
             symbol = self._marked(symbol, q.layer, *self._marks[q.role, q.layer])
-        return replace(symbol, base=tree.Accent(symbol.base, "tilde")) if q.folded else symbol
+        if q.folded:
+            symbol = replace(symbol, base=tree.Accent(symbol.base, "tilde"))
+        return tree.meaning(symbol, self._meaning(q))
+
+    def _meaning(self, q: Quantity) -> str:
+        if q.folded:
+            return "folded"
+        if q.role == Role.UNIT or (q.role == Role.PRE and q.layer == self._last and self.links[-1].linear):
+            kind = {0: "input", self._last: "output"}.get(q.layer, "hidden")
+        else:
+            kind = {Role.PRE: "sum", Role.ERROR: "error"}.get(q.role, q.role.value)
+        if q.at or all(size == 1 for size in q.dims):
+            return kind
+        return f"all_{kind}"
 
     def family(self, q: Quantity) -> Node:
         """An entry without its indices: what an `IndexedBase` is called."""
@@ -131,7 +144,9 @@ class Speller:
         """The book's name for it, unless that is unexplained here or is the book's letter for another."""
         own = self.settings["function.names"].get(activation.name)
         taken = self.generic is not None and own == pattern.fill(self.settings["function.symbol"], {"l": 0})
-        return own if own and activation in self._used and not taken else name_of(activation)
+        if not own or activation not in self._used or taken:
+            return name_of(activation)
+        return tree.meaning(own, "letter", activation_name(activation)) if isinstance(own, Script) else own
 
     def function(self, function: Nonlinearity, on_vector: bool = False) -> Node:
         """The book's letter where it has one meaning here, else the activation's name."""
@@ -147,8 +162,10 @@ class Speller:
         if activation is None and (letter is None or symbol == pattern.fill(letter, {"l": layer + 1})):
             symbol = replace(symbol, sub=pattern.index_node(layer))
         if on_vector and self.settings["function.bold"]:
-            return pattern.styled(symbol, "bold")
-        return symbol
+            return tree.meaning(pattern.styled(symbol, "bold"), "entrywise")
+        if activation is None:
+            return tree.meaning(symbol, "activation")
+        return tree.meaning(symbol, "letter", activation_name(activation))
 
     def is_generic(self, function: Nonlinearity) -> bool:
         if self.generic is None or function.activation != self.generic:

@@ -1,7 +1,7 @@
 """The math tree. Order, brackets, signs and dots are settled before it is built; printers only spell it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 
 class Node:
@@ -60,11 +60,21 @@ class Accent(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Sense:
+    """What a reader has to be told of a symbol. `meaning` is a table of words/symbols.toml."""
+
+    meaning: str
+    symbol: Node
+    name: str = ""  # of the activation that a letter stands for
+
+
+@dataclass(frozen=True, slots=True)
 class Script(Node):
     base: Node
     sub: Node | None = None
     sup: Node | None = None
     primes: int = 0
+    sense: Sense | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +157,22 @@ def joined(items: Iterable[Node], between: Node) -> Node:
     return row(*[part for item in items for part in (between, item)][1:])
 
 
+def meaning(symbol: Script, meaning: str, name: str = "") -> Script:
+    return replace(symbol, sense=Sense(meaning, symbol, name))
+
+
+def walk(thing: object) -> Iterator[Node]:
+    """Every node in it, in reading order."""
+    if isinstance(thing, Node):
+        yield thing
+    if isinstance(thing, Node | Line):
+        for name in thing.__match_args__:  # type: ignore[union-attr]
+            yield from walk(getattr(thing, name))
+    elif isinstance(thing, tuple | list):
+        for item in thing:
+            yield from walk(item)
+
+
 def power(base: Node, exponent: Node) -> Node:
     """`base` raised. One that has a superscript already gets brackets, so that the two stay apart."""
     if (
@@ -155,7 +181,7 @@ def power(base: Node, exponent: Node) -> Node:
         and not base.primes
         and not isinstance(base.base, Digits)
     ):
-        return Script(base.base, base.sub, exponent)
+        return replace(base, sup=exponent)
     raised = isinstance(base, Script) and base.sup is not None
     return Script(Fence("()", base) if raised or isinstance(base, Row | Frac) else base, sup=exponent)
 

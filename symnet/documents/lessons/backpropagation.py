@@ -1,35 +1,34 @@
-"""Lesson 15: the loss, the chain rule, the backward pass, one step."""
+"""Lesson 15: the loss, the chain rule, and the backward pass."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
+import sympy
 
-from symnet.checking.passes import checked_step
-from symnet.checking.training import loss_reached
-from symnet.checking.warrant import given
 from symnet.derive import backward, forward, paths
-from symnet.derive.step import Step, StepRequest
-from symnet.documents.blocks import Block, Figure, Part, line
+from symnet.documents.blocks import Figure, Part
 from symnet.documents.explain import functions, passes, remarks
-from symnet.documents.lecture import Lecture, example_input, plot
-from symnet.documents.lessons import common
-from symnet.documents.prose import in_words, say
+from symnet.documents.explain.cases import example_index
+from symnet.documents.lecture import BESIDE, Lecture, drawn, plot
+from symnet.documents.lessons import basics, forms, step
+from symnet.documents.lessons.activations import softmax_slope
+from symnet.documents.prose import say
 from symnet.documents.subject import Subject
-from symnet.figures import curves
+from symnet.documents.topic import Topic, or_briefer
+from symnet.figures import training
+from symnet.figures.diagram import draw_path
+from symnet.model import colouring
 from symnet.model.activations import is_linear
-from symnet.model.errors import CheckFailed, SymnetError
+from symnet.model.errors import SymnetError
 from symnet.model.graph import Highlight
-from symnet.model.losses import LOSSES, Loss
-from symnet.model.network import Network, target_of
-from symnet.model.numbers import Numbers
+from symnet.model.losses import LOSSES, OUTPUT, TARGET, Loss
+from symnet.model.network import Network
+from symnet.model.nodes import Statement
 from symnet.model.roles import Role
-from symnet.numeric.compile import Compiled
-from symnet.numeric.descent import descend
 from symnet.numeric.gradients import examples
-from symnet.typeset.rounding import printed_numbers, significant
 
-_WORKED_PARAMETERS = 30
+_ERROR_TERMS = (Role.ERROR, Role.UNIT_GRADIENT)
+_GRADIENTS = (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
 
 
 def _are_scores(net: Network) -> bool:
@@ -42,10 +41,12 @@ def _are_scores(net: Network) -> bool:
 
 
 def lesson_loss(lec: Lecture, s: Subject) -> Loss:
-    """The one asked for, or else the usual one for these outputs, if the network's target suits it."""
+    """The one asked for, or else the usual one for these outputs, if the targets suit it."""
     loss = lec.loss or (LOSSES["cross_entropy"] if _are_scores(s.net) else passes.lecture_loss(s))
     try:
-        if s.net.target is not None:
+        if lec.data is not None:
+            examples(s.net, loss, lec.data.x, lec.data.y)
+        elif s.net.target is not None:
             examples(s.net, loss, np.zeros((1, s.net.sizes[0])), s.net.target[None, :])
     except SymnetError:
         if lec.loss:
@@ -54,194 +55,150 @@ def lesson_loss(lec: Lecture, s: Subject) -> Loss:
     return loss
 
 
-def _target(net: Network, x: Numbers) -> Numbers:
-    """The network's own, or a simple one that its output misses."""
-    if own := target_of(net):
-        return own
-    y = Compiled(net)(x.floats[None, :])[0]
-    if net.activations[-1].name in ("sigmoid", "softmax", "tanh"):
-        return Numbers(1.0 * (np.arange(len(y)) == y.argmin()))
-    return Numbers(np.floor(np.nan_to_num(y) + 1.5))
+def _loss_plot(lec: Lecture, s: Subject, t: Topic, loss: Loss) -> Figure:
+    share = sympy.lambdify(OUTPUT, loss.factor * loss.term.subs(TARGET, 1), "numpy")
+    labels = s.math(s.links[-1].out[1]), s.math(backward.scalar_of(Role.LOSS, s.links))
+    canvas = training.loss_shape_plot(share, (0.02, 1) if loss.partner else (-1, 3), 1, labels, lec.theme)
+    return plot(lec.fresh("loss-shape"), t.say("caption"), canvas)
 
 
-def _gradient_figure(lec: Lecture, s: Subject, done: Step) -> Figure:
-    """With the numbers of the worked step."""
-    units = [s.links[0].source, *(link.out for link in s.links)]
-    found = {(Role.UNIT, q.layer): done.before.vector(q) for q in units}
-    values = passes.gradients_by_parameter(done)
-    caption = say("The derivative of the loss by each weight and bias, and the value of each unit.")
-    return lec.diagram(s, "gradients", caption, weights="values", edge_values=values, signs=True, found=found)
+def _loss(lec: Lecture, s: Subject, loss: Loss, key: str = "backpropagation.loss") -> Part:
+    output = s.links[-1].out[1]
+    t = lec.topic(
+        key,
+        loss=s.symbol(backward.scalar_of(Role.LOSS, s.links)),
+        output=s.symbol(output),
+        target=s.symbol(output.as_role(Role.TARGET)),
+        name=say(f"common.losses.{loss.name}"),
+        meaning=say(f"backpropagation.losses.{loss.name}"),
+    )
+    index = example_index(s) if lec.is_new("example index") else None
+    t = t.given(index=say("backpropagation.loss.index", **t.values, letter=index) if index else ())
+    formula, figure = s.claim(backward.loss_lines(s.links, s.convention, loss)), _loss_plot(lec, s, t, loss)
+    symbols = remarks.backward_symbols(s) if lec.is_new("backward symbols") else []
+    slide = or_briefer(t.slide(figure, ["lead", formula], symbols), t.slide(figure, ["lead", formula]))
+    return t.part(slide, symbols=symbols, formula=formula, figure=figure)
 
 
-def _worked(lec: Lecture, s: Subject, loss: Loss) -> list[Part]:
-    x = example_input(s.net)
-    if x is None or s.net.parameter_count > _WORKED_PARAMETERS:
-        return []
-    y = printed_numbers(_target(s.net, x), s.digits)
-    rate = lec.rate or (Fraction(1, 2) if s.net.activations[-1].name == "sigmoid" else Fraction(1, 20))
-    try:
-        done = checked_step(s.setting, StepRequest(x, y, rate), significant(s.digits))
-    except CheckFailed:
-        raise
-    except SymnetError:  # such as an output that rounds to 0, whose logarithm the loss needs
-        return []
-    parts = passes.step_parts(s, done)
-    if s.net.parameter_count <= 14 and len(s.links) <= 2:
-        parts.insert(3, Part("The gradients on the network", [_gradient_figure(lec, s, done)]))
-    if lec.course:
-        trained, losses = descend(
-            s.net, x.floats[None, :], y.floats[None, :], loss, rate=float(rate), steps=1000
-        )
-        figure = plot(
-            "loss",
-            say("The loss on this one example, step by step."),
-            curves.loss_plot([("", losses)], lec.theme),
-        )
-        parts.append(
-            Part(
-                "Repeat",
-                [
-                    line(
-                        "Training repeats the step. After {} steps, {}.",
-                        in_words(given(len(losses) - 1)),
-                        s.equals(
-                            backward.scalar_of(Role.LOSS, s.links),
-                            loss_reached(losses[-1], trained, loss, x.floats, y.floats),
-                        ),
-                    ),
-                    line(
-                        "With many examples, add up or average their gradients, "
-                        "over all of them or over a *mini-batch*."
-                    ),
-                    figure,
-                ],
-            )
-        )
+def _descent(lec: Lecture, s: Subject, example: step.Example | None) -> Part:
+    weight = example.weight if example else s.links[0].weights[1, 1]
+    t = lec.topic(
+        "backpropagation.descent",
+        weight=s.symbol(weight),
+        gradient=s.symbol(weight.as_role(Role.WEIGHT_GRADIENT)),
+        rate=s.symbol(backward.scalar_of(Role.RATE, s.links)),
+        is_real=example is not None,
+    )
+    labels = s.math(weight), s.math(backward.scalar_of(Role.LOSS, s.links))
+    curve = step.loss_along(s, example) if example else (lambda w: 0.2 + (w - 1) ** 2, 2.0, 2.0, 1.4)
+    figure = plot("descent", t.say("caption"), training.descent_plot(*curve, labels, lec.theme))
+    plain = replace(s.convention, negative_error=False, named_steps=False)
+    rule = s.claim(backward.update(weight, s.links, plain))
+    return t.part(t.slide(figure, "lead", ["then", rule]), rule=rule, figure=figure)
+
+
+def _one_path(lec: Lecture, s: Subject, loss: Loss) -> Part:
+    steps = paths.only_path(s.links, s.convention, loss)
+    s.check(steps)
+    weight = steps[0].lhs.args[1]
+    tones = colouring.chosen({side: tone for tone, own in enumerate(steps) for side in (own.lhs, own.rhs)})
+    has_relu = any(link.activation and link.activation.name == "relu" for link in s.links[weight.layer - 1 :])
+    t = lec.topic("backpropagation.path", weight=s.symbol(weight), has_relu=has_relu)
+    nodes = [s.math(weight), *(s.math(own.lhs.args[0]) for own in steps)]
+    figure = drawn("path", t.say("caption"), draw_path(nodes, [s.math(own.rhs) for own in steps], lec.theme))
+    product = lec.coloured(s, tones).claim([paths.along(steps)])
+    sums = list(forward.index(s.links, replace(s.convention, split=True)))
+    curved = [link.activation for link in s.links if link.activation and not link.joint]
+    slopes = passes.slope_blocks(s, loss)
+    if slopes:
+        slopes = t.passage("slopes", slopes=slopes[0], corners=functions.corners(s, curved))
+    return t.part(t.slide(figure, product), sums=s.claim(sums), figure=figure, product=product, slopes=slopes)
+
+
+def _all_paths(lec: Lecture, s: Subject, loss: Loss) -> Part:
+    mark = Highlight("paths", 1, 1, 1)
+    tones, branches = colouring.by_path(s.net, mark), max(s.net.sizes[2:], default=1) > 1
+    own, rule = lec.coloured(s, tones), paths.chain_rule(s.net, s.links, s.convention, loss, mark)
+    t = lec.topic(
+        "backpropagation.paths" if branches else "backpropagation.unbranched",
+        weight=s.symbol(paths.parameter(s.links, mark)),
+        error=remarks.error_term(s),
+        is_negative=s.convention.negative_error,
+    )
+    figure = lec.diagram(s, "paths", t.say("caption"), highlight=mark, colouring=tones, room=BESIDE)
+    scalar, first = list(backward.scalar(s.links, s.convention, loss)), s.links[0]
+    wanted = first.weights[1, 1].as_role(Role.WEIGHT_GRADIENT), backward.delta(first)[1]
+    gathered = replace(own, max_units=4).claim([paths.scalar_rule(q, scalar) for q in wanted])
+    written = t.passage("written", rule=own.claim(rule)) if len(rule) == 1 and len(s.links) > 1 else []
+    return t.part(t.slide(figure, "lead", gathered), figure=figure, written=written, gathered=gathered)
+
+
+def _cancellation(lec: Lecture, s: Subject, loss: Loss) -> Part:
+    t = lec.topic("backpropagation.cancellation", name=say(f"common.losses.{loss.name}"), is_joint=s.links[-1].joint)
+    slope = []
+    if s.links[-1].joint:
+        slope = t.passage("softmax", slope=softmax_slope(lec, s))
+    (statement,) = backward.cancellation(s.links, s.convention, loss)
+    working = s.claim([statement])
+    slide = or_briefer(
+        t.slide(None, working), t.slide(None, s.claim([replace(statement, via=statement.via[:1])]))
+    )
+    return t.part(slide, slope=slope, working=working)
+
+
+def _pass_lines(s: Subject, form: str, loss: Loss, roles: tuple[Role, ...]) -> list[Statement]:
+    statements = backward.FORMS[form](s.links, s.convention, loss)
+    return [own for own in statements if own.lhs.is_Atom and own.lhs.role in roles]
+
+
+def _backward_pass(lec: Lecture, s: Subject, loss: Loss) -> Part:
+    t, own = lec.topic("backpropagation.pass"), basics.layer_colours(lec, s)
+    reveal = "backward" if 1 < len(s.links) <= 4 else None
+    figure = lec.diagram(s, "backward", (), colouring=colouring.by_layer(s.net), reveal=reveal, room=BESIDE)
+    errors = own.by_layer(_pass_lines(s, "index", loss, _ERROR_TERMS))
+    back = or_briefer(t.slide(figure, *errors), t.slide(replace(figure, steps=1), *errors[:2]))
+    layers = own.by_layer(_pass_lines(s, "compact", loss, (*_ERROR_TERMS, Role.WEIGHT_GRADIENT)))
+    first = own.by_layer(_pass_lines(s, "compact", loss, (*_ERROR_TERMS, *_GRADIENTS)))[-1]
+    short, blocks = t["matrices"], basics.small_diagram(lec, s, "blocks")
+    in_matrices = or_briefer(short.slide(blocks, *layers), short.slide(blocks, ["lead", first]))
+    indexed, compact = (_pass_lines(s, form, loss, (*_ERROR_TERMS, *_GRADIENTS)) for form in ("index", "compact"))
+    added = []
+    if s.convention.negative_error:
+        added = t.passage("added", updates=s.claim(backward.updates(s.links, s.convention)))
+    return t.part(
+        back,
+        in_matrices,
+        indexed=s.claim(indexed),
+        letters=remarks.index_letters(s, indexed),
+        compact=s.claim(compact),
+        added=added,
+    )
+
+
+def _for_classes(lec: Lecture) -> list[Part]:
+    parts = []
+    for outputs, name in ((1, "binary_cross_entropy"), (3, "cross_entropy")):
+        loss = LOSSES[name]
+        s = lec.subject(Network([2, 2, outputs], ["sigmoid", loss.partner]))
+        parts += basics.activation(lec, s, s.net.activations[-1])
+        s = s.backward(loss)
+        parts += [_loss(lec, s, loss, f"backpropagation.{name}"), _cancellation(lec, s, loss)]
     return parts
-
-
-def _cancellation(s: Subject, loss: Loss) -> list[Block]:
-    one = " Here the targets sum to 1." if s.links[-1].joint else ""
-    return [
-        line("With {} after {}, the output's slope cancels." + one, loss.words, loss.partner),
-        s.claim(backward.cancellation(s.links, s.convention, loss)),
-    ]
 
 
 def backpropagation(lec: Lecture, forward_pass: Subject) -> list[Part]:
     loss = lesson_loss(lec, forward_pass)
     s = forward_pass.backward(loss)
-    links, convention, last = s.links, s.convention, s.links[-1]
-    total, rate = (s.symbol(backward.scalar_of(role, links)) for role in (Role.LOSS, Role.RATE))
-    opening: list[Block] = [
-        line(
-            "The *loss* {} says how far the output {} is from the target {} on one example. We take the {}:",
-            total,
-            s.symbol(last.out),
-            s.symbol(last.out.as_role(Role.TARGET)),
-            loss.words,
-        ),
-        s.claim(backward.loss_lines(links, convention, loss)),
-        *remarks.example_index(s),
-        line(
-            "*Gradient descent* moves each parameter against its derivative, "
-            "scaled by the *learning rate* {}:",
-            rate,
-        ),
-        s.claim(backward.updates(links, replace(convention, negative_error=False, named_steps=False))[:2]),
-    ]
-    mark = Highlight("paths", 1, 1, 1)
-    weight = s.symbol(paths.parameter(links, mark))
-    rule = paths.chain_rule(s.net, links, convention, loss, mark)
-    how = (
-        "Multiply the derivatives along each path from {} to the loss, and add the paths:"
-        if len(rule) == 1
-        else "There are many paths from {} to the loss, so we gather them unit by unit:"
-    )
-    marked = lec.diagram(s, "paths", say("Every path from {} to the output.", weight), highlight=mark)
-    sharing = line(
-        "Paths share their ends, so compute each unit's *error term* once, such as {}, "
-        "and work back from the output:",
-        remarks.error_term(s),
-    )
-    slopes = passes.slope_blocks(s, loss)
-
-    def backward_form(form: str) -> Block:
-        return s.claim(
-            [
-                st
-                for st in backward.FORMS[form](links, convention, loss)
-                if st.lhs.is_Atom and st.lhs.role not in (Role.LOSS, Role.OBJECTIVE)
-            ]
-        )
-
-    entrywise = (
-        say(", where {} multiplies entry by entry", remarks.entrywise_sign(s))
-        if any(not k.linear and k.units > 1 for k in links[:-1])
-        else ""
-    )
-    split = list(forward.index(links, replace(convention, split=True)))
-    with_slope = [link.activation for link in links if link.activation and not link.joint]
-    if slopes:
-        several = len(passes.slope_lines(s, loss)[0]) > 1
-        slopes.insert(0, line("with the slopes" if several else "with the slope"))
-    added: list[Block] = []
-    if convention.negative_error:
-        added = [
-            line("The error term is the negative derivative here, so steps are added:"),
-            s.claim(backward.updates(links, convention)),
-        ]
+    example = step.example_for(lec, s, loss)
     parts = [
-        Part(
-            "The forward pass",
-            [
-                line("The network has {}.", common.description(forward_pass)),
-                *remarks.backward_symbols(s),
-                line("The backward pass needs each sum before its activation:"),
-                s.claim(split),
-                *remarks.index_letters(s, split),
-            ],
-        ),
-        Part("The loss, and how to lower it", opening),
-        Part(
-            "The paths of one weight",
-            [line("A weight changes the loss through everything it feeds."), marked],
-        ),
-        Part(
-            "The chain rule",
-            [
-                line(how, weight),
-                s.claim(rule),
-                *slopes,
-                *functions.corners(s, with_slope),
-            ],
-        ),
-        *([Part("The output's error term", _cancellation(s, loss))] if backward.cancels(last, loss) else []),
-        Part("The backward pass", [sharing, backward_form("index")]),
-        Part(
-            "With matrices",
-            [
-                line("The same for whole layers{}:", entrywise),
-                backward_form("compact"),
-                *added,
-            ],
-        ),
-        *_worked(lec, s, loss),
+        *forms.network(lec, forward_pass),
+        *basics.activation(lec, s, s.net.activations[-1]),
+        _loss(lec, s, loss),
+        _descent(lec, s, example),
+        _one_path(lec, s, loss),
+        _all_paths(lec, s, loss),
+        *([_cancellation(lec, s, loss)] if backward.cancels(s.links[-1], loss) else []),
+        _backward_pass(lec, s, loss),
+        *(step.worked_step(lec, s, example) if example else []),
     ]
-    if lec.course:
-        for sizes, name in (([2, 2, 1], "binary_cross_entropy"), ([2, 2, 3], "cross_entropy")):
-            own = LOSSES[name]
-            other = lec.subject(Network(sizes, ["relu", own.partner])).backward(own)
-            parts.append(
-                Part(
-                    own.words.capitalize(),
-                    [
-                        line(
-                            "To tell {} classes apart, the usual loss is:", in_words(given(max(2, sizes[-1])))
-                        ),
-                        other.claim(backward.loss_lines(other.links, other.convention, own)),
-                        *_cancellation(other, own),
-                    ],
-                )
-            )
-    return parts
+    return [*parts, *_for_classes(lec)] if lec.course else parts

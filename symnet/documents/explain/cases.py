@@ -1,0 +1,62 @@
+"""One case worked in full, set for the column of a slide; and the symbols that lessons speak of."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symnet.checking.warrant import NOTHING
+from symnet.derive import backward
+from symnet.derive.exact import Sheet
+from symnet.documents.blocks import Math
+from symnet.documents.explain.passes import worked_lines
+from symnet.documents.prose import Inline, inline
+from symnet.documents.subject import Subject
+from symnet.model.nodes import Statement
+from symnet.model.roles import Role
+from symnet.typeset import tree
+from symnet.typeset.breaking import broken
+from symnet.typeset.measure import width
+from symnet.typeset.tree import Line
+
+_ENDLESS = 1e6  # ems
+
+
+def _sides(line: Line) -> list[list[tree.Node]]:
+    """Each begins with its relation."""
+    sides: list[list[tree.Node]] = []
+    for item in line.right.items if isinstance(line.right, tree.Row) else [line.right]:
+        if not sides or (isinstance(item, tree.Sign) and item.kind == "relation"):
+            sides.append([])
+        sides[-1].append(item)
+    return sides
+
+
+def _side_by_side(line: Line, room: float) -> Iterator[Line]:
+    first, *others = _sides(line)
+    rows = [first]
+    for side in others:
+        if width(tree.row(*rows[-1], *side)) <= room:
+            rows[-1] += side
+        else:
+            rows.append(side)
+    return (Line(None if n else line.left, tree.row(*items)) for n, items in enumerate(rows))
+
+
+def stacked(math: Math) -> Math:
+    """Where a calculation is too wide, its formula, its numbers and its result each begin a line."""
+
+    def lines(room: float) -> list[Line]:
+        whole = math.lines(_ENDLESS)
+        left = max(width(line.left) for line in whole)
+        return broken([part for line in whole for part in _side_by_side(line, room - left)], room)
+
+    return replace(math, lines=lines)
+
+
+def one_case(s: Subject, statements: Sequence[Statement], sheet: Sheet, updated: Sheet | None = None) -> Math:
+    return stacked(worked_lines(s, statements, sheet, updated))
+
+
+def example_index(s: Subject) -> Inline | None:
+    """The letter by which the book numbers the examples, if its loss has one."""
+    index = getattr(s.math(backward.scalar_of(Role.LOSS, s.links)), "sub", None)
+    return inline(index, NOTHING) if isinstance(index, tree.Letter) else None

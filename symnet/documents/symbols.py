@@ -1,0 +1,169 @@
+"""Every symbol is explained where a reader first meets it: in the notes, and again on the slides.
+
+A printed symbol carries its meaning. A sentence that names it is taken to explain it, and a display does not.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from symnet.checking.warrant import NOTHING
+from symnet.documents.blocks import Block, Bullets, Figure, Math, Paragraph, Section, Slide
+from symnet.documents.prose import inline, joined, listed, quoted, say
+from symnet.documents.slides import fits
+from symnet.typeset import tree
+from symnet.typeset.breaking import PAGE_WIDTH
+from symnet.typeset.prose import Prose, Reference, Table
+from symnet.typeset.tree import Sense
+
+_SIGNS: dict[tree.Node, str] = {
+    tree.Sign("∂"): "derivative",
+    tree.Sign("∇"): "nabla",
+    tree.Sign("⊤"): "transpose",
+    tree.Sign("←", "relation"): "arrow",
+    tree.Sign("⇒", "relation"): "implies",
+    tree.APPROX: "rounded",
+    tree.ODOT: "product",
+    tree.CIRC: "product",
+    tree.INDICATOR: "indicator",
+    tree.Letter("Δ"): "step",
+    tree.Letter("1", "bold"): "ones",
+    tree.Word("erf"): "erf",
+    tree.Word("exp"): "exp",
+    tree.Word("ln"): "logarithm",
+    tree.Word("log"): "logarithm",
+}
+_NEVER_BY_NAMING = {*_SIGNS.values(), "sigma", "euler", "prime", "slope", "letter", "entrywise"}
+
+
+def _senses(content: Any) -> Iterator[Sense]:
+    for node in tree.walk(content):
+        if isinstance(node, tree.Script) and node.sense:
+            yield node.sense
+            if node.primes and node.sense.meaning not in _NEVER_BY_NAMING:
+                yield Sense("prime", node.sense.symbol)
+        elif isinstance(node, tree.Script) and node.base == tree.Letter("e") and node.sup:
+            yield Sense("euler", node.base)
+        elif isinstance(node, tree.Sigma):
+            yield Sense("sigma", tree.Letter("Σ", "upright"))
+        elif isinstance(node, tree.Sign | tree.Letter | tree.Word) and node in _SIGNS:
+            yield Sense(_SIGNS[node], tree.Sign(node.char, "tight") if isinstance(node, tree.Sign) else node)
+
+
+def _content(block: Block) -> Any:
+    match block:
+        case Paragraph(text) | Figure(caption=text):
+            return text
+        case Bullets(items):
+            return list(items)
+        case Table(header, rows):
+            return [list(header), *map(list, rows)]
+        case Math():
+            return block.lines(PAGE_WIDTH)
+    return ()
+
+
+def _family(sense: Sense) -> Any:
+    """Symbols that differ only in their indices are explained once."""
+    symbol = sense.symbol
+    if sense.meaning in ("prime", "slope") or not isinstance(symbol, tree.Script):
+        return sense.meaning
+    return "letter" if sense.meaning == "letter" else sense.meaning, symbol.base, symbol.primes
+
+
+def _by_meaning(senses: Iterable[Sense]) -> dict[tuple[str, str], list[Prose]]:
+    groups: dict[tuple[str, str], list[Prose]] = {}
+    for sense in senses:
+        groups.setdefault((sense.meaning, sense.name), []).append(joined(inline(sense.symbol, NOTHING)))
+    return groups
+
+
+def _with_commas(items: Sequence[Prose], between: str = ", ") -> Prose:
+    return joined(*[part for item in items for part in (between, item)][1:])
+
+
+def _briefly(meaning: str, name: str, symbols: Sequence[Prose]) -> Prose:
+    return say(f"symbols.{meaning}.brief", n=len(symbols), name=quoted(name))
+
+
+@dataclass
+class _Reader:
+    known: dict[Any, str] = field(default_factory=dict)  # each family, and what it last stood for
+    met: list[Sense] = field(default_factory=list)
+
+    def puzzled_by(self, block: Block) -> list[Sense]:
+        """Takes in the block, and gives what it leaves unexplained."""
+        names_its_symbols = isinstance(block, Paragraph | Bullets | Figure)
+        puzzling = []
+        for sense in _senses(_content(block)):
+            if self.known.get(_family(sense)) != sense.name:
+                self.known[_family(sense)] = sense.name
+                self.met.append(sense)
+                if not names_its_symbols or sense.meaning in _NEVER_BY_NAMING:
+                    puzzling.append(sense)
+        return puzzling
+
+
+def _sentences(senses: Iterable[Sense]) -> Prose:
+    sentences = [
+        say(f"symbols.{meaning}.sentence", symbols=listed(symbols), n=len(symbols), name=quoted(name))
+        for (meaning, name), symbols in _by_meaning(senses).items()
+    ]
+    return _with_commas(sentences, " ")
+
+
+def _leads_on(block: Block, following: Block | None) -> bool:
+    """Whether a sentence put between the two would tear them apart."""
+    if isinstance(block, Math) and isinstance(following, Paragraph):
+        return str(following.text[0])[:1].islower()
+    return isinstance(following, Math | Table)
+
+
+def _explained(blocks: Sequence[Block], reader: _Reader) -> list[Block]:
+    out: list[Block] = []
+    waiting: list[Sense] = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        out.append(block)
+        waiting += reader.puzzled_by(block)
+        if waiting and not _leads_on(block, following):
+            before = out.pop().text + (" ",) if isinstance(block, Paragraph) else ()  # type: ignore[union-attr]
+            out.append(Paragraph(joined(before, _sentences(waiting))))
+            waiting = []
+    return out
+
+
+def _with_key(slide: Slide, reader: _Reader) -> tuple[Slide, _Reader]:
+    """The first version that fits, and the reader after it. Captions are not on slides."""
+    after = _Reader(dict(reader.known))
+    blocks = [block for block in slide.blocks if not isinstance(block, Figure)]
+    blocks.sort(key=lambda block: not isinstance(block, Paragraph | Bullets))
+    senses = [sense for block in blocks for sense in after.puzzled_by(block)]
+    entries = [
+        say("symbols.key.entry", symbols=_with_commas(symbols), meaning=_briefly(*key, symbols))
+        for key, symbols in _by_meaning(senses).items()
+    ]
+    if isinstance(slide.picture, Figure) and slide.picture.rounded:
+        entries.append(say("symbols.key.rounded"))
+    keyed = replace(slide, key=_with_commas(entries, " "), briefer=None)
+    return _with_key(slide.briefer, reader) if slide.briefer and not fits(keyed) else (keyed, after)
+
+
+def introduced(sections: Sequence[Section]) -> tuple[list[Section], Table]:
+    """The sections with each symbol explained and each slide chosen; and the table of symbols."""
+    reader, listener, done, rows = _Reader(), _Reader(), [], []
+    for section in sections:
+        parts = []
+        for part in section.parts:
+            slides = []
+            for slide in part.slides:
+                keyed, after = _with_key(slide, listener)
+                slides.append(keyed)
+                listener = listener if slide.appendix else after
+            parts.append(replace(part, blocks=_explained(part.blocks, reader), slides=slides))
+        done.append(replace(section, parts=parts))
+        rows += [
+            [_with_commas(symbols), _briefly(*key, symbols), joined(Reference(f"sec:{section.key}"))]
+            for key, symbols in _by_meaning(reader.met).items()
+        ]
+        reader.met = []
+    return done, Table([say(f"symbols.table.{column}") for column in ("symbol", "meaning", "section")], rows, "lpr")
