@@ -68,7 +68,7 @@ def boundary(
     """Where a single unit's weighted sum is zero, solved for its last input; with numbers if it has them.
 
     >>> print(boundary(Network([2, 1], ["step"], [[[1, -2]]], [[3]])))
-    1 x₁ − 2 x₂ + 3 = 0
+    x₁ − 2 x₂ + 3 = 0
     <BLANKLINE>
     x₂ = 0.5 x₁ + 1.5
     <BLANKLINE>
@@ -141,7 +141,7 @@ def collapse(net: Network, notation: Notation = None, *, digits: int = DEFAULT_D
     """The single layer that the network becomes without its hidden activations."""
     require_dense_chain(net, "collapsing")
     blocks, single = matrices.collapse_blocks(subject(net, notation, digits))
-    result = Derived([line("Without hidden activations, the layers multiply out to"), *blocks])
+    result = Derived([line("results.collapse.opening"), *blocks])
     result.network = single
     return result
 
@@ -233,7 +233,7 @@ def interpolate(
     net, error = fit = functions.interpolation(function, units, *ends)
     s = subject(net, notation)
     size = replace(s, digits=2).cell(functions.largest_error(function, fit, *ends))
-    result = Interpolation([s.form("scalar", values=True), line("The largest error is {}.", size)])
+    result = Interpolation([s.form("scalar", values=True), line("results.fit.largest_error", error=size)])
     result.network, result.error = net, error
     return result
 

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from symnet.api.documents import Written
 from symnet.api.plots import KINDS
-from symnet.documents.exercises import QUESTIONS
+from symnet.documents.exercises import QUESTIONS, title_of
 from symnet.documents.lessons import LESSONS
 from symnet.figures.theme import load_theme
 from symnet.formats import shipped
 from symnet.formats.folder import write_folder
 from symnet.formats.network_file import read_network
+from symnet.formats.words import phrase
 from symnet.model.activations import BUILT_IN
 from symnet.model.errors import count
 from symnet.model.losses import LOSSES
@@ -25,15 +26,15 @@ def catalogue() -> dict[str, dict[str, str]]:
             for name in shipped.names("network")
         },
         "Notations": {name: load_notation(name).description for name in shipped.names("notation")},
-        "Activations": {name: kind.use for name, kind in BUILT_IN.items()},
-        "Losses": {name: loss.words for name, loss in LOSSES.items()},
+        "Activations": {name: phrase(f"activations.{name}.use") for name in BUILT_IN},
+        "Losses": {name: phrase(f"common.losses.{name}") for name in LOSSES},
         "Themes": {name: load_theme(name).description for name in shipped.names("theme")},
         "Plots": KINDS,
         "Data sets": {
             name: f"{len(points(name).x)} synthetic examples with {count(points(name).x.shape[1], 'input')}"
             for name in DATASETS
         },
-        "Questions": {key: f"{kind.title}; for {kind.needs}" for key, kind in QUESTIONS.items()},
+        "Questions": {key: f"{title_of(key)}; for {kind.needs}" for key, kind in QUESTIONS.items()},
         "Lessons": {f"{number} {lesson.key}": lesson.title for number, lesson in LESSONS.items()},
     }
 

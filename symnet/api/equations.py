@@ -211,9 +211,9 @@ def equations(
 
     >>> from symnet import load
     >>> equations(load("xor"), values=True)
-    h₁ = a[0 + 1 x₁ + 1 x₂]
-    h₂ = a[−1 + 1 x₁ + 1 x₂]
-     y = 0 + 1 h₁ − 2 h₂
+    h₁ = a[x₁ + x₂]
+    h₂ = a[−1 + x₁ + x₂]
+     y = h₁ − 2 h₂
     """
     form = choose(form, forward.FORMS, "form")
     speller = speller_for(net, notation, form)

@@ -15,6 +15,7 @@ from symnet.documents.publish import figure_files, no_progress, pdf, source
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path
 from symnet.formats.folder import check_writable, write_folder
+from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError, SymnetWarning, brief, whole
 from symnet.model.network import Network, require_dense_chain, shape_name
 from symnet.typeset.forms import notation_for
@@ -60,16 +61,20 @@ def exercises(
         warnings.warn(message, SymnetWarning, stacklevel=2)
     fields = about(title=title, author=author, course=course, date=date)
     lec = Lecture(notation_for(net, notation), load_theme(theme), course=False)
-    s, name = replace(lec.subject(net), digits=_ALL_DIGITS), fields.get("title") or "Problem sheet"
-    figure = lec.diagram(s, "network", say("The network."), shapes=False)
+    s, name = replace(lec.subject(net), digits=_ALL_DIGITS), fields.get("title") or phrase("sheets.title")
+    figure = lec.diagram(s, "network", say("sheets.caption"), shapes=False)
     files, sheets, seen = figure_files([figure], ["pdf"]), [], set[object]()
     for number in range(1, total + 1):
         report("Writing variants", number - 1, total)
         sheets.append(variant(s, keys, seed, number, seen))
-        heading = f"{name}, variant {number}" if total > 1 else name
+        heading = phrase("sheets.variant", title=name, n=number) if total > 1 else name
         for stem, solved in (("sheet", False), ("solutions", True)):
             paper = document(
-                sheets[-1], figure, f"{heading}: solutions" if solved else heading, fields, solved
+                sheets[-1],
+                figure,
+                phrase("sheets.solutions", title=heading) if solved else heading,
+                fields,
+                solved,
             )
             stated = paper.warrant
             files[f"{stem}-{number:03}.tex"] = source(

@@ -19,7 +19,7 @@ from symnet.derive import perceptron
 from symnet.derive.perceptron import Update
 from symnet.documents.blocks import Block, line
 from symnet.documents.explain import perceptrons
-from symnet.documents.prose import in_words, listed, quoted
+from symnet.documents.prose import listed, quoted
 from symnet.formats.files import PathLike
 from symnet.model.errors import SymnetError, SymnetWarning, brief, choose, whole
 from symnet.model.labels import numbered_targets
@@ -174,11 +174,9 @@ def train(
     # One batch's loss may exceed another's by chance, so only the whole data's says anything.
     if batch == len(inputs) and losses[-1] > losses[0] and not np.isclose(losses[-1], losses[0]):
         warnings.warn(f"the loss rose at the rate {brief(rate)}. Lower it.", SymnetWarning, stacklevel=2)
-    which = "on a batch " if batch < len(inputs) else ""
+    key = "results.descent.batches" if batch < len(inputs) else "results.descent.whole"
     first, last = (quoted(f"{losses[n]:.6g}") for n in (0, -1))
-    run = Run(
-        [line("After {}, the loss {}went from {} to {}.", in_words(given(total), "step"), which, first, last)]
-    )
+    run = Run([line(key, n=given(total), first=first, last=last)])
     run.network, run.losses, run._start, run._data = trained, losses, start, (inputs, targets)
     run._again = descent.states
     return run
@@ -240,17 +238,11 @@ def _by_rule(
     table = perceptrons.trace_table(s, checked)
     blocks: list[Block] = [table] if table.rows else []
     if len(table.rows) != len(updates):
-        blocks.insert(0, line("Only errors are listed."))
+        blocks.insert(0, line("results.perceptron.only_errors"))
     if converged:
-        ending = line(
-            "Epoch {} is the first without an error: {}.", in_words(checked.first_clean_epoch()), values
-        )
+        ending = line("results.perceptron.converged", n=checked.first_clean_epoch(), values=values)
     else:
-        ending = line(
-            "No epoch of {} was free of errors; the classes may not be separable. At the end, {}.",
-            in_words(checked.epochs()),
-            values,
-        )
+        ending = line("results.perceptron.unfinished", n=checked.epochs(), values=values)
     run = Run([*blocks, ending])
     run.network, run.losses, run.trace, run.converged = (
         perceptron.with_numbers(net, last.weights, last.bias),

@@ -15,13 +15,13 @@ def computed_indices(statements: Sequence[Statement]) -> list[Block]:
     lettered = [own for own in statements if own.ranges and not own.listed]
     remarks: list[Block] = []
     if any(_leaves(side, own.ranges) for own in lettered for side in (*own.via, own.rhs)):
-        remarks.append(line("An entry whose index lies outside its range counts as 0, as in zero padding."))
+        remarks.append(line("remarks.indices.outside"))
     if any(_is_computed(place) for own in lettered for place in getattr(own.lhs, "at", ())):
-        remarks.append(line("A line with a computed index on the left holds for each entry on its right."))
+        remarks.append(line("remarks.indices.computed"))
     if any(
         _is_computed(place) for own in lettered for test in own.rhs.atoms(Kronecker) for place in test.args
     ):
-        remarks.append(line("An equality in square brackets counts as 1 where it holds, and as 0 elsewhere."))
+        remarks.append(line("remarks.indices.brackets"))
     return remarks
 
 

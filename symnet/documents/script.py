@@ -14,6 +14,7 @@ from sympy.printing.str import StrPrinter
 
 from symnet.derive.slopes import SIGMOID, derivative, in_cases, textbook_shape
 from symnet.documents import templates
+from symnet.formats.words import as_shipped
 from symnet.model.activations import Activation, Z, is_joint, is_linear, kind_of
 from symnet.model.errors import SymnetError
 from symnet.model.losses import LOSSES, Loss, as_seen_by
@@ -188,7 +189,7 @@ def _backward_variables(net: Network, loss: Loss | None, outputs: Outputs, seed:
     return {
         "no_gradients": None,
         "loss": loss.name,
-        "loss_words": loss.words,
+        "loss_words": as_shipped(f"common.losses.{loss.name}"),
         "scores": seen is not net,
         "cancels": cancels,
         "backward_functions": [

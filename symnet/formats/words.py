@@ -144,6 +144,12 @@ def entry_for(key: str) -> Entry:
     return (_CURRENT.get() or _Wording()).own.get(key) or _shipped(name)[rest]
 
 
+def as_shipped(key: str) -> str:
+    """For what no wording changes, such as verify.py."""
+    name, _, rest = key.partition(".")
+    return _shipped(name)[rest].text
+
+
 def chosen(forms: str, number: int) -> str:
     """The forms are for 1, 2, … and the last is for any other number. True counts as 1.
 

@@ -1,4 +1,4 @@
-"""Activation functions. A built-in one is one entry of `BUILT_IN`."""
+"""Activation functions. A built-in one is an entry of `BUILT_IN`, and a table of words/activations.toml."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -27,7 +27,6 @@ class Kind:
     define: Callable[..., Any]  # SymPy, of z and the parameter
     kernel: Callable[..., Floats]  # stable NumPy, on one column per example; may overwrite z
     listing: str  # the NumPy that a student reads, on rows; {} is the parameter; the last line is the result
-    use: str
     parameter: tuple[str, Fraction] | None = None
     jumps: bool = False
     equation: Callable[..., Equation] | None = None  # unless it acts on each unit alone
@@ -51,7 +50,6 @@ BUILT_IN: Mapping[str, Kind] = {
         lambda z: Piecewise((0, z <= 0), (1, True)),
         lambda z: np.heaviside(z, 0.0, out=z),
         "np.heaviside(z, 0)",
-        "The perceptron's output; it has no useful gradient.",
         jumps=True,
     ),
     "heaviside": Kind(
@@ -59,23 +57,20 @@ BUILT_IN: Mapping[str, Kind] = {
         lambda z: Piecewise((0, z < 0), (1, True)),
         lambda z: np.heaviside(z, 1.0, out=z),
         "np.heaviside(z, 1)",
-        "The step that fires at exactly zero as well.",
         jumps=True,
     ),
-    "linear": Kind("linear", lambda z: z, lambda z: z, "z", "The output for regression."),
+    "linear": Kind("linear", lambda z: z, lambda z: z, "z"),
     "relu": Kind(
         "ReLU",
         lambda z: Piecewise((0, z <= 0), (z, True)),
         lambda z: np.maximum(z, 0.0, out=z),
         "np.maximum(0, z)",
-        "The usual hidden layer: cheap, with slope 1 while active. Units can die.",
     ),
     "leaky_relu": Kind(
         "LReLU",
         lambda z, slope: Piecewise((slope * z, z <= 0), (z, True)),
         lambda z, slope: np.multiply(z, slope, out=z, where=z < 0),
         "np.where(z > 0, z, {} * z)",
-        "A ReLU with a small slope below zero, so that units do not die.",
         ("slope", Fraction(1, 100)),
     ),
     "elu": Kind(
@@ -83,7 +78,6 @@ BUILT_IN: Mapping[str, Kind] = {
         lambda z, alpha: Piecewise((sympy.Mul(alpha, exp(z) - 1, evaluate=alpha == 1), z < 0), (z, True)),
         lambda z, alpha: np.maximum(z, 0) + alpha * np.expm1(np.minimum(z, 0)),
         "np.where(z >= 0, z, {} * np.expm1(np.minimum(z, 0)))",
-        "Keeps a gradient for negative inputs.",
         ("alpha", Fraction(1)),
     ),
     "tanh": Kind(
@@ -91,21 +85,18 @@ BUILT_IN: Mapping[str, Kind] = {
         sympy.tanh,
         lambda z: np.tanh(z, out=z),
         "np.tanh(z)",
-        "Saturates, so gradients vanish in deep stacks. Used in recurrent networks and GAN outputs.",
     ),
     "sigmoid": Kind(
         "sigmoid",
         lambda z: 1 / (1 + exp(-z)),
         _sigmoid,
         "1 / (1 + np.exp(-z))",
-        "A single output for two classes. It saturates, like tanh.",
     ),
     "softmax": Kind(
         "softmax",
         softmax.of_list,
         softmax.kernel,
         "e = np.exp(z - z.max(axis=-1, keepdims=True))\ne / e.sum(axis=-1, keepdims=True)",
-        "One output per class; the outputs read as probabilities.",
         equation=softmax.equation,
     ),
     "softplus": Kind(
@@ -113,21 +104,18 @@ BUILT_IN: Mapping[str, Kind] = {
         lambda z: log(1 + exp(z)),
         _softplus,
         "np.logaddexp(0, z)",
-        "A smooth ReLU; also an output that must be positive.",
     ),
     "gelu": Kind(
         "GELU",
         lambda z: z * (1 + erf(z / sqrt(2))) / 2,
         lambda z: z * np.vectorize(math.erfc, otypes=[float])(-z / math.sqrt(2)) / 2,
         "z * (1 + np.vectorize(math.erf)(z / np.sqrt(2))) / 2",
-        "A smooth ReLU, the usual one in transformers.",
     ),
     "silu": Kind(
         "SiLU",
         lambda z: z / (1 + exp(-z)),
         lambda z: z * _sigmoid(z.copy()),
         "z / (1 + np.exp(-z))",
-        "A smooth ReLU that dips below zero; also called swish.",
     ),
 }
 _ALIASES = {"identity": "linear", "logistic": "sigmoid", "swish": "silu"}

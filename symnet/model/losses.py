@@ -15,7 +15,6 @@ OUTPUT, TARGET = sympy.symbols("p t", positive=True)
 @dataclass(frozen=True)
 class Loss:
     name: str
-    words: str
     factor: Expr
     term: Expr  # in OUTPUT and TARGET
     partner: str | None = None  # the output activation whose slope cancels against it
@@ -25,18 +24,15 @@ class Loss:
 LOSSES = {
     loss.name: loss
     for loss in (
-        Loss("squared", "squared error", S.One, (OUTPUT - TARGET) ** 2),
-        Loss("half_squared", "halved squared error", S.Half, (OUTPUT - TARGET) ** 2),
+        Loss("squared", S.One, (OUTPUT - TARGET) ** 2),
+        Loss("half_squared", S.Half, (OUTPUT - TARGET) ** 2),
         Loss(
             "binary_cross_entropy",
-            "binary cross-entropy",
             -S.One,
             TARGET * log(OUTPUT) + (1 - TARGET) * log(1 - OUTPUT),
             "sigmoid",
         ),
-        Loss(
-            "cross_entropy", "cross-entropy", -S.One, TARGET * log(OUTPUT), "softmax", targets_sum_to_one=True
-        ),
+        Loss("cross_entropy", -S.One, TARGET * log(OUTPUT), "softmax", targets_sum_to_one=True),
     )
 }
 

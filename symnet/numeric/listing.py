@@ -9,6 +9,7 @@ import sympy
 from sympy.printing.numpy import NumPyPrinter
 
 from symnet.derive.chain import chain
+from symnet.formats.words import phrase
 from symnet.model.activations import Activation, Z, is_linear, kind_of, settings
 from symnet.model.errors import SymnetError
 from symnet.model.network import Network, has_numbers, layers_of
@@ -130,13 +131,10 @@ def listing(net: Network, rows: bool, inline: bool) -> str:
         if link.bias is not None:
             total += f" + b{k}"
         assert link.activation is not None
-        shape = f"{link.sources} x {link.units}" if rows else f"{link.units} x {link.sources}"
-        body.append(
-            (
-                f"    {out} = {total if link.linear else f'{names[link.activation]}({total})'}",
-                f"# W{k} is {shape}",
-            )
-        )
+        height, width = (link.sources, link.units) if rows else (link.units, link.sources)
+        shape = phrase("remarks.listing.shape", matrix=f"W{k}", rows=height, columns=width)  # on one line
+        value = total if link.linear else f"{names[link.activation]}({total})"
+        body.append((f"    {out} = {value}", f"# {shape}"))
     margin = max(len(code) for code, _ in body) + 2
     forward = "\n".join(
         ["def forward(x):", *(code.ljust(margin) + note for code, note in body), "    return y"]

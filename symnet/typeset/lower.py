@@ -9,6 +9,7 @@ from sympy import Expr
 
 from symnet.derive.ordering import ordered
 from symnet.derive.writing import Lookup
+from symnet.formats.words import phrase
 from symnet.model import nodes
 from symnet.model.errors import SymnetError
 from symnet.model.nodes import Quantity
@@ -53,6 +54,9 @@ class Lowering:
         self.rounded = False
         return self.lower(expr), self.rounded
 
+    def condition(self, holds: Expr) -> Node:
+        return row(tree.Text(phrase("common.formula.if") + " "), self.lower(holds))
+
     def filled(self, expr: Expr) -> Expr:
         """With the numbers that print in place of its quantities."""
         return expr.xreplace({q: self._value(q) for q in expr.atoms(Quantity)})
@@ -74,6 +78,8 @@ class Lowering:
             node, rounded = number_node(abs(number), digits, value.is_Rational)
             self.rounded |= rounded
             negative = number < 0
+        elif isinstance(expr, nodes.Factors | nodes.Terms) and (plain := self._as_by_hand(expr)) != expr:
+            negative, node = self._signed(plain)
         elif isinstance(expr, nodes.Factors):
             negative, node = self._factors(expr.args)
         elif isinstance(expr, nodes.Minus):
@@ -86,6 +92,44 @@ class Lowering:
             negative, node = False, self._lecture(expr) or self._ordinary(expr)
         color = self.color(expr) if isinstance(expr, Quantity) else None
         return negative, tree.Colored(node, color) if color else node
+
+    def _as_by_hand(self, expr: Expr) -> Expr:
+        """Beside symbols, without terms of 0 and factors of 1. Numbers alone mirror a formula, and stay."""
+        if self._vanishes(expr):
+            plain = sympy.S.Zero
+        elif isinstance(expr, nodes.Terms):
+            plain = self._without_zeros(expr)
+        else:
+            plain = self._without_one(expr)
+        return plain if plain != expr and self._has_symbol(expr) else expr
+
+    def _without_zeros(self, total: Expr) -> Expr:
+        kept = nodes.Terms(*(term for term in total.args if not self._vanishes(term)))
+        if nodes.Dots() in kept.args and not self._has_symbol(kept):  # the dots would continue nothing
+            return total
+        return kept
+
+    def _without_one(self, product: Expr) -> Expr:
+        numbers = [factor for factor in product.args if self._value(factor).is_Number]
+        if len(numbers) != 1 or not self._is_exactly(numbers[0], 1, -1):
+            return product
+        rest = nodes.Factors(*(factor for factor in product.args if factor != numbers[0]))
+        return rest if self._value(numbers[0]) > 0 else nodes.Minus(rest)
+
+    def _vanishes(self, expr: Expr) -> bool:
+        if isinstance(expr, nodes.Factors):
+            return any(map(self._vanishes, expr.args))
+        if isinstance(expr, nodes.Terms):
+            return all(map(self._vanishes, expr.args))
+        return self._is_exactly(expr, 0)
+
+    def _is_exactly(self, expr: Expr, *numbers: int) -> bool:
+        """A highlighted weight does not count, since it is there to be seen."""
+        value = self._value(expr)
+        return value.is_Integer and value in numbers and not (isinstance(expr, Quantity) and self.color(expr))
+
+    def _has_symbol(self, expr: Expr) -> bool:
+        return any(not self._value(own).is_Number for own in expr.atoms(Quantity, sympy.Symbol))
 
     def _sum(self, terms: Iterable[Expr]) -> Node:
         items: list[Node] = []
@@ -101,9 +145,8 @@ class Lowering:
         if negative:
             return Fence("()", row(tree.NEGATIVE, node))
         is_product = isinstance(node, tree.Row) and tree.TIMES in node.items
-        return (
-            Fence("()", node) if self._is_sum(expr) or (is_product and self._value(expr).is_Number) else node
-        )
+        is_sum = self._is_sum(expr) and not isinstance(node, Script)  # all but one symbol may have gone
+        return Fence("()", node) if is_sum or (is_product and self._value(expr).is_Number) else node
 
     def _is_numeric(self, expr: Expr) -> bool:
         if isinstance(expr, nodes.Node) and not isinstance(expr, nodes.Grid | nodes.Listing | nodes.Dots):
@@ -237,7 +280,8 @@ class Lowering:
                     self.lower(expr.lhs), tree.Sign(_RELATIONS[expr.rel_op], "relation"), self.lower(expr.rhs)
                 )
             case sympy.And() | sympy.Or():
-                return tree.joined(map(self.lower, expr.args), tree.Text(f" {type(expr).__name__.lower()} "))
+                word = phrase("common.formula.and" if isinstance(expr, sympy.And) else "common.formula.or")
+                return tree.joined(map(self.lower, expr.args), tree.Text(f" {word} "))
             case sympy.Function() | sympy.Max() | sympy.Min():
                 return self._function(expr.func, expr.args)
         if expr in (sympy.pi, sympy.E):
@@ -284,9 +328,9 @@ class Lowering:
             if condition is sympy.true and len(expr.args) == 2 and expr.args[0].cond.is_Relational:
                 condition = expr.args[0].cond.negated
             when = (
-                tree.Text("otherwise")
+                tree.Text(phrase("common.formula.otherwise"))
                 if condition is sympy.true
-                else row(tree.Text("if "), self.lower(condition))
+                else self.condition(condition)
             )
             rows.append((self.lower(value), when))
         return tree.Cases(tuple(rows))

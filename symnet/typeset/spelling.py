@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from symnet.derive.chain import Link
+from symnet.formats.words import phrase
 from symnet.model import activations
 from symnet.model.activations import Activation
 from symnet.model.nodes import LAST, WIDTH, LayerIndex, Nonlinearity, Quantity
@@ -22,6 +23,13 @@ _NO_CASE = -1  # hidden layers: a book's cases for shallow networks are for mult
 def name_of(activation: Activation) -> Node:
     text = activations.label(activation)
     return tree.Word(text) if text.isascii() and text.isalnum() and text[0].isalpha() else tree.Text(text)
+
+
+def activation_name(activation: Activation) -> str:
+    """For prose and captions. In a formula it is `name_of`."""
+    if activations.kind_of(activation) is None:
+        return activation.name
+    return phrase(f"activations.{activation.name}.name")
 
 
 class Speller:

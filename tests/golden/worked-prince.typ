@@ -34,7 +34,7 @@ We write $upright(a) \[ class("normal", dot.op) \]$ for $class("normal", upright
 
 #emph[#"Forward pass and loss.";];
 
-#block(sticky: true)[Take $x = 2$, $y_(i) = 1$ and $α = 0.1$#". The loss is the ";#"binary cross-entropy";#".";]
+#block(sticky: true)[Take $x = 2$, $y_(i) = 1$ and $α = 0.1$#". The loss is the binary cross-entropy.";]
 
 #block(breakable: false, width: 100%)[$
   f_(1) & = θ_(1 0) + θ_(1 1) x = 1 + 0.5 × 2 = 2 \
@@ -108,7 +108,7 @@ We write $upright(a) \[ class("normal", dot.op) \]$ for $class("normal", upright
 
 #emph[#"Forward pass and loss.";];
 
-Take $bold(upright(x)) = \( 1 \, class("normal", −) 0.5 \)$, $bold(upright(y))_(i) = \( 0 \, 0 \, 1 \)$ and $α = 0.1$#". The loss is the ";#"cross-entropy";#".";
+Take $bold(upright(x)) = \( 1 \, class("normal", −) 0.5 \)$, $bold(upright(y))_(i) = \( 0 \, 0 \, 1 \)$ and $α = 0.1$#". The loss is the cross-entropy.";
 
 #block(sticky: true)[#"Each result is used as rounded, so later ones may differ from exact work.";]
 

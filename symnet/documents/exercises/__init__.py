@@ -9,6 +9,7 @@ from symnet.documents.exercises import backward, draws, forward, lines, structur
 from symnet.documents.exercises.question import Question, Unsuitable
 from symnet.documents.lessons import is_curved, is_piecewise, is_unit
 from symnet.documents.subject import Subject
+from symnet.formats.words import phrase
 from symnet.model.errors import CheckFailed, SymnetError, choose, count
 from symnet.model.network import Network, layers_of, shape_name
 from symnet.numeric.verification import why_no_gradients
@@ -19,7 +20,6 @@ _FRESH_WEIGHTS = 100  # after so many attempts, a tiny network may repeat its we
 
 @dataclass(frozen=True)
 class Kind:
-    title: str
     make: Callable[[draws.Variant], Question]
     needs: str = "any network"
     suits: Callable[[Network], object] = lambda _: True
@@ -31,33 +31,37 @@ def _smooth(net: Network) -> bool:
 
 
 QUESTIONS = {
-    "parameters": Kind("Count the parameters", structure.parameters, by_hand=False),
+    "parameters": Kind(structure.parameters, by_hand=False),
     "shapes": Kind(
-        "Shapes", structure.shapes, "a first matrix that is not square, or at most five layers",
+        structure.shapes, "a first matrix that is not square, or at most five layers",
         lambda net: net.sizes[0] != net.sizes[1] or len(net.sizes) <= draws.MAX_LAYERS + 1, by_hand=False,
     ),
-    "equations": Kind("Equations from the diagram", structure.equations, by_hand=False),
-    "forward": Kind("A forward pass", forward.forward_pass),
+    "equations": Kind(structure.equations, by_hand=False),
+    "forward": Kind(forward.forward_pass),
     "active": Kind(
-        "Active units", forward.active, "a ReLU layer of two units or more, with biases",
+        forward.active, "a ReLU layer of two units or more, with biases",
         lambda net: any(k.activation.name == "relu" and k.units > 1 and k.has_bias for k in layers_of(net)),
     ),
     "boundary": Kind(
-        "The decision boundary", lines.boundary, "a single step or sigmoid unit",
+        lines.boundary, "a single step or sigmoid unit",
         lambda net: is_unit(net, "step", "heaviside", "sigmoid"),
     ),
     "perceptron": Kind(
-        "The perceptron rule", lines.perceptron, "a single step unit",
+        lines.perceptron, "a single step unit",
         lambda net: is_unit(net, "step", "heaviside"),
     ),
     "pieces": Kind(
-        "Joints and slopes", lines.pieces, "one input, hidden ReLU units and one output",
+        lines.pieces, "one input, hidden ReLU units and one output",
         lambda net: is_piecewise(net) and is_curved(net) and net.sizes[-1] == 1,
     ),
-    "gradient": Kind("The chain rule", backward.gradient, "activations with slopes", _smooth),
-    "descent": Kind("A step of gradient descent", backward.descent, "activations with slopes", _smooth),
-    "mistake": Kind("Find the mistake", forward.mistake),
+    "gradient": Kind(backward.gradient, "activations with slopes", _smooth),
+    "descent": Kind(backward.descent, "activations with slopes", _smooth),
+    "mistake": Kind(forward.mistake),
 }  # fmt: skip
+
+
+def title_of(key: str) -> str:
+    return phrase(f"sheets.{key}.title")
 
 
 def too_big(net: Network) -> str:

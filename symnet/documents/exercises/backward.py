@@ -72,10 +72,10 @@ class _Example:
 
     def prompt(self) -> list[Block]:
         s, output = self.s, self.s.links[-1].out
-        both = stated(s, s.links[0].source, self.x), stated(s, output.as_role(Role.TARGET), self.y)
+        x, y = stated(s, s.links[0].source, self.x), stated(s, output.as_role(Role.TARGET), self.y)
         loss = list(backward.loss_lines(s.links, s.convention, self.loss, Repeated))
         symbols = [*remarks.backward_symbols(s), *remarks.backward_letter(s)]
-        return [*symbols, line("Take the input {}, the target {} and the loss", *both), s.claim(loss)]
+        return [*symbols, line("sheets.gradient.task", input=x, target=y), s.claim(loss)]
 
 
 def _example(v: Variant) -> _Example:
@@ -124,24 +124,24 @@ def gradient(v: Variant) -> Question:
         paths.chain_rule(s.net, s.links, s.convention, e.loss, Highlight("paths", 1, *q.at)),
         done.before,
     )
-    solution: list[Block] = [line("First the forward pass:"), *passes.worked_layers(s, s.links, sheet)]
+    solution: list[Block] = [line("sheets.gradient.forward"), *passes.worked_layers(s, s.links, sheet)]
     if grouped or any(part.role == Role.ERROR for part in rule.rhs.atoms(Quantity)):
-        solution += [line("Then the chain rule, gathered unit by unit:"), *_scalar_lines(e, done, [rule.lhs])]
+        solution += [line("sheets.gradient.by_units"), *_scalar_lines(e, done, [rule.lhs])]
     else:
         slopes = [Statement(slope, formula) for slope, formula in done.slopes.items() if rule.rhs.has(slope)]
         sheet.rounded.discard(rule.lhs)
         sheet.work([rule])  # path by path, as it is printed
         solution += [
             line(
-                "Multiply the derivatives along each path from {} to the loss, and add the paths:",
-                s.symbol(q),
+                "sheets.gradient.by_paths",
+                weight=s.symbol(q),
             ),
             s.claim([Statement(rule.lhs, rule.via[0])]),
-            line("With the numbers:"),
+            line("sheets.gradient.numbers"),
             passes.worked_lines(s, [*slopes, rule], sheet),
         ]
     sought, wrong = Sought(rule.lhs, e.scene()), _wrong(e, q, e.mistakes())
-    ask = value_of(s, "Compute {} by the chain rule.", sought, sheet.values[rule.lhs], wrong)
+    ask = value_of(s, "sheets.gradient.ask", sought, sheet.values[rule.lhs], wrong)
     _require_visible(ask, e.entry(e.gradients, q))
     return Question(e.prompt(), [ask], solution)
 
@@ -160,20 +160,20 @@ def descent(v: Variant) -> Question:
     for q in moved:
         wrong = _wrong(e, q, mistakes, e.entry(old, q), -float(rate))
         asks.append(
-            value_of(s, "What is the new {}?", Sought(q, scene, new=True), done.after.values[q], wrong)
+            value_of(s, "sheets.descent.ask", Sought(q, scene, new=True), done.after.values[q], wrong)
         )
         _require_visible(asks[-1], float(rate) * e.entry(e.gradients, q))
     updates = [statement for q in moved for statement in backward.update(q, s.links, s.convention)]
     solution: list[Block] = [
-        line("First the forward pass:"),
+        line("sheets.gradient.forward"),
         *passes.worked_layers(s, s.links, done.before),
-        line("Then the error terms, from the output back, and the gradients:"),
+        line("sheets.descent.backward"),
         *_scalar_lines(e, done, [q.as_role(GRADIENT_OF[q.role]) for q in moved]),
-        line("Each parameter moves against its gradient:"),
+        line("sheets.descent.update"),
         passes.worked_lines(s, updates, done.before, done.after),
     ]
     task = line(
-        "Make one step of gradient descent with the learning rate {}.",
-        s.equals(backward.scalar_of(Role.RATE, s.links), given(rate)),
+        "sheets.descent.task",
+        rate=s.equals(backward.scalar_of(Role.RATE, s.links), given(rate)),
     )
     return Question([*e.prompt(), task], asks, solution)

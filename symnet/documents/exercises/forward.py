@@ -26,13 +26,14 @@ from symnet.documents.exercises.question import (
     value_of,
 )
 from symnet.documents.explain.passes import numbered_lines, worked_layers
-from symnet.documents.prose import Inline, in_words, say
+from symnet.documents.prose import Inline, quoted, say
 from symnet.documents.subject import Subject
+from symnet.formats.words import phrase
 from symnet.model.network import Network
 from symnet.model.nodes import Quantity, Statement
 from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
-from symnet.numeric.mistakes import FORMULA_MISTAKES, Mistake, wrong_formulas
+from symnet.numeric.mistakes import FORMULA_MISTAKES, Mistake, Slip, wrong_formulas
 
 _MOST_OUTPUTS = 3
 _VISIBLE = 0.05  # a planted mistake changes its line's result by at least this
@@ -45,7 +46,7 @@ def stated(s: Subject, q: Quantity, values: Numbers) -> Inline:
 
 
 def _take(s: Subject, x: Numbers) -> Paragraph:
-    return line("Take the input {}.", stated(s, s.links[0].source, x))
+    return line("sheets.forward.task", input=stated(s, s.links[0].source, x))
 
 
 def _value(values: Values, q: Quantity) -> float:
@@ -63,7 +64,9 @@ def forward_pass(v: Variant) -> Question:
 
     def ask(q: Quantity) -> Ask:
         mistakes = of_wrong_networks(s.net, lambda wrong: _value(values_for(wrong, x), q))
-        return value_of(s, "Compute {}.", Sought(q, scene_at(s.net, x.floats)), sheet.values[q], mistakes)
+        return value_of(
+            s, "sheets.forward.ask", Sought(q, scene_at(s.net, x.floats)), sheet.values[q], mistakes
+        )
 
     return Question([_take(s, x)], list(map(ask, wanted)), worked_layers(s, s.links, sheet))
 
@@ -85,7 +88,7 @@ def active(v: Variant) -> Question:
         return s.symbol(*units) if units else "none"
 
     mistakes = of_wrong_networks(s.net, lambda wrong: named(values_for(wrong, x)))
-    ask = choice(say("Which ReLU units are active, that is, have a sum above zero?"), named(values), mistakes)
+    ask = choice(say("sheets.active.ask"), named(values), mistakes)
     unsuitable_unless(ask.wrong)
     sheet = forward_sheet(s.net, x, rounded)
     worked = {(Role.PRE, k): sheet.vector(s.links[k - 1].pre).values for k in layers}
@@ -97,7 +100,7 @@ def mistake(v: Variant) -> Question:
     """One line has a usual mistake, and the later ones follow rightly from it."""
     s, (x, values) = v.s, v.input()
     right: list[Statement] = []
-    plantable: list[tuple[int, str, str, Expr]] = []
+    plantable: list[tuple[int, Slip, str, Expr]] = []
     for link in s.links:
         units = range(1, link.units + 1)
         by_unit = [
@@ -130,32 +133,26 @@ def mistake(v: Variant) -> Question:
     sheet = worked(shown)
     faulty = [n for n, own in enumerate(shown, 1) if own not in right]
     others = [
-        Answer(say(name), name, f"No line has {name}. In line {at + 1}, {words}.")
+        Answer(say(f"{name.table}.name"), name, phrase(f"{name.table}.absent", n=at + 1, what=words))
         for name in FORMULA_MISTAKES
         if name != kind
     ]
     asks = [
-        numbers(s, say("Which line has the mistake? Give its number."), at + 1, faulty),
-        Ask(say("What kind of mistake is it?"), Answer(say(kind), kind), others),
+        numbers(s, say("sheets.mistake.ask_line"), at + 1, faulty),
+        Ask(say("sheets.mistake.ask_kind"), Answer(say(f"{kind.table}.name"), kind), others),
         numbers(
             s,
-            say("What should the result of the faulty line be?"),
+            say("sheets.mistake.ask_result"),
             true.values[q],
             _value(values, q),
             [Mistake(kind, words, partial(float, sheet.values[q]))],
         ),
     ]
     several = len(shown) > 1
-    how = (
-        "One line has a mistake, and the others follow from the lines above them."
-        if several
-        else "There is a mistake."
-    )
-    prompt = line(
-        "A student works out the forward pass for the input {}. {}", stated(s, s.links[0].source, x), how
-    )
+    task = "sheets.mistake.task" if several else "sheets.mistake.task_one_line"
+    prompt = line(task, input=stated(s, s.links[0].source, x))
     solution: list[Block] = [
-        line("In line {}, {}. It should read", in_words(given(at + 1)), words),
+        line("sheets.mistake.how", n=given(at + 1), what=quoted(words)),
         numbered_lines(s, [right[at]], true, at + 1),
     ]
     return Question([prompt, numbered_lines(s, shown, sheet)], asks[not several :], solution)

@@ -26,11 +26,12 @@ from symnet.documents.exercises.question import (
 )
 from symnet.documents.explain import perceptrons
 from symnet.documents.explain.functions import pieces_block
-from symnet.documents.prose import listed, say
+from symnet.documents.prose import joined, listed, say
+from symnet.formats.words import phrase
 from symnet.model.network import Network, changed, layers_of, with_layers
 from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
-from symnet.numeric.mistakes import FLIPPED_SIGN, MISSING_BIAS, TRANSPOSED, Mistake
+from symnet.numeric.mistakes import Mistake, Slip
 from symnet.typeset.prose import Table
 
 _EXAMPLES = 4
@@ -50,35 +51,33 @@ def boundary(v: Variant) -> Question:
         return solve(net).slopes[link.source.entry(1)]
 
     def mistakes(read: Any) -> Iterator[Mistake]:
-        yield Mistake(FLIPPED_SIGN, "a term keeps its sign when it changes sides", lambda: -read(s.net))
-        yield Mistake(TRANSPOSED, "the first and last weight are swapped", partial(read, swapped))
+        yield Mistake(Slip.FLIPPED_SIGN, phrase("mistakes.boundary.sign_kept"), lambda: -read(s.net))
+        yield Mistake(Slip.TRANSPOSED, phrase("mistakes.boundary.swapped"), partial(read, swapped))
         yield from of_wrong_networks(s.net, read)
 
     swapped, last = changed(s.net, weights=[[weights[::-1]]]), s.symbol(link.source.entry(n))
     asks = []
     if n > 1:
-        prompt = say("What is the coefficient of {}?", s.symbol(link.source.entry(1)))
+        prompt = say("sheets.boundary.ask_coefficient", input=s.symbol(link.source.entry(1)))
         asks.append(numbers(s, prompt, slope(s.net), -weights[0] / weights[-1], mistakes(slope)))
     if link.bias is not None:
-        prompt = say("What is the constant term?" if n > 1 else "Where is the boundary?")
+        prompt = say("sheets.boundary.ask_constant" if n > 1 else "sheets.boundary.ask_point")
         wrong = mistakes(lambda net: solve(net).intercept)
         asks.append(numbers(s, prompt, solved.intercept, -bias / weights[-1], wrong))
     right, other = ("larger", "smaller")[:: 1 if solved.pivot > 0 else -1]
     grows = checks.class_one_is_larger(solved.total, link.source.entry(n), parameter_values(s.net))
     require(grows == (right == "larger"), "class 1 lies on the side that the answer gives")
-    ignored = Mistake(
-        FLIPPED_SIGN, "the sum grows with the input only if its weight is positive", lambda: other
-    )
+    ignored = Mistake(Slip.FLIPPED_SIGN, phrase("mistakes.boundary.side"), lambda: other)
     asks.append(
         choice(
-            say("Does class 1 lie where {} is larger than on the boundary, or smaller?", last),
+            say("sheets.boundary.ask_side", input=last),
             right,
             [ignored],
         )
     )
     prompt_line = line(
-        "The predicted class is 1 where the weighted sum is above zero. Solve the decision boundary for {}.",
-        last,
+        "sheets.boundary.task",
+        input=last,
     )
     return Question([prompt_line], asks, perceptrons.boundary_blocks(s, solved, True))
 
@@ -99,17 +98,17 @@ def perceptron(v: Variant) -> Question:
     run = Run(s.setting, updates, rate)
     (layer,) = layers_of(s.net)
     wrong = [
-        (FLIPPED_SIGN, "each update is subtracted", after(rate=-rate)[-1]),
+        (Slip.FLIPPED_SIGN, phrase("mistakes.perceptron.subtracted"), after(rate=-rate)[-1]),
         (
-            MISSING_BIAS,
-            "the bias is never updated",
+            Slip.MISSING_BIAS,
+            phrase("mistakes.perceptron.no_bias"),
             after(with_layers(s.net, [replace(layer, has_bias=False)]))[-1],
         ),
     ]
     asks = [
         numbers(
             s,
-            say("What is {} at the end?", s.symbol(q)),
+            say("sheets.perceptron.ask", symbol=s.symbol(q)),
             getattr(updates[-1], part),
             run.last()[part].value,
             [Mistake(name, words, partial(getattr, update, part)) for name, words, update in wrong],
@@ -117,23 +116,23 @@ def perceptron(v: Variant) -> Question:
         for q, part in ((link.weights, "weights"), (link.bias, "bias"))
         if q is not None
     ]
-    header = [say("{}", s.symbol(q)) for q in (link.source, rule.TARGET)]
+    header = [joined(s.symbol(q)) for q in (link.source, rule.TARGET)]
     table = Table(
         header,
-        [[say("{}", s.cell(given(u.input))), say("{}", s.cell(given(u.target)))] for u in updates],
+        [[joined(s.cell(given(u.input))), joined(s.cell(given(u.target)))] for u in updates],
         "cc",
     )
     prompt: list[Block] = [
         line(
-            "With the target {} and the rate {}, the perceptron rule is",
-            s.symbol(rule.TARGET),
-            s.equals(rule.RATE, given(rate)),
+            "sheets.perceptron.rule",
+            target=s.symbol(rule.TARGET),
+            rate=s.equals(rule.RATE, given(rate)),
         ),
         perceptrons.rule_block(s),
-        line("Start from the given weights, and apply it once to each example, from the top:"),
+        line("sheets.perceptron.task"),
         table,
     ]
-    return Question(prompt, asks, [line("Only an error changes anything:"), perceptrons.trace_table(s, run)])
+    return Question(prompt, asks, [line("sheets.perceptron.how"), perceptrons.trace_table(s, run)])
 
 
 def pieces(v: Variant) -> Question:
@@ -158,8 +157,8 @@ def pieces(v: Variant) -> Question:
         numbers(
             s,
             say(
-                "At which values of {} does the slope change? List them from left to right.",
-                s.symbol(variable),
+                "sheets.pieces.ask_joints",
+                input=s.symbol(variable),
             ),
             own,
             checked.value,
@@ -167,7 +166,7 @@ def pieces(v: Variant) -> Question:
         ),
         numbers(
             s,
-            say("What is the slope at {}?", s.equals(variable, given(x.exact(0)))),
+            say("sheets.pieces.ask_slope", place=s.equals(variable, given(x.exact(0)))),
             slope_at(at, s.net),
             measured,
             of_wrong_networks(s.net, partial(slope_at, at)),
@@ -184,11 +183,8 @@ def pieces(v: Variant) -> Question:
         }
         cause = min(sums, key=sums.__getitem__)
         require_close(sums[cause], 0, "a sum is zero at each joint")
-        causes.append(say("{} at {}", s.symbol(cause), s.equals(variable, replace(checked, value=joint))))
-    how = line(
-        "The slope changes where the sum of a unit passes through zero: {}. Between two joints, put in what "
-        "each unit does there, and multiply out:",
-        listed(causes),
-    )
-    prompt = line("The output {} is a piecewise-linear function of {}.", output, s.symbol(variable))
+        where = s.equals(variable, replace(checked, value=joint))
+        causes.append(say("sheets.pieces.joint", sum=s.symbol(cause), place=where))
+    how = line("sheets.pieces.how", joints=listed(causes))
+    prompt = line("sheets.pieces.task", output=output, input=s.symbol(variable))
     return Question([prompt], asks, [how, pieces_block(s, found)])

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from symnet.documents.blocks import Block, Figure, Paragraph, flowed
-from symnet.documents.exercises import QUESTIONS, Sheet
+from symnet.documents.exercises import QUESTIONS, Sheet, title_of
 from symnet.documents.exercises.question import Ask, decimal
 from symnet.documents.exercises.sheets import given_numbers, introduction, parts
-from symnet.documents.prose import quoted, say
 from symnet.documents.writers import HtmlWriter
+from symnet.formats.words import phrase
 from symnet.typeset.breaking import PAGE_WIDTH
 
 _HTML = HtmlWriter("@@PLUGINFILE@@/")  # where Moodle puts the files that come with a text
@@ -46,12 +46,18 @@ def _question(name: str, text: str, ask: Ask, solution: str, picture: tuple[str,
             SubElement(element, "tolerance").text = decimal(ask.tolerance)
         else:
             element = _text(question, "answer", _HTML.text(answer.shown), fraction=fraction, format="html")
-        _text(element, "feedback", _HTML.text(say("{}", quoted(answer.mistake or "Right."))), format="html")
+        _text(
+            element, "feedback", _HTML.text(answer.mistake or phrase("sheets.solution.right")), format="html"
+        )
     return question
 
 
 def _html(blocks: Sequence[Block]) -> str:
     return _HTML.blocks(flowed(blocks), PAGE_WIDTH)
+
+
+def _category(name: str) -> str:
+    return " ".join(name.replace("/", "-").split())  # a slash starts a subcategory
 
 
 def moodle_xml(sheets: Sequence[Sheet], figure: Figure, title: str) -> bytes:
@@ -64,15 +70,14 @@ def moodle_xml(sheets: Sequence[Sheet], figure: Figure, title: str) -> bytes:
             given = given_numbers(sheet.s) if QUESTIONS[key].by_hand else [figure] * drawn
             opening, solution = f"{words}\n{_html(given)}\n{_html(question.prompt)}", _html(question.solution)
             for letter, ask in parts(question):
-                name = f"{number:02}{letter} {QUESTIONS[key].title}"
+                name = f"{number:02}{letter} {title_of(key)}"
                 text = f"{opening}\n{_html([Paragraph(ask.prompt)])}"
-                made = _question(
-                    f"{name}, variant {sheet.number}", text, ask, solution, picture if drawn else None
-                )
+                variant = phrase("sheets.variant", title=name, n=sheet.number)
+                made = _question(variant, text, ask, solution, picture if drawn else None)
                 categories.setdefault(name, {}).setdefault(text, made)
     quiz = Element("quiz")
     for name, questions in categories.items():
-        path = f"$course$/{' '.join(title.replace('/', '-').split())}/{name}"  # a slash starts a subcategory
+        path = f"$course$/{_category(title)}/{_category(name)}"
         _text(SubElement(quiz, "question", type="category"), "category", path)
         quiz.extend(questions.values())
     ElementTree.indent(quiz)

@@ -15,8 +15,9 @@ from symnet.checking import answers
 from symnet.checking.answers import Sought
 from symnet.checking.warrant import Number, given, require
 from symnet.documents.blocks import Block
-from symnet.documents.prose import Inline, say
+from symnet.documents.prose import Inline, joined, say
 from symnet.documents.subject import Subject
+from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError
 from symnet.model.network import Network
 from symnet.numeric.mistakes import Mistake, wrong_networks
@@ -75,7 +76,7 @@ class Question:
 
 
 def feedback(mistake: Mistake) -> str:
-    return f"This comes from {mistake.name}: {mistake.words}."
+    return phrase(f"{mistake.name.table}.feedback", what=mistake.words)
 
 
 def of_wrong_networks(net: Network, read: Callable[[Network], Any]) -> Iterator[Mistake]:
@@ -116,7 +117,7 @@ def numbers(s: Subject, prompt: Prose, carried: Any, full: Any, mistakes: Iterab
 
     def answer(number: Number, mistake: str = "") -> Answer:
         key = ", ".join(map(decimal, number.value))
-        return Answer(say("{}", s.cell(number)), f"({key})" if len(number.value) > 1 else key, mistake)
+        return Answer(joined(s.cell(number)), f"({key})" if len(number.value) > 1 else key, mistake)
 
     wrong = [
         answer(
@@ -128,10 +129,10 @@ def numbers(s: Subject, prompt: Prose, carried: Any, full: Any, mistakes: Iterab
     return Ask(prompt, answer(right), wrong, tolerance, typed=len(values) == 1)
 
 
-def value_of(s: Subject, template: str, sought: Sought, carried: Any, mistakes: Iterable[Mistake]) -> Ask:
-    """The template names what is sought, and the answer must be its value."""
+def value_of(s: Subject, key: str, sought: Sought, carried: Any, mistakes: Iterable[Mistake]) -> Ask:
+    """The entry `key` names what is sought, and the answer must be its value."""
     full = sought.value(s.convention)
-    return numbers(s, say(template, s.symbol(sought.expr)), carried, full, mistakes)
+    return numbers(s, say(key, symbol=s.symbol(sought.expr)), carried, full, mistakes)
 
 
 def count_of(s: Subject, prompt: Prose, count: Number, mistakes: Iterable[Mistake]) -> Ask:
@@ -140,14 +141,12 @@ def count_of(s: Subject, prompt: Prose, count: Number, mistakes: Iterable[Mistak
 
 
 def choice(prompt: Prose, right: Inline | str, mistakes: Iterable[Mistake]) -> Ask:
-    """Each mistake computes a formula or words, like `right`."""
+    """Each mistake computes a formula or the name of an entry in [choices], like `right`."""
 
     def answer(found: Inline | str, mistake: str = "") -> Answer:
-        return Answer(
-            say("{}", found),
-            found if isinstance(found, str) else " ".join(latex(found).replace(r"\quad", " ").split()),
-            mistake,
-        )
+        if isinstance(found, str):
+            return Answer(say(f"sheets.choices.{found}"), found, mistake)
+        return Answer(joined(found), " ".join(latex(found).replace(r"\quad", " ").split()), mistake)
 
     found = _distinct(mistakes, right, lambda a, b: a == b)
     return Ask(prompt, answer(right), [answer(result, feedback(mistake)) for mistake, result in found])

@@ -3,48 +3,51 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from string import ascii_lowercase
 
 from symnet.checking.warrant import given
 from symnet.documents.blocks import Block, Bullets, Document, Figure, Paragraph, Part, Section, line
-from symnet.documents.exercises import QUESTIONS, Sheet
+from symnet.documents.exercises import QUESTIONS, Sheet, title_of
 from symnet.documents.exercises.question import DECIMALS, Ask, Question, decimal
 from symnet.documents.explain import remarks
-from symnet.documents.lessons import common
-from symnet.documents.prose import in_words, quoted, say
+from symnet.documents.explain.description import description, reading
+from symnet.documents.explain.functions import definitions
+from symnet.documents.prose import joined, say
 from symnet.documents.subject import Subject
-from symnet.typeset.prose import Prose, Styled, prose_width
+from symnet.typeset.prose import Prose, prose_width
 
 _SHORT_ANSWER = 18  # ems
 
 
+def _missing_biases(s: Subject) -> Prose:
+    unbiased = [joined(s.layer_name(link.out.layer)) for link in s.links if link.bias is None]
+    if not unbiased:
+        return ()
+    if len(unbiased) == len(s.links):
+        return joined(say("sheets.opening.no_biases"), " ")
+    layers = reduce(lambda before, item: say("common.list.either", before=before, item=item), unbiased)
+    return joined(say("sheets.opening.no_bias_in", layers=layers), " ")
+
+
 def introduction(s: Subject) -> list[Block]:
     """The network in words. No equation of it is given, since a question asks for them."""
-    unbiased = [s.layer_name(link.out.layer) for link in s.links if link.bias is None]
-    none = say("")
-    if len(unbiased) == len(s.links):
-        none = say("It has no biases. ")
-    elif unbiased:
-        none = say("There is no bias in {}. ", quoted(" or ".join(unbiased)))
-    blocks: list[Block] = [line("The network has {}. {}{}", common.description(s), none, common.reading(s))]
+    network = say("sheets.opening.network", description=description(s))
+    blocks: list[Block] = [Paragraph(joined(network, " ", _missing_biases(s), reading(s)))]
     if link := next((link for link in s.links if not link.linear), None):
         pre, out = (s.symbol(q.entry(1)) for q in (link.pre, link.out))
         blocks += [
-            line("The weighted sum that goes into {} is called {}.", out, pre),
+            line("sheets.opening.sum", unit=out, sum=pre),
             *([Paragraph(s.letter)] if s.letter else []),
-            line("By definition,"),
-            *common.where(s)[1:],
+            line("sheets.opening.definitions"),
+            *definitions(s),
         ]
     return blocks
 
 
 def given_numbers(s: Subject) -> list[Block]:
-    rounding = line(
-        "Round each result to {} decimal places, and carry the rounded value on. Answers worked in full "
-        "precision are accepted too.",
-        in_words(given(DECIMALS)),
-    )
-    return [line("The units have these numbers:"), remarks.stated_parameters(s), rounding]
+    rounding = line("sheets.opening.rounding", n=given(DECIMALS))
+    return [line("sheets.opening.numbers"), remarks.stated_parameters(s), rounding]
 
 
 def _prompts(question: Question) -> Block:
@@ -53,29 +56,30 @@ def _prompts(question: Question) -> Block:
 
 
 def _answer(s: Subject, ask: Ask) -> Prose:
-    within = say(", within {}", s.cell(given(ask.tolerance))) if ask.tolerance else ()
-    return say("{}{}.", ask.right.shown, within)
+    if not ask.tolerance:
+        return say("sheets.solution.exact", answer=ask.right.shown)
+    return say("sheets.solution.within", answer=ask.right.shown, tolerance=s.cell(given(ask.tolerance)))
 
 
 def _solved(s: Subject, question: Question) -> list[Block]:
     answers = [_answer(s, ask) for ask in question.asks]
     first, *rest = question.solution
-    label = Styled("Solution.", "emph")
+    label = say("sheets.solution.label")
     opening = (
-        [Paragraph(say("{} {}", label, first.text))]
+        [Paragraph(joined(label, " ", first.text))]
         if isinstance(first, Paragraph)
-        else [line("{}", label), first]
+        else [Paragraph(label), first]
     )
     if len(answers) == 1:
-        return [*opening, *rest, line("*Answer:* {}", answers[0])]
+        return [*opening, *rest, Paragraph(joined(say("sheets.solution.answer"), " ", answers[0]))]
     if max(map(prose_width, answers)) > _SHORT_ANSWER:
-        return [*opening, *rest, line("*Answers:*"), Bullets(answers, lettered=True)]
+        return [*opening, *rest, line("sheets.solution.answers"), Bullets(answers, lettered=True)]
     in_a_row = (
         part
         for letter, answer in zip(ascii_lowercase, answers, strict=False)
         for part in (f" ({letter}) ", *answer)
     )
-    return [*opening, *rest, line("*Answers:*{}", tuple(in_a_row))]
+    return [*opening, *rest, Paragraph(joined(say("sheets.solution.answers"), tuple(in_a_row)))]
 
 
 def document(sheet: Sheet, figure: Figure, title: str, about: dict[str, str], solved: bool) -> Document:
@@ -84,7 +88,7 @@ def document(sheet: Sheet, figure: Figure, title: str, about: dict[str, str], so
     sections = []
     for key, question in sheet.questions.items():
         blocks = [*question.prompt, _prompts(question), *(_solved(sheet.s, question) if solved else [])]
-        sections.append(Section(key, QUESTIONS[key].title, [Part("", blocks)]))
+        sections.append(Section(key, title_of(key), [Part("", blocks)]))
     return Document(title, sections, about, opening, outline=False)
 
 

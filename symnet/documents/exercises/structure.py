@@ -5,66 +5,65 @@ from functools import partial
 
 from symnet.checking import counts
 from symnet.derive import forward
-from symnet.documents.blocks import Block, line
+from symnet.documents.blocks import Block, Paragraph, line
 from symnet.documents.exercises.draws import MAX_LAYERS, Variant
 from symnet.documents.exercises.question import Ask, Question, choice, count_of
+from symnet.documents.explain.description import orientation
 from symnet.documents.explain.functions import count_table, shapes_of
 from symnet.documents.explain.remarks import wrong_equation
-from symnet.documents.lessons.common import orientation
-from symnet.documents.prose import in_words, listed, say
+from symnet.documents.prose import listed, say
 from symnet.documents.subject import Subject
+from symnet.formats.words import phrase
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Statement
-from symnet.numeric.mistakes import MISSING_BIAS, TRANSPOSED, Mistake, wrong_formulas
+from symnet.numeric.mistakes import Mistake, Slip, wrong_formulas
 from symnet.typeset.prose import Prose
 
 
 def _resized(v: Variant) -> list[tuple[Prose, Subject]]:
-    """The network itself, and the same with other widths, all unlike."""
-    net, own = v.s.net, [(say("this network"), v.s)]
+    """The network itself, and the same with other widths, all unlike, which are given in words."""
+    net = v.s.net
+    own: list[tuple[Prose, Subject]] = [((), v.s)]
     if len(net.sizes) > MAX_LAYERS + 1:
         return own
     widths = [n for n in range(2, 16) if n not in net.sizes]
     sizes = v.rng.choice(widths, len(net.sizes), replace=False).tolist()
     other = Network(sizes, net.activations, biases=[layer.has_bias for layer in layers_of(net)])
     inputs, *hidden, outputs = (counts.width(other, k) for k in range(len(sizes)))
-    template = "hidden layers of {} units" if len(hidden) > 1 else "{} hidden units"
-    layers = [say(template, listed(list(map(in_words, hidden))))] if hidden else []
-    words = listed([in_words(inputs, "input"), *layers, in_words(outputs, "output")])
-    return [*own, (say("the same kind of network with {}", words), replace(v.s, net=other))]
+    layers = [say("sheets.other_network.hidden_layer", n=n) for n in hidden]
+    if len(hidden) > 1:
+        layers = [say("sheets.other_network.hidden_layers", widths=listed(hidden))]
+    first, last = say("sheets.other_network.inputs", n=inputs), say("sheets.other_network.outputs", n=outputs)
+    return [*own, (listed([first, *layers, last]), replace(v.s, net=other))]
 
 
 def parameters(v: Variant) -> Question:
     asks, solution = [], list[Block]()
-    for name, s in _resized(v):
+    for sizes, s in _resized(v):
         weights = sum(layer.units * layer.sources for layer in layers_of(s.net))
-        forgotten = Mistake(MISSING_BIAS, "only the weights are counted", partial(int, weights))
+        forgotten = Mistake(Slip.MISSING_BIAS, phrase("mistakes.structure.no_biases"), partial(int, weights))
         total = counts.parameters(s.net.parameter_count, s.links)
-        asks.append(count_of(s, say("How many parameters are there in {}?", name), total, [forgotten]))
-        solution += [line("For {}:", name), count_table(s)]
-    how = line(
-        "A layer has a weight for each pair of a unit and a source, and any bias counts once per unit."
-    )
+        prompt = say("sheets.parameters.ask_other" if sizes else "sheets.parameters.ask", sizes=sizes)
+        asks.append(count_of(s, prompt, total, [forgotten]))
+        lead_in = line("sheets.parameters.table_other" if sizes else "sheets.parameters.table", sizes=sizes)
+        solution += [lead_in, count_table(s)]
+    how = line("sheets.parameters.how")
     return Question([], asks, [how, *solution])
 
 
-def _shapes(s: Subject, name: Prose) -> Ask:
+def _shapes(s: Subject, sizes: Prose) -> Ask:
     links = [link for link in s.shown_links() if link]
 
     written = partial(shapes_of, s, links)
-    places = [("every layer", links), *((s.layer_name(link.out.layer), [link]) for link in links)]
+    places = [(phrase("mistakes.where.all"), links)]
+    places += [(s.layer_name(link.out.layer), [link]) for link in links]
     mistakes = [
-        Mistake(TRANSPOSED, f"rows and columns are swapped in {where}", partial(written, turned))
+        Mistake(Slip.TRANSPOSED, phrase("mistakes.structure.swapped", where=where), partial(written, turned))
         for where, turned in places
     ]
     matrices = listed([s.symbol(link.weights) for link in links])
-    prompt = say(
-        "Give the {} of {}, as rows by columns, in {}.",
-        "shapes" if len(links) > 1 else "shape",
-        matrices,
-        name,
-    )
-    return choice(prompt, written([]), mistakes)
+    key = "sheets.shapes.ask_other" if sizes else "sheets.shapes.ask"
+    return choice(say(key, n=len(links), matrices=matrices, sizes=sizes), written([]), mistakes)
 
 
 def shapes(v: Variant) -> Question:
@@ -72,14 +71,9 @@ def shapes(v: Variant) -> Question:
     networks = _resized(v)[
         v.s.convention.dot and v.s.net.sizes[1:] == (1,) :
     ]  # in a scalar product, w has no rows
-    asks = [ask for name, s in networks if (ask := _shapes(s, name)).wrong]
-    rows, columns = ("sources", "units") if v.s.convention.sender_first else ("units", "sources")
-    rule = line(
-        "A layer's matrix has as many rows as the layer has {}, and as many columns as it has {}.",
-        rows,
-        columns,
-    )
-    return Question([line("{}", orientation(v.s))], asks, [rule])
+    asks = [ask for sizes, s in networks if (ask := _shapes(s, sizes)).wrong]
+    rule = "sheets.shapes.row_per_source" if v.s.convention.sender_first else "sheets.shapes.row_per_unit"
+    return Question([Paragraph(orientation(v.s))], asks, [line(rule)])
 
 
 def equations(v: Variant) -> Question:
@@ -91,11 +85,11 @@ def equations(v: Variant) -> Question:
             Mistake(name, words, partial(wrong_equation, s, Statement(lhs, wrong)))
             for name, words, wrong in wrong_formulas(s.links, link, i, s.convention)
         ]
-        prompt = say("Write the equation of {} in symbols, from the layer before it.", s.symbol(lhs))
+        prompt = say("sheets.equations.ask", unit=s.symbol(lhs))
         asks += [
             ask
             for ask in [choice(prompt, s.stated(Statement(lhs, rhs), defining=True), mistakes)]
             if ask.wrong
         ]
-    how = line("Each arrow into a unit is one term of its sum. For the whole network:")
-    return Question([line("Read the network off its diagram.")], asks, [how, s.form("scalar")])
+    how = line("sheets.equations.how")
+    return Question([line("sheets.equations.task")], asks, [how, s.form("scalar")])

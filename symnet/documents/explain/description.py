@@ -1,49 +1,39 @@
 """A network in words: its layers, which weight is which, and how its matrices lie."""
 
 from symnet.checking import counts
-from symnet.documents.prose import in_words, listed, say
+from symnet.documents.prose import listed, quoted, say
 from symnet.documents.subject import Subject
-from symnet.model.activations import label
 from symnet.typeset.prose import Prose
+from symnet.typeset.spelling import activation_name
 
 
 def description(s: Subject) -> Prose:
     """2 inputs, a hidden layer of 3 ReLU units and 1 linear output."""
     inputs, *hidden, outputs = (counts.width(s.net, k) for k in range(len(s.net.sizes)))
-    names, depth = [label(a) for a in s.net.activations], in_words(counts.hidden_layers(s.net))
-    middle = [in_words(n, f"{name} unit") for n, name in zip(hidden, names, strict=False)]
-    if len(hidden) > 1 and len(set(middle)) == 1:
-        layers = [say("{} hidden layers of {} each", depth, middle[0])]
+    *names, last = (quoted(activation_name(a)) for a in s.net.activations)
+    depth = counts.hidden_layers(s.net)
+    if len(hidden) > 1 and len({n.value for n in hidden}) == len(set(names)) == 1:
+        layers = [say("remarks.description.like_layers", depth=depth, n=hidden[0], activation=names[0])]
     elif len(hidden) > 3:
-        layers = [
-            say("{} hidden layers of up to {}", depth, in_words(max(hidden, key=lambda n: n.value), "unit"))
-        ]
+        layers = [say("remarks.description.many_layers", depth=depth, n=max(hidden, key=lambda n: n.value))]
     else:
-        layers = [
-            say("a hidden layer of {}" if n == 0 else "then one of {}", text) for n, text in enumerate(middle)
-        ]
-    return listed([in_words(inputs, "input"), *layers, in_words(outputs, f"{names[-1]} output")])
+        keys = ["remarks.description.first_layer", *["remarks.description.next_layer"] * 2]
+        layers = [say(key, n=n, activation=name) for key, n, name in zip(keys, hidden, names, strict=False)]
+    start = say("remarks.description.inputs", n=inputs)
+    return listed([start, *layers, say("remarks.description.outputs", n=outputs, activation=last)])
 
 
 def reading(s: Subject) -> Prose:
     """Which weight is which, by one example."""
     link = s.links[0]
     i, j = min(2, link.units), 1 if link.units > 1 else min(2, link.sources)
-    into, source = s.symbol(link.out.entry(i)), s.symbol(link.source.entry(j))
-    text = say("The weight {} carries {} into {}", s.symbol(link.weights.entry(i, j)), source, into)
-    return (
-        say("{}, and {} is that unit's bias.", text, s.symbol(link.bias.entry(i)))
-        if link.bias
-        else say("{}.", text)
-    )
+    weight, source, unit = map(s.symbol, (link.weights.entry(i, j), link.source.entry(j), link.out.entry(i)))
+    if link.bias is None:
+        return say("remarks.reading.without_bias", weight=weight, source=source, unit=unit)
+    bias = s.symbol(link.bias.entry(i))
+    return say("remarks.reading.with_bias", weight=weight, source=source, unit=unit, bias=bias)
 
 
 def orientation(s: Subject) -> Prose:
-    vectors = {"column": "Vectors are columns", "row": "Vectors are rows", "batch": "Each example is a row"}[
-        s.convention.vectors
-    ]
-    return say(
-        "{}, and a weight matrix has one row for each {} unit.",
-        vectors,
-        "sending" if s.convention.sender_first else "receiving",
-    )
+    rows = "sending" if s.convention.sender_first else "receiving"
+    return say(f"remarks.orientation.{s.convention.vectors}_{rows}")

@@ -19,7 +19,7 @@ from symnet.derive.slopes import slope_at_corner, slope_formula
 from symnet.derive.writing import shown
 from symnet.documents.blocks import Block, Math, fixed, line
 from symnet.documents.explain.matrices import shape_node
-from symnet.documents.prose import Inline, inline, say
+from symnet.documents.prose import Inline, inline, joined, quoted, say
 from symnet.documents.subject import Subject, fitted
 from symnet.model.activations import Activation, Z, is_joint, kind_of
 from symnet.model.network import Network, is_dense_chain, layers_of
@@ -36,7 +36,7 @@ from symnet.typeset.display import (
     softmax_line,
 )
 from symnet.typeset.prose import Prose, Table
-from symnet.typeset.spelling import name_of
+from symnet.typeset.spelling import activation_name, name_of
 from symnet.typeset.tree import Line
 
 _MOST_PIECES = 10
@@ -139,31 +139,38 @@ def shapes_of(s: Subject, links: Sequence[Link], turned: Sequence[Link] = ()) ->
 
 def _count_row(s: Subject, k: int) -> list[Prose]:
     link, layer = s.links[k - 1], layers_of(s.net)[k - 1]
-    weights = bias = say("none")
+    weights = bias = say("results.counts.none")
     if layer.has_weights:
-        weights = say("{}: {}", s.symbol(link.weights), weights_shape(s, link.weights))
+        weights = joined(s.symbol(link.weights), ": ", weights_shape(s, link.weights))
     if link.bias is not None:
         biases = counts.biases(math.prod(layer.shapes.bias or ()), link)
-        bias = say("{}: {}", s.symbol(link.bias), s.cell(biases))
+        bias = joined(s.symbol(link.bias), ": ", s.cell(biases))
     total = big_number(s, counts.parameters(layer.parameters, [link]))
-    return [say("{}", s.symbol(link.out)), weights, bias, say("{}", total)]
+    return [joined(s.symbol(link.out)), weights, bias, joined(total)]
 
 
 def count_table(s: Subject) -> Table:
-    rows = [[say("{}", tree.VDOTS)] * 4 if k is None else _count_row(s, k) for k in shown(len(s.links), 8)]
+    rows = [[joined(tree.VDOTS)] * 4 if k is None else _count_row(s, k) for k in shown(len(s.links), 8)]
     total = big_number(s, counts.parameters(s.net.parameter_count, s.links))
-    rows.append([say("total"), say(""), say(""), say("{}", total)])
-    return Table([say("into"), say("weights"), say("biases"), say("parameters")], rows, "lllr")
+    rows.append([say("results.counts.total"), (), (), joined(total)])
+    return Table(
+        [
+            say("results.counts.into"),
+            say("results.counts.weights"),
+            say("results.counts.biases"),
+            say("results.counts.parameters"),
+        ],
+        rows,
+        "lllr",
+    )
 
 
 def count_blocks(s: Subject) -> list[Block]:
     blocks: list[Block] = [count_table(s)]
     if is_dense_chain(s.net) and (found := regions(s.net)):
-        subject = "The function" if s.links[-1].linear else "Before its output activation, the function"
-        verb = "has at most" if found[1] == "at most" else "can reach"
-        blocks.append(
-            line("{} {} {} linear regions.", subject, verb, big_number(s, counts.regions(*found, s.net)))
-        )
+        key = "results.regions.most" if found[1] == "at most" else "results.regions.reached"
+        number = big_number(s, counts.regions(*found, s.net))
+        blocks.append(line(key if s.links[-1].linear else f"{key}_before", n=number))
     return blocks
 
 
@@ -210,7 +217,7 @@ def activation_lines(s: Subject, activation: Activation, slope: bool = True) -> 
         shape = sympy.S.Zero if jumps else slope_formula(Nonlinearity(activation, 1), Z)
         right = tree.row(tree.EQUALS, named.lower(shape))
         if jumps:
-            right = tree.row(right, tree.QUAD, tree.Text("if "), named.lower(sympy.Ne(Z, 0)))
+            right = tree.row(right, tree.QUAD, named.condition(sympy.Ne(Z, 0)))
         lines.append(Line(tree.row(tree.Script(name, primes=1), argument), right))
         warrant += activations.slope_holds(activation, shape)
     return fitted(lines, warrant)
@@ -229,9 +236,9 @@ def corners(s: Subject, chosen: Sequence[Activation]) -> list[Block]:
     """A slope at a corner is chosen, not derived."""
     return [
         line(
-            "{} has no derivative at 0. Taking {} as its slope there is a convention.",
-            s.speller.name(activation),
-            s.cell(activations.slope_at(activation, sympy.S.Zero, slope)),
+            "remarks.backward.corner",
+            activation=s.speller.name(activation),
+            slope=s.cell(activations.slope_at(activation, sympy.S.Zero, slope)),
         )
         for activation in dict.fromkeys(chosen)
         if (slope := slope_at_corner(activation)) is not None
@@ -239,5 +246,7 @@ def corners(s: Subject, chosen: Sequence[Activation]) -> list[Block]:
 
 
 def use_table(chosen: Sequence[Activation]) -> Table:
-    rows = [[say("{}", name_of(a)), say(kind.use)] for a in chosen if (kind := kind_of(a))]
-    return Table([say("activation"), say("use")], rows, "lp")
+    rows = [
+        [joined(quoted(activation_name(a))), say(f"activations.{a.name}.use")] for a in chosen if kind_of(a)
+    ]
+    return Table([say("results.uses.activation"), say("results.uses.use")], rows, "lp")

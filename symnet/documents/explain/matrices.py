@@ -35,10 +35,6 @@ from symnet.typeset.measure import display_width
 MAX_PRODUCT_WORK = 200_000
 _EXACT_COLLAPSE = 2_000  # parameters; a larger network is collapsed in float64
 _MATRIX_LIMIT = 5
-_CONVENTIONS = {
-    "column": "With the inputs as a *column*, the matrix is {}, and a row holds the weights into one unit:",
-    "row": "With the inputs as a *row*, the matrix is {}, and a row holds the weights out of one input:",
-}
 
 
 def shape_node(*sizes: Any) -> tree.Node:
@@ -124,12 +120,13 @@ def convention_blocks(s: Subject) -> list[Block]:
     """The first layer's sums, with inputs as a column and as a row."""
     link = s.links[0]
     blocks: list[Block] = []
-    for vectors, template in _CONVENTIONS.items():
+    for vectors in ("column", "row"):
         convention = replace(s.convention, vectors=vectors, sender_first=vectors == "row", split=True)
         total = next(forward.matrix([link], convention))
         shape = link.weights.dims[:: 1 if vectors == "column" else -1]
+        written = inline(shape_node(*shape), shape_holds(shape, link.weights, convention))
         blocks += [
-            line(template, inline(shape_node(*shape), shape_holds(shape, link.weights, convention))),
+            line(f"results.conventions.{vectors}", shape=written),
             replace(s, max_units=4).warranted(
                 [total], s.checker.check([total], replace(s.setting, convention=convention))
             ),
@@ -182,7 +179,7 @@ def collapse_blocks(s: Subject) -> tuple[list[Block], Network | None]:
     defined = Warrant(definitions=len(parts))
     blocks: list[Block] = [
         s.warranted([first], CLAIM),
-        line("with the equivalent weights and bias" if len(parts) > 1 else "with the equivalent weights"),
+        line("results.collapse.with_bias" if len(parts) > 1 else "results.collapse.without_bias"),
     ]
     if not has_numbers(s.net):
         return [*blocks, s.warranted(parts, defined)], None

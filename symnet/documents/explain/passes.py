@@ -18,8 +18,9 @@ from symnet.derive.step import Step, entries_of
 from symnet.derive.writing import instances, shown, with_index, written_out
 from symnet.documents.blocks import Block, Math, Part, line
 from symnet.documents.explain import functions
-from symnet.documents.prose import listed
+from symnet.documents.prose import listed, say
 from symnet.documents.subject import Subject, fitted
+from symnet.formats.words import phrase
 from symnet.model.losses import Loss
 from symnet.model.nodes import GAP, Dots, Quantity, Repeated, Statement
 from symnet.model.numbers import Numbers
@@ -32,7 +33,7 @@ from symnet.typeset.rounding import printed_network, printed_numbers
 from symnet.typeset.tree import Line
 from symnet.typeset.worked import calculation, given_line
 
-CARRIED = "Each result is used as rounded, so later ones may differ from exact work."
+CARRIED = "remarks.carried"
 _NO_ERROR_TERMS = (Role.LOSS, Role.OBJECTIVE, Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
 
 
@@ -258,28 +259,28 @@ def step_parts(s: Subject, done: Step) -> list[Part]:
         own = [st for q in done.moved if q.layer == k for st in _updates(s, q)]
         updates.append(worked_lines(s, own, before, after))
     if len(done.moved) < len(parameters_of(links)):
-        updates.insert(0, line("The biases are held fixed."))
+        updates.insert(0, line("results.step.fixed_biases"))
     start = [
         *_given(s, before, [links[0].source, links[-1].out.as_role(Role.TARGET)]),
         s.equals(rate := backward.scalar_of(Role.RATE, links), given(before.values[rate])),
     ]
-    opening = [line("Take {}. The loss is the {}.", listed(start), done.loss.words)]
+    opening = [line("results.step.start", values=listed(start), loss=say(f"common.losses.{done.loss.name}"))]
     if before.rounded or after.rounded:
         opening.append(line(CARRIED))
-    closing = line(_verdict(before.values[total], after.values[total]), s.cell(result_in(after, total)))
+    closing = line(_verdict(before.values[total], after.values[total]), value=s.cell(result_in(after, total)))
     return [
-        Part("Forward pass and loss", [*opening, *_pass(s, before, done.loss)]),
-        Part("Error terms", error_terms(s, done)),
-        Part("Gradients", gradients),
-        Part("New weights", updates),
-        Part("New loss", [*_pass(s, after, done.loss), closing]),
+        Part(phrase("results.step.titles.forward"), [*opening, *_pass(s, before, done.loss)]),
+        Part(phrase("results.step.titles.errors"), error_terms(s, done)),
+        Part(phrase("results.step.titles.gradients"), gradients),
+        Part(phrase("results.step.titles.weights"), updates),
+        Part(phrase("results.step.titles.loss"), [*_pass(s, after, done.loss), closing]),
     ]
 
 
 def _verdict(old: Expr, new: Expr) -> str:
     if new > old:
-        return "The loss rises to {}. The rate is too large here."
-    return "The loss stays at {}." if new == old else "The loss falls to {}."
+        return "results.step.rises"
+    return "results.step.stays" if new == old else "results.step.falls"
 
 
 def chain_rule_numbers(s: Subject, statement: Statement, sheet: Sheet) -> Math:

@@ -18,8 +18,8 @@ from symnet.derive.forward import plus_bias, unit_sum
 from symnet.derive.regression import Fit
 from symnet.derive.separability import Verdict
 from symnet.derive.writing import written_out
-from symnet.documents.blocks import Block, Math, line
-from symnet.documents.prose import Inline, in_words, inline, quoted, say
+from symnet.documents.blocks import Block, Math, Paragraph, line
+from symnet.documents.prose import Inline, in_words, inline, joined, quoted, say
 from symnet.documents.subject import Subject, fitted
 from symnet.model.network import Network
 from symnet.model.nodes import Factors, Minus, Quantity, Ratio, Statement, Terms
@@ -68,51 +68,42 @@ def _condition(s: Subject, weight: Quantity, relation: str) -> Inline:
     return inline(s.relation(Statement(weight, ZERO, relation=relation)), NOTHING)
 
 
-def _where_class_one_lies(s: Subject, solved: Solved) -> Block:
+def _where_class_one_lies(s: Subject, solved: Solved) -> Prose:
     assert solved.variable is not None
     n, leaf = s.net.sizes[0], s.lowering(values=True).leaf
-    weight, shape, side = (
-        s.links[0].weights.entry(1, *solved.variable.at),
-        solved.shape(n),
-        side_of(solved, n),
-    )
-    if side is None and n == 1:
-        return line("This is a point. Class 1 lies to its right only if {}.", _condition(s, weight, ">"))
+    weight, side = s.links[0].weights.entry(1, *solved.variable.at), side_of(solved, n)
     if side is None:
-        special = "the line is vertical" if n == 2 else "solve for another input"
-        cases = (_condition(s, weight, relation) for relation in ">=")
-        return line("This is a {}. Class 1 lies above it only if {}. If {}, {}.", shape, *cases, special)
+        shape = {1: "point", 2: "line"}.get(n, "plane")
+        positive, zero = (_condition(s, weight, relation) for relation in ">=")
+        return say(f"results.side.of_any_{shape}", positive=positive, zero=zero)
     larger = side in ("above", "right")
     require(
         larger == checks.class_one_is_larger(solved.total, solved.variable, leaf), "class 1 is on that side"
     )
-    if side in ("above", "below"):
-        where = say("{} it", side)
-    elif n <= 2:
-        where = say("to its {}", side)
-    else:
-        where = say("where {} is {}", s.symbol(solved.variable), "larger" if larger else "smaller")
+    if n > 2 and side in ("left", "right"):
+        side = "larger" if larger else "smaller"
+    name = say("results.side.class_one")
+    if s.net.class_names:
+        name = say("results.side.labelled", label=quoted(s.net.class_names[1]))
     sign = Statement(weight, ZERO, relation=">" if larger else "<")
-    name = (
-        say("class 1 (labelled “{}”)", quoted(s.net.class_names[1])) if s.net.class_names else say("class 1")
-    )
     since = inline(s.relation(sign), checks.sign_holds(sign, leaf))
-    return line("This is a {}. Since {}, {} lies {}.", shape, since, name, where)
+    return say(f"results.side.{side}", sign=since, class_one=name, input=s.symbol(solved.variable))
 
 
 def boundary_blocks(s: Subject, solved: Solved, values: bool) -> list[Block]:
     if solved.variable is None:
-        return [line("Every weight is zero, so the sum is the same for all inputs and there is no boundary.")]
+        return [line("results.boundary.none")]
     if values:
         s = s.guarded(_divisions(s, solved))
     link, lowering = s.links[0], s.lowering(values)
     zero = _equation(*lowering.side(written_out(solved.total, s.max_units, {})), s.math(ZERO))
     whole, short = (Statement(solved.variable, solved.right_side(limit)) for limit in (None, s.max_units))
     require_abridged(short, whole)
+    shape = say("results.boundary." + solved.shape(s.net.sizes[0]).replace(" ", "_"))
     return [
         fitted([zero], s.check([Statement(link.pre.entry(1), solved.total)], defining=True)),
         s.warranted([short], checks.boundary_holds(solved.total, whole, lowering.leaf), lowering),
-        _where_class_one_lies(s, solved),
+        Paragraph(joined(shape, " ", _where_class_one_lies(s, solved))),
     ]
 
 
@@ -129,7 +120,7 @@ def case_row(s: Subject, target: int, output: int, rule: Sequence[Statement]) ->
         in_words(given(output)),
         *(inline(s.relation(own), CLAIM) for own in rule),
     ]
-    return [say("{}", cell) for cell in cells]
+    return [joined(cell) for cell in cells]
 
 
 def trace_table(s: Subject, run: Run, only_errors: bool = False) -> Table:
@@ -140,23 +131,27 @@ def trace_table(s: Subject, run: Run, only_errors: bool = False) -> Table:
     if len(places) > _TRACE_ROWS:
         places = [*places[:12], None, *places[-4:]]
     header = [
-        say("epoch"),
+        say("results.perceptron.epoch"),
         *(
-            say("{}", s.symbol(q))
+            joined(s.symbol(q))
             for q in (link.source, perceptron.TARGET, link.pre.entry(1), link.out.entry(1))
         ),
-        *(say("new {}", s.symbol(q)) for q in (link.weights, link.bias) if q is not None),
+        *(
+            say("results.perceptron.new", symbol=s.symbol(q))
+            for q in (link.weights, link.bias)
+            if q is not None
+        ),
     ]
     rows: list[list[Prose]] = []
     for n in places:
         if n is None:
-            rows.append([say("{}", tree.VDOTS)] * len(header))
+            rows.append([joined(tree.VDOTS)] * len(header))
             continue
         update = run.updates[n]
         numbers = [*map(given, (update.epoch, update.input, update.target)), *run.row(n).values()]
-        cells = [say("{}", s.cell(number)) for number in numbers]
+        cells = [joined(s.cell(number)) for number in numbers]
         if update.output == update.target:
-            cells[5:] = [say(""), say("")]
+            cells[5:] = [(), ()]
         rows.append(cells[: len(header)])
     return Table(header, rows, "c" * len(header))
 
@@ -197,7 +192,7 @@ def separability_blocks(s: Subject, x: Numbers, labels: Sequence[int], verdict: 
         points = [point(e) for e in range(len(labels))]
         warrant = checks.separation_holds(positive, own.lowering(values=True).leaf, points, labels)
         return [
-            line("A {} separates the classes. Class 1 is where", shape),
+            line(f"results.separable.{shape}"),
             fitted([Line(None, own.relation(positive, values=True))], warrant),
         ]
     sums = [
@@ -217,21 +212,22 @@ def separability_blocks(s: Subject, x: Numbers, labels: Sequence[int], verdict: 
 
     rows = [
         [
-            say("({})", in_words(given(number))),
-            say("{}", exact.cell(given(point(e)[:-1]))),
-            say("{}", in_words(given(labels[e]))),
-            say("{}", demand(point(e), labels[e])),
+            joined("(", given(number), ")"),
+            joined(exact.cell(given(point(e)[:-1]))),
+            joined(given(labels[e])),
+            joined(demand(point(e), labels[e])),
         ]
         for number, e in enumerate(verdict.multipliers, 1)
     ]
-    table = Table([say(""), say("{}", s.symbol(s.links[0].source)), say("class"), say("needs")], rows, "cccr")
+    heads = [say("results.inseparable.class"), say("results.inseparable.needs")]
+    table = Table([(), joined(s.symbol(s.links[0].source)), *heads], rows, "cccr")
     added, warrant = [], NOTHING
     for label, total in ((1, demand(sums[0], 1)), (0, demand(sums[1], 0))):
         numbered = enumerate(verdict.multipliers.items(), 1)
         parts = [_multiple(times, number) for number, (e, times) in numbered if labels[e] == label]
         added.append(Line(tree.joined(parts, tree.PLUS), tree.row(tree.Sign("⇒", "relation"), total)))
         warrant += total.warrant
-    return [table, fitted(added, warrant), line("Both cannot hold, so no {} separates the classes.", shape)]
+    return [table, fitted(added, warrant), line(f"results.inseparable.{shape}")]
 
 
 def _multiple(times: int, number: int) -> tree.Node:
@@ -262,11 +258,10 @@ def fit_blocks(s: Subject, fit: Fit, x: Numbers, y: Numbers) -> list[Block]:
     for equation in normal:
         (left, rough), (right, rounded) = lowering.side(equation.lhs), lowering.side(equation.rhs)
         lines.append(_equation(left, rough or rounded, right))
-    points = in_words(given(len(x.floats)), "point")
     solution = [Statement(link.out.entry(1), unit_sum(link, 1, s.convention))]
     return [
-        line("Setting each derivative of the squared error over the {} to zero gives", points),
+        line("results.fit.normal", n=given(len(x.floats))),
         fitted(lines, checks.fit_holds(normal, s.net, x.floats, y.floats)),
-        line("and so the least-squares fit"),
+        line("results.fit.solution"),
         s.warranted(solution, s.check(solution), s.lowering(values=True)),
     ]

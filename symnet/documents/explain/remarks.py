@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from symnet.checking.warrant import NOTHING, Warrant, given
 from symnet.derive import backward, forward
-from symnet.documents.blocks import Block, Paragraph, aside, line
+from symnet.documents.blocks import Block, Paragraph, line
 from symnet.documents.prose import Inline, inline, listed, say
 from symnet.documents.subject import Subject, fitted
+from symnet.formats.words import phrase
 from symnet.model.losses import step_layer
 from symnet.model.nodes import Applied, LayerIndex, Minus, Partial, Quantity, Statement
 from symnet.model.roles import Role
@@ -31,17 +32,23 @@ def wrong_equation(s: Subject, statement: Statement) -> Inline:
     return inline(s.relation(statement), NOTHING)
 
 
+def _layer_label(layer: int, depth: int) -> str:
+    if layer == depth:
+        return phrase("remarks.layer_labels.output")
+    return phrase("remarks.layer_labels.hidden" if depth == 2 else "remarks.layer_labels.numbered", n=layer)
+
+
 def stated_parameters(s: Subject) -> Block:
     """Entry by entry: a matrix would give its shape away."""
     lines, leaf = [], s.lowering(values=True).leaf
     for link in s.links:
-        label = s.layer_name(link.out.layer).removeprefix("the ")
+        label = _layer_label(link.out.layer, len(s.links))
         for i in range(1, link.units + 1):
             weights = [link.weights.entry(i, j) for j in range(1, link.sources + 1)]
             bias = [] if link.bias is None else [link.bias.entry(i)]
             entries = bias + weights if s.convention.bias_first else weights + bias
             stated = (s.equals(q, given(leaf(q))) for q in entries)
-            name = tree.row(tree.Text(f"{label}:"), tree.QUAD) if i == 1 else None
+            name = tree.row(tree.Text(label), tree.QUAD) if i == 1 else None
             lines.append(tree.Line(name, tree.joined(stated, tree.row(tree.COMMA, tree.QUAD))))
     return fitted(lines, Warrant(definitions=s.net.parameter_count))
 
@@ -52,7 +59,9 @@ def entrywise_sign(s: Subject) -> Inline:
 
 def example_index(s: Subject) -> list[Block]:
     index = getattr(s.math(backward.scalar_of(Role.LOSS, s.links)), "sub", None)
-    return [aside("The index {} counts the examples.", index)] if isinstance(index, tree.Letter) else []
+    if not isinstance(index, tree.Letter):
+        return []
+    return [Paragraph(say("remarks.indices.examples", index=index), on_slides=False)]
 
 
 def index_letters(s: Subject, statements: Sequence[Statement]) -> list[Block]:
@@ -61,10 +70,10 @@ def index_letters(s: Subject, statements: Sequence[Statement]) -> list[Block]:
     if len(s.links) == 1 or not any(isinstance(i, LayerIndex) for q in quantities for i in q.at):
         return []
     layers = [
-        say("{} for {}", tree.Letter(s.convention.letters[k]), s.layer_name(k))
+        say("remarks.indices.letter", letter=tree.Letter(s.convention.letters[k]), layer=s.layer_name(k))
         for k in range(len(s.links) + 1)
     ]
-    return [line("The letter of an index tells its layer: {}.", listed(layers))]
+    return [line("remarks.indices.letters", letters=listed(layers))]
 
 
 def backward_symbols(s: Subject) -> list[Block]:
@@ -75,24 +84,12 @@ def backward_symbols(s: Subject) -> list[Block]:
     if before.convention.vectors != s.convention.vectors:
         layers = list(forward.FORMS["compact"](s.links, replace(s.convention, split=True)))
         first = next((own for own in layers if not own.ranges), layers[0])
-        blocks.append(
-            line(
-                "The backward pass is written for one example, with vectors as {}s, so {}. "
-                "For a batch, the gradients of its examples are summed.",
-                s.convention.vectors,
-                s.stated(first),
-            )
-        )
+        blocks.append(line(f"remarks.backward.{s.convention.vectors}", equation=s.stated(first)))
     if s.speller.ends_in_scores:
         probabilities = Statement(last.out, Applied(last.function, last.pre))
-        blocks.append(
-            line(
-                "The outputs are the *scores* of the classes. The loss turns them into probabilities, {}.",
-                s.stated(probabilities, defining=True),
-            )
-        )
+        blocks.append(line("remarks.backward.scores", equation=s.stated(probabilities, defining=True)))
     elif before.symbol(last.out.entry(1)) != s.symbol(last.out.entry(1)):
-        blocks.append(line("The output {} is now written {}.", before.symbol(last.out), s.symbol(last.out)))
+        blocks.append(line("remarks.backward.renamed", old=before.symbol(last.out), new=s.symbol(last.out)))
     return blocks
 
 
@@ -112,7 +109,7 @@ def named_step(s: Subject) -> list[Block]:
         return []
     step, _ = backward.update(first, s.links, s.convention)
     step = replace(step, over=tuple(zip(first.at, first.dims, strict=True)))
-    return [line("Gradient descent adds a step to each weight, such as {}.", s.stated(step))]
+    return [line("remarks.backward.step", equation=s.stated(step))]
 
 
 def _first_weight(s: Subject) -> Quantity | None:

@@ -17,6 +17,7 @@ from symnet.documents.lessons import common
 from symnet.documents.prose import in_words, say
 from symnet.documents.subject import Subject
 from symnet.figures import curves
+from symnet.formats.words import phrase
 from symnet.model.activations import is_linear
 from symnet.model.errors import CheckFailed, SymnetError
 from symnet.model.graph import Highlight
@@ -123,7 +124,11 @@ def _worked(lec: Lecture, s: Subject, loss: Loss) -> list[Part]:
 def _cancellation(s: Subject, loss: Loss) -> list[Block]:
     one = " Here the targets sum to 1." if s.links[-1].joint else ""
     return [
-        line("With {} after {}, the output's slope cancels." + one, loss.words, loss.partner),
+        line(
+            "With {} after {}, the output's slope cancels." + one,
+            phrase(f"common.losses.{loss.name}"),
+            loss.partner,
+        ),
         s.claim(backward.cancellation(s.links, s.convention, loss)),
     ]
 
@@ -139,7 +144,7 @@ def backpropagation(lec: Lecture, forward_pass: Subject) -> list[Part]:
             total,
             s.symbol(last.out),
             s.symbol(last.out.as_role(Role.TARGET)),
-            loss.words,
+            phrase(f"common.losses.{loss.name}"),
         ),
         s.claim(backward.loss_lines(links, convention, loss)),
         *remarks.example_index(s),
@@ -234,7 +239,7 @@ def backpropagation(lec: Lecture, forward_pass: Subject) -> list[Part]:
             other = lec.subject(Network(sizes, ["relu", own.partner])).backward(own)
             parts.append(
                 Part(
-                    own.words.capitalize(),
+                    phrase(f"common.losses.{own.name}").capitalize(),
                     [
                         line(
                             "To tell {} classes apart, the usual loss is:", in_words(given(max(2, sizes[-1])))

@@ -156,7 +156,7 @@ def _one_activation(lec: Lecture, s: Subject, activation: Activation, number: in
     kind = kind_of(activation)
     blocks: list[Block] = [
         functions.activation_lines(s, activation, slope=has_slope(activation)),
-        *([line(kind.use)] if kind else []),
+        *([line(f"activations.{activation.name}.use")] if kind else []),
     ]
     if has_slope(activation):
         blocks += functions.corners(s, [activation])
