@@ -15,7 +15,7 @@ from symnet.documents.publish import figure_files, no_progress, pdf, source
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path
 from symnet.formats.folder import check_writable, write_folder
-from symnet.formats.words import phrase
+from symnet.formats.words import phrase, wording
 from symnet.model.errors import SymnetError, SymnetWarning, brief, whole
 from symnet.model.network import Network, require_dense_chain, shape_name
 from symnet.typeset.forms import notation_for
@@ -38,6 +38,7 @@ def exercises(
     course: str | None = None,
     date: str | None = None,
     templates: PathLike | None = None,
+    decimal_comma: bool = False,
     force: bool = False,
     keep_edited: bool = False,
     progress: Callable[[str, int, int], None] | None = None,
@@ -46,7 +47,8 @@ def exercises(
 
     The network gives the sizes and activations; each variant draws small weights of its own from `seed`.
     `questions` picks from parameters, shapes, equations, forward, active, boundary, perceptron, pieces,
-    gradient, descent and mistake; by default, all that suit the network. The rest is as in `build`.
+    gradient, descent and mistake; by default, all that suit the network. With `decimal_comma`, numbers
+    print as 0,5, except in answers.csv and Moodle's numeric answers. The rest is as in `build`.
     """
     require_dense_chain(net, "a problem sheet")
     target, own, report = check_writable(as_path(folder)), own_templates(templates), progress or no_progress
@@ -61,29 +63,25 @@ def exercises(
         warnings.warn(message, SymnetWarning, stacklevel=2)
     fields = about(title=title, author=author, course=course, date=date)
     lec = Lecture(notation_for(net, notation), load_theme(theme), course=False)
-    s, name = replace(lec.subject(net), digits=_ALL_DIGITS), fields.get("title") or phrase("sheets.title")
-    figure = lec.diagram(s, "network", say("sheets.caption"), shapes=False)
-    files, sheets, seen = figure_files([figure], ["pdf"]), [], set[object]()
-    for number in range(1, total + 1):
-        report("Writing variants", number - 1, total)
-        sheets.append(variant(s, keys, seed, number, seen))
-        heading = phrase("sheets.variant", title=name, n=number) if total > 1 else name
-        for stem, solved in (("sheet", False), ("solutions", True)):
-            paper = document(
-                sheets[-1],
-                figure,
-                phrase("sheets.solutions", title=heading) if solved else heading,
-                fields,
-                solved,
+    s = replace(lec.subject(net), digits=_ALL_DIGITS)
+    with wording(own, decimal_comma):
+        name = fields.get("title") or phrase("sheets.title")
+        figure = lec.diagram(s, "network", say("sheets.caption"), shapes=False)
+        files, sheets, seen = figure_files([figure], ["pdf"]), [], set[object]()
+        for number in range(1, total + 1):
+            report("Writing variants", number - 1, total)
+            sheets.append(variant(s, keys, seed, number, seen))
+            heading = phrase("sheets.variant", title=name, n=number) if total > 1 else name
+            sheet = document(sheets[-1], figure, heading, fields, solved=False)
+            solutions = document(
+                sheets[-1], figure, phrase("sheets.solutions", title=heading), fields, solved=True
             )
-            stated = paper.warrant
-            files[f"{stem}-{number:03}.tex"] = source(
-                paper, "notes.tex", own, stem=f"{stem}-{number:03}"
-            ).encode()
-            files[f"{stem}-{number:03}.pdf"] = pdf(paper, "notes", own, files)
-        lec.warrant += stated  # the solutions repeat the sheet
-    files["answers.csv"] = answer_key(sheets)
-    files["moodle.xml"] = moodle_xml(sheets, figure, fields.get("title") or f"{name} {shape_name(net)}")
+            for stem, paper in ((f"sheet-{number:03}", sheet), (f"solutions-{number:03}", solutions)):
+                files[f"{stem}.tex"] = source(paper, "notes.tex", own, stem=stem).encode()
+                files[f"{stem}.pdf"] = pdf(paper, "notes", own, files)
+            lec.warrant += solutions.warrant  # they repeat the sheet
+        files["answers.csv"] = answer_key(sheets)
+        files["moodle.xml"] = moodle_xml(sheets, figure, fields.get("title") or f"{name} {shape_name(net)}")
     written, kept = write_folder(target, files, "exercises", force, keep_edited)
     return Written(
         target,

@@ -28,6 +28,7 @@ from symnet.model.network import Network, completed, layers_of, require_dense_ch
 from symnet.model.numbers import Floats, Numbers
 from symnet.numeric.descent import MAX_STEPS, descend
 from symnet.numeric.gradients import examples
+from symnet.typeset.numbers import with_decimal_mark
 
 DEFAULT_STEPS, DEFAULT_EPOCHS = 1000, 100
 _LARGE = 20  # drawn weights suit inputs and targets near 1
@@ -175,7 +176,7 @@ def train(
     if batch == len(inputs) and losses[-1] > losses[0] and not np.isclose(losses[-1], losses[0]):
         warnings.warn(f"the loss rose at the rate {brief(rate)}. Lower it.", SymnetWarning, stacklevel=2)
     key = "results.descent.batches" if batch < len(inputs) else "results.descent.whole"
-    first, last = (quoted(f"{losses[n]:.6g}") for n in (0, -1))
+    first, last = (quoted(with_decimal_mark(f"{losses[n]:.6g}")) for n in (0, -1))
     run = Run([line(key, n=given(total), first=first, last=last)])
     run.network, run.losses, run._start, run._data = trained, losses, start, (inputs, targets)
     run._again = descent.states

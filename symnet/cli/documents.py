@@ -19,6 +19,7 @@ Templates = Annotated[
 KeepEdited = Annotated[
     bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")
 ]
+DecimalComma = Annotated[bool, Option("--decimal-comma", help="Print 0,5 for 0.5, and (0,5; 1) for a list.")]
 
 
 def build(
@@ -119,6 +120,7 @@ def exercises(
     course: Course = None,
     date: Date = None,
     templates: Templates = None,
+    decimal_comma: DecimalComma = False,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -141,6 +143,7 @@ def exercises(
             course=course,
             date=date,
             templates=templates,
+            decimal_comma=decimal_comma,
             force=force,
             keep_edited=keep_edited,
             progress=report,

@@ -4,9 +4,11 @@ import html
 import re
 from collections.abc import Sequence
 
+from symnet.formats.words import has_decimal_comma
 from symnet.typeset import tree
 from symnet.typeset.latex_text import COMMANDS, escape
 from symnet.typeset.measure import height
+from symnet.typeset.numbers import with_decimal_mark, with_separators
 from symnet.typeset.tree import Line, Node
 
 
@@ -41,7 +43,7 @@ class LatexPrinter:
             case tree.Text(text):
                 return self.text(text)
             case tree.Digits(text):
-                return text
+                return with_decimal_mark(text, "{,}")
             case tree.Sign(char, "tight"):
                 return f"{{{COMMANDS.get(char, char)}}}"
             case tree.Sign(char):
@@ -49,7 +51,7 @@ class LatexPrinter:
             case tree.Space(wide):
                 return r"\quad" if wide else self.thin
             case tree.Row(items):
-                return self._row(items)
+                return self._row(with_separators(items))
             case tree.Accent(base, mark):
                 return rf"\{mark}{{{self.math(base)}}}"
             case tree.Script():
@@ -180,7 +182,8 @@ class InlineMarkdownPrinter(MarkdownPrinter):
     """For running text and table cells, where no line may end: a semicolon ends each row of a matrix."""
 
     def grid(self, environment: str, rows: Sequence[Sequence[Node]]) -> str:
-        cells = r";\ ".join(r",\ ".join(map(self.math, row)) for row in rows)
+        between = r"\quad " if has_decimal_comma() else r",\ "
+        cells = r";\ ".join(between.join(map(self.math, row)) for row in rows)
         return f"[{cells}]" if environment == "bmatrix" else rf"\lbrace {cells} \rbrace"
 
 
@@ -212,7 +215,7 @@ def _is_name(node: Node) -> bool:
 
 def _spaced(before: Node, after: Node) -> bool:
     """Whether the source reads better with a space between the two. TeX ignores it."""
-    if after in (tree.COMMA, tree.THIN) or before in (tree.NEGATIVE, tree.THIN):
+    if after in (tree.COMMA, tree.SEMICOLON, tree.THIN) or before in (tree.NEGATIVE, tree.THIN):
         return False
     if isinstance(after, tree.Fence | tree.Half) and not isinstance(before, tree.Sign):
         return False

@@ -3,6 +3,7 @@
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
+from symnet.formats.words import has_decimal_comma
 from symnet.typeset import tree
 from symnet.typeset.tree import Digits, Node
 
@@ -50,3 +51,15 @@ def number_node(value: Fraction, digits: int, exact: bool = True) -> tuple[Node,
 
 def _signed(value: int | Fraction, size: Node) -> Node:
     return tree.row(tree.NEGATIVE, size) if value < 0 else tree.row(size)
+
+
+def with_decimal_mark(digits: str, comma: str = ",") -> str:
+    """`comma` is how the format writes a decimal comma, which is used if the wording asks for it."""
+    return digits.replace(".", comma) if has_decimal_comma() else digits
+
+
+def with_separators(items: tuple[Node, ...]) -> tuple[Node, ...]:
+    """With decimal commas, semicolons stand between numbers: (0,5; 1)."""
+    if not has_decimal_comma() or not any(isinstance(item, Digits | tree.Frac) for item in items):
+        return items
+    return tuple(tree.SEMICOLON if item == tree.COMMA else item for item in items)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symnet.typeset import tree
+from symnet.typeset.numbers import with_decimal_mark, with_separators
 from symnet.typeset.tree import Line, Node
 
 _SUB = dict(zip("0123456789+−=()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,", strict=True))
@@ -90,18 +91,21 @@ def _between(before: Node, after: Node) -> str:
     )
     if isinstance(before, tree.Letter) and isinstance(after, tree.Letter):
         return ""
-    return " " if spaced or juxtaposed or before == tree.COMMA else ""
+    return " " if spaced or juxtaposed or before in (tree.COMMA, tree.SEMICOLON) else ""
 
 
 def _box(node: Node) -> _Box:
     match node:
         case tree.Letter(char, style):
             return _Box([{"R": "ℝ", "I": "𝕀"}[char] if style == "blackboard" else char.replace("ϕ", "φ")])
-        case tree.Word(text) | tree.Text(text) | tree.Digits(text) | tree.Sign(text) | tree.Half(text):
+        case tree.Digits(text):
+            return _Box([with_decimal_mark(text)])
+        case tree.Word(text) | tree.Text(text) | tree.Sign(text) | tree.Half(text):
             return _Box([text])
         case tree.Space(wide):
             return _Box(["  " if wide else " "])
         case tree.Row(items):
+            items = with_separators(items)
             gaps = ["", *map(_between, items, items[1:])]
             items = tuple(_as_factor(items, place) for place in range(len(items)))
             return _beside(

@@ -126,7 +126,7 @@ class Line:
 
 PLUS, MINUS, TIMES, CDOT, ODOT, CIRC = (Sign(char, "binary") for char in "+−×·⊙∘")
 EQUALS, APPROX, IN = (Sign(char, "relation") for char in "=≈∈")
-NEGATIVE, COMMA = Sign("−"), Sign(",", "comma")
+NEGATIVE, COMMA, SEMICOLON = Sign("−"), Sign(",", "comma"), Sign(";", "comma")
 CDOTS, LDOTS, VDOTS, DDOTS = map(Sign, "⋯…⋮⋱")
 INDICATOR = Letter("I", "blackboard")
 THIN, QUAD = Space(), Space(wide=True)

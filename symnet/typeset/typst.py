@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from symnet.typeset import tree
 from symnet.typeset.measure import height
+from symnet.typeset.numbers import with_decimal_mark, with_separators
 from symnet.typeset.tree import Line, Node
 
 _STYLES = {
@@ -14,6 +15,7 @@ _STYLES = {
     "blackboard": "bb({})",
 }
 _SIGNS = {"·": "dot.op", "⊤": "top", "∑": "Σ", "⊙": "⊙"} | {c: "\\" + c for c in "()[],/|;"}
+_DECIMAL_COMMA = ' class("normal", \\,) '  # as punctuation it would have a gap after it
 _ACCENTS = {"hat": "hat", "tilde": "tilde", "bar": "macron", "vec": "arrow"}
 
 
@@ -35,7 +37,7 @@ def typst(node: Node) -> str:
         case tree.Text(text):
             return f"#text({quoted(text)});"
         case tree.Digits(text):
-            return text
+            return with_decimal_mark(text, _DECIMAL_COMMA)
         case tree.Sign("−", "plain") | tree.Sign(_, "tight"):
             return f'class("normal", {_SIGNS.get(node.char, node.char)})'
         case tree.Sign(char):
@@ -43,6 +45,7 @@ def typst(node: Node) -> str:
         case tree.Space(wide):
             return 'quad class("normal", zws)' if wide else "thin"
         case tree.Row(items):
+            items = with_separators(items)
             # Typst prints a space that stands beside a word.
             gaps = [
                 "" if isinstance(a, tree.Word | tree.Text) or isinstance(b, tree.Text) else " "
