@@ -32,6 +32,7 @@ from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.tree import Line
 
 MAX_SYMPY_TERMS = 250_000
+_FORMS_WITH_ENTRIES = ("scalar", "expanded", "matrix")
 _ROLES = {
     "input": Role.UNIT,
     "unit": Role.UNIT,
@@ -197,6 +198,7 @@ def equations(
     values: bool = False,
     shapes: bool = False,
     highlight: Any = None,
+    color: Any = None,
     theme: PathLike = "default",
     digits: int = DEFAULT_DIGITS,
     max_units: int = MAX_UNITS,
@@ -206,8 +208,9 @@ def equations(
 
     `notation` is a name or a file; it defaults to the network's own, then to "prince". `values` shows the
     weights as numbers, long ones rounded to `digits` significant digits. `shapes` adds the shape of each
-    matrix. `highlight` colours weights as `symnet.diagram` does, in the `theme`'s colour. Layers
-    wider than `max_units` get dots, and lines break at `width` ems.
+    matrix. `highlight` colours weights as `symnet.diagram` does, in the `theme`'s colour. So does `color`:
+    by "layer", by "unit" or "unit:LAYER", or by "path:LAYER,UNIT,SOURCE". Layers wider than
+    `max_units` get dots, and lines break at `width` ems.
 
     >>> from symnet import load
     >>> equations(load("xor"), values=True)
@@ -228,11 +231,12 @@ def equations(
     max_units, width = whole(max_units, "max_units", 3, 64), checked_width(width)
     if highlight is not None:
         require_dense_chain(net, "a highlight")
-        if form not in ("scalar", "expanded", "matrix"):
+        if form not in _FORMS_WITH_ENTRIES:
             raise SymnetError(
                 f"the {form} form shows no single weights to highlight. Use the scalar or matrix form."
             )
-        lowering.color = _highlighter(net, highlight, max_units, theme)
+    if highlight is not None or color is not None:
+        lowering.color = _inks(net, form, highlight, color, max_units, theme)
     statements = form_statements(form, speller, values)
     lines = form_lines(form, statements, lowering, width, max_units, shapes)
     indexed = form == "index" or (form == "general" and len(speller.links) == 1)
@@ -255,12 +259,23 @@ def equations(
     )
 
 
-def _highlighter(net: Network, highlight: Any, max_units: int, theme: PathLike) -> Any:
+def _inks(net: Network, form: str, highlight: Any, color: Any, max_units: int, theme: PathLike) -> Any:
     from symnet.figures.theme import load_theme
+    from symnet.model.colouring import colouring_of
     from symnet.model.graph import Highlight
-    from symnet.typeset.highlight import highlighter
+    from symnet.typeset.highlight import highlighted, inks
 
-    return highlighter(net, Highlight.of(highlight, net), max_units, load_theme(theme)["highlight"])
+    colouring = None if color is None else colouring_of(color, net)
+    if colouring and colouring.way != "layer" and form not in _FORMS_WITH_ENTRIES:
+        raise SymnetError(
+            f"the {form} form shows no single units to colour. Use the scalar or matrix form, "
+            "or colour by layer."
+        )
+    if highlight is not None:
+        colouring = highlighted(net, Highlight.of(highlight, net), max_units, colouring)
+    assert colouring is not None
+    palette = load_theme(theme)
+    return inks(colouring, palette, palette["background"])
 
 
 def checked_width(width: Any) -> float:

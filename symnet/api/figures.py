@@ -10,6 +10,7 @@ from symnet.figures.drawing import Drawing
 from symnet.figures.scene import Scene
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path, write_files
+from symnet.model.colouring import colouring_of
 from symnet.model.errors import SymnetError, choose, place, whole
 from symnet.model.graph import Highlight
 from symnet.model.network import Network, is_dense_chain, one_input, require_dense_chain, require_numbers
@@ -71,6 +72,7 @@ def diagram(
     target: Any = None,
     loss: str = "half_squared",
     highlight: Any = None,
+    color: Any = None,
     theme: PathLike = "default",
     direction: str = "right",
     biases: bool = True,
@@ -88,13 +90,22 @@ def diagram(
     "gradients" of `loss` at `input` and `target`.
     `input` shows each unit's value. `highlight` is "unit:LAYER,UNIT", "weight:LAYER,UNIT,SOURCE" or
     "paths:LAYER,UNIT,SOURCE". `signs` colours edges by sign and widens them by size; it is on with values.
+    `color` gives a colour to each "layer", to each "unit" of layer 1 or of "unit:LAYER", or to each branch of
+    "path:LAYER,UNIT,SOURCE", as in `symnet.equations`. Numbers have `digits` decimals; more if many are
+    small.
     """
     kind, weights = choose(kind, KINDS, "kind"), choose(weights, WEIGHTS, "weights option")
     if kind in ("neuron", "general"):
         require_dense_chain(net, f"the {kind} diagram")
     speller = speller_for(net, notation, "general" if kind == "general" else "scalar")
-    signs = weights in ("values", "gradients") if signs is None else signs
+    colouring = None if color is None else colouring_of(color, net)
+    if colouring and signs:
+        raise SymnetError("signs and color would both colour the edges. Use one or the other.")
+    if signs is None:
+        signs = weights in ("values", "gradients") and colouring is None
     asked = {"values": weights in ("values", "gradients") or signs, "input": input is not None}
+    if colouring and colouring.way != "layer":
+        asked[f"colours by {colouring.way}"] = True
     if kind == "general":
         asked["highlight"] = highlight is not None
     else:
@@ -112,6 +123,9 @@ def diagram(
         raise SymnetError(
             'a target is for showing gradients. Add --weights gradients (in Python, weights="gradients").'
         )
+    mark = None if highlight is None else Highlight.of(highlight, net)
+    if colouring and mark is None:
+        mark = colouring.paths
     drawing = Drawing(
         net,
         speller,
@@ -124,7 +138,8 @@ def diagram(
         signs=signs,
         digits=whole(digits, "digits", 1, 30),
         max_units=whole(max_units, "max_units", 3, 64),
-        highlight=None if highlight is None else Highlight.of(highlight, net),
+        highlight=mark,
+        colouring=colouring,
         edge_values=edge_values,
         found={} if input is None else exact_pass(net, one_input(input, net.shapes[0], "the input")),
     )

@@ -19,6 +19,11 @@ from symnet.cli import options as o
 from symnet.cli.startup import numpy_postponed
 from symnet.model.errors import SymnetError, nearest
 
+Color = Annotated[
+    str | None,
+    Option(metavar="layer|unit[:LAYER]|path:LAYER,UNIT,SOURCE", help="Give each of these its own colour."),
+]
+
 
 def equations(
     net: o.Net,
@@ -35,6 +40,7 @@ def equations(
     values: Annotated[bool, Option("--values", help="Show the weights as numbers.")] = False,
     shapes: Annotated[bool, Option("--shapes", help="Add the shape of each matrix.")] = False,
     highlight: o.Highlight = None,
+    color: Color = None,
     theme: o.Theme = "default",
     digits: o.Digits = 4,
     max_units: o.MaxUnits = 8,
@@ -53,6 +59,7 @@ def equations(
         values=values,
         shapes=shapes,
         highlight=highlight,
+        color=color,
         theme=theme,
         digits=digits,
         max_units=max_units,
@@ -74,6 +81,7 @@ def diagram(
     target: o.Target = None,
     loss: o.Loss = "half_squared",
     highlight: o.Highlight = None,
+    color: Color = None,
     theme: o.Theme = "default",
     direction: Annotated[str, Option(metavar="right|up", help="Where the outputs lie.")] = "right",
     biases: Annotated[bool, Option(help='Draw the "1" nodes.')] = True,
@@ -81,7 +89,7 @@ def diagram(
     glyphs: Annotated[bool, Option(help="Draw the activation in each unit.")] = True,
     signs: Annotated[bool | None, Option(help="Colour edges by sign and widen them by size.")] = None,
     standalone: Annotated[bool, Option("--standalone", help="Wrap TikZ in a whole document.")] = False,
-    digits: o.Digits = 2,
+    digits: Annotated[int, Option(metavar="N", help="Decimals of the numbers.")] = 2,
     max_units: o.MaxUnits = 8,
     seed: o.Seed = None,
 ) -> None:
@@ -95,6 +103,7 @@ def diagram(
         target=o.numbers(target),
         loss=loss,
         highlight=highlight,
+        color=color,
         theme=theme,
         direction=direction,
         biases=biases,

@@ -1,22 +1,32 @@
 """The words of a diagram: headings of layers, shapes of parameters, what skips do, and the legend."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import Any
 
 from symnet.derive.chain import Link
 from symnet.figures.drawing import Drawing
 from symnet.figures.scene import SMALL, Caption, Label, Skip, words
+from symnet.formats.words import phrase
 from symnet.model import activations
 from symnet.model.connections import skips_into
-from symnet.model.errors import count
 from symnet.model.kinds import shape_text
 from symnet.model.network import Network, is_dense_chain, layers_of, shape_name
 from symnet.typeset import pattern, tree
 from symnet.typeset.display import shape_of
 
+_NUMBER = "\0"  # holds the place of a layer's number, which is mathematics
+_TITLES = {
+    "input": "diagrams.layer.input",
+    "hidden": "diagrams.layer.hidden",
+    "output": "diagrams.layer.output",
+}
+_KINDS = {"dense": "diagrams.kinds.dense", "conv": "diagrams.kinds.conv", "flatten": "diagrams.kinds.flatten"}
+_SKIPS = {"before": "diagrams.skip.before", "after": "diagrams.skip.after"}
+
 
 def matrices(drawing: Drawing, link: Link) -> list[Label]:
-    return [Label(shape_of(q, drawing.speller)) for q in link.parameters]
+    return [Label(shape_of(q, drawing.speller), tone=drawing.tone(q)) for q in link.parameters]
 
 
 def layer_captions(drawing: Drawing, layers: Sequence[Any], side: str) -> list[Caption]:
@@ -26,7 +36,8 @@ def layer_captions(drawing: Drawing, layers: Sequence[Any], side: str) -> list[C
         if k is None:
             continue
         if drawing.captions:
-            captions.append(Caption(c, "before", [_title(drawing, k), *_contents(drawing, k)]))
+            contents = [] if drawing.brief else _contents(drawing, k)
+            captions.append(Caption(c, "before", [_title(drawing, k), *contents]))
         if c and layers[c - 1] is not None and drawing.weights == "matrices" and drawing.link(k).parameters:
             captions.append(Caption(c - 0.5, side, matrices(drawing, drawing.link(k))))
     return captions
@@ -34,12 +45,20 @@ def layer_captions(drawing: Drawing, layers: Sequence[Any], side: str) -> list[C
 
 def _title(drawing: Drawing, k: Any) -> Label:
     role = drawing.role(k)
-    title: tree.Node = tree.Text(role.capitalize())
+    title = phrase(_TITLES[role])
     if role == "hidden" and len(drawing.speller.links) > 2:
-        title = tree.row(tree.Text("Hidden "), pattern.index_node(drawing.speller.layer_number(k)))
+        title = phrase("diagrams.layer.numbered", number=_NUMBER)
     if k != 0 and not is_dense_chain(drawing.net):
-        title = tree.row(title, tree.Text(f": {layers_of(drawing.net)[k - 1].kind.name}"))
-    return Label(title, SMALL, lined=True)
+        kind = layers_of(drawing.net)[k - 1].kind.name
+        title = phrase(
+            "diagrams.layer.with_kind", title=title, kind=phrase(_KINDS[kind]) if kind in _KINDS else kind
+        )
+    before, numbered, after = title.partition(_NUMBER)
+    parts: list[tree.Node] = [tree.Text(before)]
+    if numbered:
+        parts += [pattern.index_node(drawing.speller.layer_number(k)), tree.Text(after)]
+    node = tree.row(*(part for part in parts if part != tree.Text("")))
+    return Label(node, SMALL, lined=True, tone=drawing.tone(drawing.units(k)))
 
 
 def _contents(drawing: Drawing, k: Any) -> list[Label]:
@@ -48,11 +67,10 @@ def _contents(drawing: Drawing, k: Any) -> list[Label]:
     activation = None if k == 0 else drawing.link(k).activation
     if not isinstance(shape[0], int):
         return [words(activations.label(activation))] if activation else []
+    size, n = shape_text(shape), prod(shape)
     if activation is None or (drawing.link(k).linear and not drawing.link(k).parameters):
-        noun = "value"
-    else:
-        noun = f"{activations.label(activation)} unit"
-    return [words(count(shape[0], noun) if len(shape) == 1 else f"{shape_text(shape)} {noun}s")]
+        return [words(phrase("diagrams.layer.values", size=size, n=n))]
+    return [words(phrase("diagrams.layer.units", size=size, n=n, activation=activations.label(activation)))]
 
 
 def skips(net: Network, layers: Sequence[int | None]) -> list[Skip]:
@@ -65,9 +83,9 @@ def skips(net: Network, layers: Sequence[int | None]) -> list[Skip]:
     found = []
     for k, layer in enumerate(layers_of(net), 1):
         for added, origin in skips_into(layer).items():
-            text = f"added {added} {activations.label(layer.activation)}"
+            text = phrase(_SKIPS[added], activation=activations.label(layer.activation))
             if activations.is_linear(layer.activation):
-                text = "added"
+                text = phrase("diagrams.skip.added")
             if column(origin) != column(k):
                 found.append((column(origin), column(k), text))
     return [Skip(origin, end, words(text)) for origin, end, text in dict.fromkeys(found)]
@@ -75,12 +93,23 @@ def skips(net: Network, layers: Sequence[int | None]) -> list[Skip]:
 
 def description(net: Network) -> str:
     names = [*(net.input_names or ())[:20], *(net.output_names or ())[:20]]
-    text = f"{net.title or 'Network'} ({shape_name(net)})"
+    title, shape = net.title or phrase("diagrams.description.untitled"), shape_name(net)
+    text = phrase("diagrams.description.plain", title=title, shape=shape)
     if names:
-        text += f": {', '.join(names)}"
+        text = phrase("diagrams.description.named", title=title, shape=shape, names=", ".join(names))
     return " ".join(text.split())
 
 
-def legend_of_signs(drawing: Drawing) -> list[tuple[str | None, Label]]:
-    meaning = "width shows size" if drawing.edge_values is None else "edges show the loss's derivatives"
-    return [("positive", words("positive")), ("negative", words("negative")), (None, words(meaning))]
+def legend(drawing: Drawing, rounded: bool) -> list[tuple[str | None, Label]]:
+    entries: list[tuple[str | None, str]] = []
+    if drawing.signs:
+        entries += [("positive", "diagrams.legend.positive"), ("negative", "diagrams.legend.negative")]
+    if drawing.edge_values is not None:
+        entries.append((None, "diagrams.legend.gradients"))
+    elif drawing.signs:
+        entries.append((None, "diagrams.legend.sizes"))
+    if drawing.only_first:
+        entries.append((None, "diagrams.legend.repeats"))
+    if rounded:
+        entries.append((None, "diagrams.legend.rounded"))
+    return [(role, words(phrase(key))) for role, key in entries]

@@ -1,23 +1,27 @@
 """From a request to a finished diagram: choosing what is legible, and saying so where nothing is."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
 from symnet.figures import engine
 from symnet.figures.dot import dot_source, route
 from symnet.figures.drawing import Drawing
+from symnet.figures.fitting import fitted
 from symnet.figures.kinds import SCENES
 from symnet.figures.layout import TIDY_SCALE, lay_out, scale_to_fit
+from symnet.figures.path import path_scene
 from symnet.figures.placement import MANNERS, Manner
 from symnet.figures.render import render
 from symnet.figures.scene import FONT, Scene
+from symnet.figures.theme import Theme
 from symnet.figures.tikz import tikz
 from symnet.model.connections import terms_of
 from symnet.model.errors import SymnetWarning
 from symnet.model.network import Network, is_dense_chain, layers_of
 from symnet.typeset.latex_text import beyond_pdflatex
-from symnet.typeset.tree import Text
+from symnet.typeset.tree import Node, Text
 
 KINDS = tuple(SCENES)
 WEIGHTS = ("auto", "none", "symbols", "values", "matrices", "gradients")
@@ -38,14 +42,6 @@ def _is_legible(scene: Scene) -> bool:
     return FONT * scale_to_fit(scene) >= LEGIBLE
 
 
-def _most_labels(scene: Scene) -> int:
-    """In one gap."""
-    return max(
-        sum(wire.label is not None and wire.head in column for wire in scene.wires)
-        for column in map(set, scene.columns)
-    )
-
-
 def _versions(drawing: Drawing, manners: Manners) -> list[tuple[Drawing, Manners]]:
     """Ways to draw a network with channels or skips unit by unit, from the fullest to the smallest.
 
@@ -54,7 +50,7 @@ def _versions(drawing: Drawing, manners: Manners) -> list[tuple[Drawing, Manners
     versions = [(drawing, manners)]
     if drawing.weights in ("symbols", "values") and _shares_weights(drawing.net):
         versions = [(replace(drawing, only_first=True), MANNERS)]
-        if _most_labels(SCENES["network"](drawing)) <= _MOST_LABELS_BY_DEFAULT:
+        if SCENES["network"](drawing).most_labels <= _MOST_LABELS_BY_DEFAULT:
             versions.insert(0, (drawing, _TIDY))
     if drawing.glyphs and drawing.captions and not drawing.found and not drawing.upward:
         return [
@@ -69,7 +65,7 @@ def _shares_weights(net: Network) -> bool:
 
 
 def _laid_out(scene: Scene, most_labels: int, manners: Manners, least_scale: float = 0) -> Scene | None:
-    return scene if _most_labels(scene) <= most_labels and lay_out(scene, manners, least_scale) else None
+    return scene if scene.most_labels <= most_labels and lay_out(scene, manners, least_scale) else None
 
 
 def _attempt(
@@ -147,7 +143,7 @@ def _requested(drawing: Drawing, kind: str) -> Scene:
     return scene
 
 
-def draw(drawing: Drawing, kind: str) -> Scene:
+def _for_a_slide(drawing: Drawing, kind: str) -> Scene:
     scene = _chosen(drawing, kind) if drawing.weights == "auto" else _requested(drawing, kind)
     if (size := FONT * scale_to_fit(scene)) < LEGIBLE:
         crowded = sum(wire.label is not None for wire in scene.wires) > 8 and kind == "network"
@@ -157,8 +153,20 @@ def draw(drawing: Drawing, kind: str) -> Scene:
             f"{LEGIBLE:g} pt is not legible. "
             f"Use {'--weights matrices' if crowded else '--max-units 4 or --kind blocks'}."
         )
+    return scene
+
+
+def draw(drawing: Drawing, kind: str) -> Scene:
+    scene = fitted(drawing, kind) if drawing.room else _for_a_slide(drawing, kind)
     route(scene)
     engine.warn_of_missing_glyphs(_words(scene))
+    return scene
+
+
+def draw_path(nodes: Sequence[Node], slopes: Sequence[Node], theme: Theme) -> Scene:
+    """Circles in a row, with slope n over edge n in tone n, counted from 0."""
+    scene = path_scene(nodes, slopes, theme)
+    route(scene)
     return scene
 
 

@@ -25,6 +25,13 @@ def _geometry(item: Item) -> dict[str, str]:
     }
 
 
+def _dashes(dashes: tuple[float, ...]) -> list[str]:
+    """The nearest of Graphviz's two styles."""
+    if not dashes:
+        return []
+    return ["dashed" if dashes[0] > 1 else "dotted"]
+
+
 def dot_source(scene: Scene) -> str:
     """DOT for plain ``dot``, which lays it out anew: ranks and invisible edges keep the units in order."""
     theme, labelled = scene.theme, any(wire.label for wire in scene.wires)
@@ -52,12 +59,12 @@ def dot_source(scene: Scene) -> str:
             for item in column:
                 looks = {"shape": "plaintext", "style": ""}
                 if item.role != "dots":
-                    line = theme["highlight" if item.marked else f"{item.role} line"]
                     looks = {
                         "shape": "box" if item.box else "circle",
                         "width": "0.55",
-                        "color": line,
-                        "fillcolor": theme[f"{item.role} fill"],
+                        "color": theme[item.outline],
+                        "fillcolor": theme[item.color("fill")],
+                        "style": ",".join(["filled", *_dashes(scene.pen(item).dashes)]),
                     }
                 rank.node(item.name, _text(item.label, item.value, item.outside), **looks)
             tops.append(names[0])
@@ -72,15 +79,20 @@ def dot_source(scene: Scene) -> str:
             color="transparent",
         )
     for wire in scene.wires:
-        dashed = {"style": "dashed"} if wire.role == "negative" and theme.dashes else {}
+        pen = scene.pen(wire)
+        looks = {"style": _dashes(pen.dashes)[0]} if pen.dashes else {}
+        if wire.tone is not None:
+            looks["fontcolor"] = theme[wire.text_color]
+        if scene.backward:
+            looks["dir"] = "back"
         color = theme[wire.color] + ("48" if wire.faded else "")
         dot.edge(
             wire.tail.name,
             wire.head.name,
             _text(wire.label) or None,
             color=color,
-            penwidth=f"{wire.width + 0.2:.2f}",
-            **dashed,
+            penwidth=f"{pen.width + 0.2:.2f}",
+            **looks,
         )
     for skip in scene.skips:
         dot.edge(tops[skip.origin], tops[skip.end], _text(skip.label), color=theme["text"], penwidth="1.2")

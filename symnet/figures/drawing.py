@@ -1,6 +1,6 @@
 """One request for a diagram, and the parts that every kind of diagram makes from it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,9 +11,11 @@ from symnet.derive.chain import Link
 from symnet.derive.exact import Vector
 from symnet.derive.writing import parameter_values
 from symnet.figures.glyphs import glyph
-from symnet.figures.scene import EDGE_WIDTH, SMALL, Item, Label, Point, Wire, words
+from symnet.figures.rows import MAX_COLUMNS
+from symnet.figures.scene import EDGE_WIDTH, SMALL, TONED_WIDTH, Item, Label, Point, Wire, words
 from symnet.figures.theme import Theme
 from symnet.model import activations
+from symnet.model.colouring import Colouring
 from symnet.model.connections import entry_of
 from symnet.model.graph import Highlight, role_of
 from symnet.model.network import Network
@@ -21,6 +23,7 @@ from symnet.model.nodes import Quantity
 from symnet.model.roles import Role
 from symnet.typeset import tree
 from symnet.typeset.lower import Lowering
+from symnet.typeset.measure import height
 from symnet.typeset.spelling import Speller
 
 
@@ -43,6 +46,17 @@ class Drawing:
     only_marked: bool = False  # label the highlighted edges alone
     only_first: bool = False  # label a shared parameter on one edge, and fade its others
     edge_values: Mapping[Quantity, Any] | None = None  # shown in place of the weights' own values
+    colouring: Colouring | None = None
+    room: Point | None = None  # the width and height to fit, with type at full size
+    keep_biases: bool = False  # the "1" nodes stay, however little room there is
+    only_layer: int | None = None  # with its sources
+    reveal: str | None = None  # "forward" or "backward": a step for each layer
+    errors: Mapping[int, Sequence[Expr]] | None = None  # by layer; shown in place of the units' values
+    legend: bool = True
+    brief: bool = False  # captions of one line
+    names: bool = True  # the user's, of inputs and outputs
+    numbers_alone: bool = False  # a unit with a value shows no symbol
+    max_layers: int = MAX_COLUMNS
 
     def __post_init__(self) -> None:
         self.curves: dict[str, list[list[Point]]] = {}
@@ -72,21 +86,22 @@ class Drawing:
             self.curves[name] = glyph(activation)
         return name
 
+    def tone(self, q: Quantity | None) -> int | None:
+        return None if self.colouring is None or q is None else self.colouring.tone(q)
+
     def number(self, q: Quantity) -> Expr:
         """What is shown as the value of one entry."""
-        if (q.role, q.layer) in self.found:
-            place = np.ravel_multi_index([i - 1 for i in q.at], q.dims)
-            return self.found[q.role, q.layer].number(int(place))
-        return parameter_values(self.net)(q) if self.edge_values is None else self.edge_values[q]
-
-    def stated(self, q: Quantity) -> list[tree.Node]:
-        """= or ≈, and the value."""
-        value, rounded = Lowering(self.speller, self.number, self.digits).side(q)
-        return [tree.APPROX if rounded else tree.EQUALS, value]
+        if q.role in (Role.WEIGHT, Role.BIAS):
+            if self.edge_values is not None:
+                return self.edge_values[q]
+            return Lowering(self.speller, parameter_values(self.net)).filled(q)
+        place = int(np.ravel_multi_index([i - 1 for i in q.at], q.dims))
+        if q.role == Role.ERROR and self.errors:
+            return self.errors[q.layer][place]
+        return self.found[q.role, q.layer].number(place)
 
     def value(self, q: Quantity) -> Label:
-        relation, value = self.stated(q)
-        return Label(tree.row(tree.Sign("≈", "tight"), value) if relation == tree.APPROX else value, SMALL)
+        return Label(tree.row(), SMALL, number=self.number(q))
 
     def unit(self, units: Quantity, i: Any) -> Item:
         """Unit i, counted one channel after another."""
@@ -94,14 +109,24 @@ class Drawing:
         q = units.entry(i) if len(units.dims) == 1 else entry_of(units, i)
         name = {"input": "x", "output": "y"}.get(role) or f"h{k if isinstance(k, int) else 'K'}-"
         name += str(i) if isinstance(i, int) else "n"
-        item = Item(name, role, Label(self.speller.quantity(q)), glyph=self.glyph(k))
+        item = Item(name, role, Label(self.speller.quantity(q)), glyph=self.glyph(k), tone=self.tone(q))
         names = {"input": self.net.input_names, "output": self.net.output_names}.get(role)
-        if names and isinstance(units.dims[0], int):
+        if names and self.names and isinstance(units.dims[0], int):
             item.outside = words(names[i - 1])
-        if self.found:
-            item.value = self.value(q)
+        if self.errors and k in self.errors:
+            self._show_value(item, q.as_role(Role.ERROR))
+            item.faded = bool(self.number(q.as_role(Role.ERROR)).is_zero)
+        elif self.found:
+            self._show_value(item, q)
             item.faded = k > 0 and self.net.activations[k - 1].name == "relu" and self.number(q) == 0
         return item
+
+    def _show_value(self, item: Item, q: Quantity) -> None:
+        symbol = self.speller.quantity(q)
+        if self.numbers_alone or height(symbol):
+            item.label, item.glyph = self.value(q), None
+        else:
+            item.label, item.value = Label(symbol), self.value(q)
 
     def one(self, k: Any) -> Item:
         return Item(f"one{k if isinstance(k, int) else 'K'}", "bias", Label(tree.Digits("1")))
@@ -113,11 +138,15 @@ class Drawing:
         if parameter is None:
             return Wire(tail, head, "fixed", faded=tail.faded)
         role = "bias" if tail.role == "bias" else "edge"
-        wire = Wire(tail, head, role, marked=marked, width=1.2 if marked else EDGE_WIDTH)
+        wire = Wire(tail, head, role, marked=marked, tone=self.tone(parameter))
+        wire.width = EDGE_WIDTH if wire.tone is None else TONED_WIDTH
+        if marked:
+            wire.width = 1.2
         elsewhere = self.highlight is not None and head.name != "sum"
-        wire.faded = not marked and (elsewhere or tail.faded)
+        wire.faded = not marked and (elsewhere or (head if self.errors else tail).faded)
         if marked or not self.only_marked:
             wire.label = self._edge_label(parameter)
+        wire.behind = self.room is not None and wire.faded and wire.label is None
         if self.signs:
             value = float(self.number(parameter))
             wire.role = {1: "positive", -1: "negative", 0: "edge"}[int(np.sign(value))]

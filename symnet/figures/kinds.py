@@ -8,9 +8,13 @@ from typing import Any
 from symnet.derive.chain import Link
 from symnet.figures import captions
 from symnet.figures.drawing import Drawing
+from symnet.figures.numerals import write_numbers
+from symnet.figures.reveal import schedule
 from symnet.figures.rows import MAX_COLUMNS, layers_shown, units_shown
 from symnet.figures.scene import Caption, Item, Label, Scene, Wire, words
+from symnet.figures.theme import toned
 from symnet.figures.wiring import Shown, shown_of, wires_between, wires_of_dots
+from symnet.formats.words import phrase
 from symnet.model.connections import terms_of
 from symnet.model.graph import subgraph, visible
 from symnet.model.network import is_dense_chain, layers_of
@@ -19,12 +23,17 @@ from symnet.typeset import tree
 
 _WIDEST_EDGE = 2.2
 _MOST_UNLIKE_BLOCKS = 8  # dots say less where the layers differ
+_GENERAL_LAYERS: dict[int, list[Any]] = {
+    4: [0, 1, None, LAST],
+    5: [0, 1, None, LAST - 1, LAST],
+    6: [0, 1, 2, None, LAST - 1, LAST],
+}
 
 
 def network(drawing: Drawing) -> Scene:
     """Unit by unit."""
     net, mark = drawing.net, drawing.highlight
-    layers, rows = layers_shown(net, mark), units_shown(net, drawing.max_units, mark)
+    layers, rows = _layers(drawing, drawing.max_layers), units_shown(net, drawing.max_units, mark)
     marked = mark.edges(net, subgraph(net, [[i for i in row if i] for row in rows])) if mark else set()
     columns: list[list[Item]] = []
     shown: dict[int, Shown] = {}
@@ -50,16 +59,14 @@ def network(drawing: Drawing) -> Scene:
     for k, i in {node for edge in marked for node in edge}:
         if mark and i in numbered.get(k, {}):
             numbered[k][i].marked = mark.kind != "unit" or k == mark.layer
-    scene = _scene(drawing, columns, wires, captions.layer_captions(drawing, layers, "after"))
-    scene.skips = captions.skips(net, layers)
-    if drawing.only_first:
-        scene.legend.append((None, words("faint edges repeat the labelled weights")))
-    return scene
+    return _of_layers(drawing, layers, columns, wires, "after")
 
 
 def general(drawing: Drawing) -> Scene:
     """K layers of any widths, with dots between them."""
-    layers: list[Any] = [0, 1] if len(drawing.speller.links) == 1 else [0, 1, 2, None, LAST - 1, LAST]
+    layers: list[Any] = _GENERAL_LAYERS[min(max(drawing.max_layers, 4), 6)]
+    if len(drawing.speller.links) == 1:
+        layers = [0, 1]
     columns: list[list[Item]] = []
     wires = []
     tails: dict[Any, Item] = {}
@@ -69,7 +76,9 @@ def general(drawing: Drawing) -> Scene:
             tails = {}
             continue
         units = drawing.units(k)
-        shown = [1] if units.dims[0] == 1 else [1, 2, None, units.dims[0]]
+        shown = [1, 2, None, units.dims[0]] if drawing.max_units > 3 else [1, None, units.dims[0]]
+        if units.dims[0] == 1:
+            shown = [1]
         column = [drawing.dots(f"dots{len(columns)}") if i is None else drawing.unit(units, i) for i in shown]
         heads = {i: item for i, item in zip(shown, column, strict=True) if i is not None}
         for j, i in product(tails, heads):
@@ -80,14 +89,16 @@ def general(drawing: Drawing) -> Scene:
             tails = {0: column[0]} | heads
         columns.append(column)
     if None in layers:
-        wires += _bridges(*columns[2:5])
-    return _scene(drawing, columns, wires, captions.layer_captions(drawing, layers, "after"))
+        c = layers.index(None)
+        wires += _bridges(*columns[c - 1 : c + 2])
+    return _of_layers(drawing, layers, columns, wires, "after")
 
 
 def blocks(drawing: Drawing) -> Scene:
     """One block for each layer."""
     net, mark = drawing.net, drawing.highlight
-    layers = layers_shown(net, mark, MAX_COLUMNS if is_dense_chain(net) else _MOST_UNLIKE_BLOCKS)
+    unlike = not is_dense_chain(net) and drawing.max_layers == MAX_COLUMNS
+    layers = _layers(drawing, _MOST_UNLIKE_BLOCKS if unlike else drawing.max_layers)
     columns: list[list[Item]] = []
     for k in layers:
         if k is None:
@@ -98,17 +109,16 @@ def blocks(drawing: Drawing) -> Scene:
         length = 30 + 22 * math.log10(net.sizes[k])
         block.box = (length, 28) if drawing.upward else (30, length)
         block.marked = mark is not None and mark.layer == k
+        block.tone = drawing.tone(drawing.units(k))
         columns.append([block])
-    wires = [Wire(a, b, "edge", width=0.8) for (a,), (b,) in pairwise(columns)]
-    scene = _scene(drawing, columns, wires, captions.layer_captions(drawing, layers, "on"))
-    scene.skips = captions.skips(net, layers)
-    return scene
+    wires = [Wire(a, b, "edge", width=0.8, tone=b.tone) for (a,), (b,) in pairwise(columns)]
+    return _of_layers(drawing, layers, columns, wires, "on")
 
 
 def neuron(drawing: Drawing) -> Scene:
     """Inputs, weights, Σ, activation, output: of the highlighted unit, or else of the first."""
     mark, speller = drawing.highlight, drawing.speller
-    k, i = (mark.layer, mark.unit) if mark else (1, 1)
+    k, i = (mark.layer, mark.unit) if mark else (drawing.only_layer or 1, 1)
     link = drawing.link(k)
     shown = visible(link.source.dims[0], drawing.max_units, mark.units_in(k - 1) if mark else ())
     inputs = [
@@ -124,18 +134,29 @@ def neuron(drawing: Drawing) -> Scene:
         for item, j in zip(inputs, shown, strict=True)
         if j is not None
     ]
-    steps, titles = [total, out], ["Sum", "Output"]
+    steps, titles = [total, out], ["diagrams.neuron.sum", "diagrams.neuron.output"]
     if not link.linear:
         name = Label(speller.function(link.function))
         steps.insert(1, Item("activation", "hidden", name, glyph=drawing.glyph(k), box=(30, 30)))
-        titles.insert(1, "Activation")
-    wires += [Wire(a, b, "edge", width=0.7) for a, b in pairwise(steps)]
+        titles.insert(1, "diagrams.neuron.activation")
+    for step in steps:
+        step.tone = out.tone
+    wires += [Wire(a, b, "edge", width=0.7, tone=out.tone) for a, b in pairwise(steps)]
     if not link.linear:
         pre = link.pre.entry(i)
-        value = drawing.stated(pre) if drawing.found else []
-        wires[-2].label = Label(tree.row(speller.quantity(pre), *value))
-    named = zip([0, 0.5, 1, 2, 3], ["Inputs", "Weights", *titles], strict=False)
-    texts = [Caption(at, "before", [words(title)]) for at, title in named if drawing.captions]
+        wires[-2].label = Label(speller.quantity(pre))
+        if drawing.found and drawing.numbers_alone:
+            wires[-2].label = drawing.value(pre)
+        elif drawing.found:
+            wires[-2].label = Label(tree.row(speller.quantity(pre), tree.EQUALS), number=drawing.number(pre))
+    named = zip(
+        [0, 0.5, 1, 2, 3], ["diagrams.neuron.inputs", "diagrams.neuron.weights", *titles], strict=False
+    )
+    texts = [
+        Caption(at, "before", [words(phrase(key))])
+        for at, key in named
+        if drawing.captions and not (drawing.brief and at == 0.5)
+    ]
     if drawing.weights == "matrices":
         texts.append(Caption(0.5, "after", captions.matrices(drawing, link)))
     return _scene(drawing, [inputs, *([step] for step in steps)], wires, texts)
@@ -161,6 +182,25 @@ def _bridges(before: Sequence[Item], dots: Sequence[Item], after: Sequence[Item]
     return [Wire(tail, head, "edge", faded=True) for tail, head in pairs if tail in real or head in real]
 
 
+def _layers(drawing: Drawing, most: int) -> list[int | None]:
+    if drawing.only_layer is not None:
+        return [drawing.only_layer - 1, drawing.only_layer]
+    return layers_shown(drawing.net, drawing.highlight, most)
+
+
+def _of_layers(
+    drawing: Drawing, layers: Sequence[Any], columns: list[list[Item]], wires: list[Wire], side: str
+) -> Scene:
+    """A scene with a column for each of `layers`. The shapes of the parameters go on `side`."""
+    scene = _scene(drawing, columns, wires, captions.layer_captions(drawing, layers, side))
+    if drawing.only_layer is None and not is_dense_chain(drawing.net):
+        scene.skips = captions.skips(drawing.net, layers)
+    if drawing.reveal:
+        weighted = [k is not None and bool(drawing.link(k).parameters) for k in layers[1:]]
+        schedule(scene, [False, *weighted], drawing.reveal)
+    return scene
+
+
 def _scene(drawing: Drawing, columns: list[list[Item]], wires: list[Wire], texts: list[Caption]) -> Scene:
     description = captions.description(drawing.net)
     scene = Scene(columns, wires, texts, drawing.curves, drawing.theme, description, drawing.upward)
@@ -169,5 +209,11 @@ def _scene(drawing: Drawing, columns: list[list[Item]], wires: list[Wire], texts
         largest = max((wire.width for wire in signed), default=0) or 1
         for wire in signed:
             wire.width = 0.3 + (_WIDEST_EDGE - 0.3) * wire.width / largest
-        scene.legend = captions.legend_of_signs(drawing)
+    scene.backward = bool(drawing.errors)
+    scene.rounded = write_numbers(list(scene.labels()), drawing.digits)
+    if drawing.legend:
+        scene.legend = captions.legend(drawing, scene.rounded)
+    if drawing.colouring:
+        things: list[Item | Wire | Label] = [*scene.items, *wires, *scene.free_labels()]
+        scene.theme = toned(drawing.theme, {thing.tone for thing in things if thing.tone is not None})
     return scene

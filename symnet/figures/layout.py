@@ -13,9 +13,11 @@ from symnet.figures.scene import CAPTION_LEADING, GLYPH, Band, Caption, Item, La
 SLIDE = (450.0, 230.0)
 PAGE = (450.0, 600.0)
 TIDY_SCALE = 0.8  # a tidy figure may shrink this far before a more crowded one is preferred
-MARGIN = 4.0
+_LEGEND_WIDTH = 300.0  # under a narrower figure, a longer legend takes more lines
 _GROWTH = 1.06
 _MOST_GROWTH = 45
+
+_sizes: dict[str, tuple[float, float]] = {}  # by Typst source
 
 
 def scale_to_fit(scene: Scene) -> float:
@@ -24,19 +26,24 @@ def scale_to_fit(scene: Scene) -> float:
     return min(1.0, width / scene.width, height / scene.height)
 
 
+def measure(scenes: Sequence[Scene]) -> None:
+    """Give each label its size. Typst is asked only about those that it has not yet seen."""
+    sources = {label: label.typst() for scene in scenes for label in scene.labels()}
+    if new := [source for source in dict.fromkeys(sources.values()) if source not in _sizes]:
+        _sizes.update(zip(new, engine.measure(new), strict=True))
+    for label, source in sources.items():
+        label.w, label.h = _sizes[source]
+
+
 def lay_out(scene: Scene, manners: Sequence[Manner] = MANNERS, least_scale: float = 0) -> bool:
     """Measure and place everything.
 
     Labels go in the best-looking manner that fits a slide, or nearly the best fit. The search for room
     ends where the figure would have to shrink below `least_scale`.
     """
-    labels = list(scene.labels())
-    sources = list(dict.fromkeys(label.typst() for label in labels))
-    sizes = dict(zip(sources, engine.measure(sources), strict=True))
-    for label in labels:
-        label.w, label.h = sizes[label.typst()]
-    _size_items(scene)
-    layout = _Layout(scene, least_scale)
+    measure([scene])
+    size_items(scene)
+    layout = Layout(scene, least_scale)
     best: tuple[float, Manner] | None = None
     for manner in (m for m in manners if not (m.tilted and scene.upward)):
         if layout.arrange(manner, best[0] if best else 0):
@@ -63,22 +70,22 @@ def _stack(item: Item) -> list[tuple[float, float, float]]:
     return [(item.label.w, item.label.h, below[1] / 2 + 1), (*below, -item.label.h / 2 - 1)]
 
 
-def _size_items(scene: Scene) -> None:
+def size_items(scene: Scene, least_diameter: float = 23, dots_margin: float = 6) -> None:
     """All round units get one size: that of the fullest."""
     units = [item for item in scene.items if item.role not in ("bias", "dots") and not item.box]
     corners = [math.hypot(w / 2, abs(y) + h / 2) for item in units for w, h, y in _stack(item)]
-    diameter = 2 * max([10.5, *corners]) + 2
+    diameter = max([least_diameter, *(2 * corner + 2 for corner in corners)])
     for item in scene.items:
         if item.box:
             item.w = max(item.box[0], *(w + 12 for w, _, _ in _stack(item)))
             item.h = max(item.box[1], sum(h for _, h, _ in _stack(item)) + 12)
         elif item.role == "dots":
-            item.w = item.h = max(item.label.w, item.label.h) + 6
+            item.w = item.h = max(item.label.w, item.label.h) + dots_margin
         else:
             item.w = item.h = 18 if item.role == "bias" else diameter
 
 
-class _Layout:
+class Layout:
     """One layout for both directions: u runs along the flow, and v across it (down, or right)."""
 
     def __init__(self, scene: Scene, least_scale: float) -> None:
@@ -176,6 +183,9 @@ class _Layout:
             wanted = min(1.9 * pitch * max(map(len, self.scene.columns)), 0.85 * SLIDE[0])
             while sum(gaps) < wanted:  # the narrowest first, which evens them out
                 gaps[gaps.index(min(gaps))] += 2
+        return self.parted(gaps)
+
+    def parted(self, gaps: list[float]) -> list[float]:
         for side in ("before", "after"):
             for a, b in pairwise(
                 sorted((c for c in self.scene.captions if c.side == side), key=lambda c: c.at)
@@ -218,7 +228,7 @@ class _Layout:
                     )
                     self.put(item.outside, u, row * pitch)
         self.lanes.route([_at(gaps, c) for c in range(len(scene.columns))])
-        _frame(scene)
+        frame(scene)
         return True
 
     def put_caption(self, caption: Caption, u: float, first: float, last: float) -> None:
@@ -248,7 +258,7 @@ def _at(gaps: Sequence[float], position: float) -> float:
     return (us[math.floor(position)] + us[math.ceil(position)]) / 2
 
 
-def _frame(scene: Scene) -> None:
+def frame(scene: Scene) -> None:
     """Fill the units, add the legend, and move all into a box that starts at (0, 0)."""
     for item in scene.items:
         (_, _, top), *below = _stack(item)
@@ -266,16 +276,30 @@ def _frame(scene: Scene) -> None:
         return left, bottom, -right, -top
 
     left, bottom, right, _ = bounds()
-    lengths = [label.w + (20 if role else 0) + 12 for role, label in scene.legend]
-    x = start = (left + right - sum(lengths) + 12) / 2
-    for label, length in zip(legend, lengths, strict=True):
-        x += length
-        label.x, label.y = x - 12 - label.w / 2, bottom - 5 - label.h / 2
+    starts = []
+    for line in _legend_lines(scene, max(right - left, _LEGEND_WIDTH)):
+        x = (left + right - sum(line.values()) + 12) / 2
+        starts.append(x)
+        for label, length in line.items():
+            x += length
+            label.x, label.y = x - 12 - label.w / 2, bottom - 5 - label.h / 2
+        bottom -= max(label.h for label in line) + 3
     things += legend
     left, bottom, right, top = bounds()
-    left = min(left, start)
+    left, margin = min([left, *starts]), scene.margin
     for thing in things:
-        thing.x, thing.y = thing.x - left + MARGIN, thing.y - bottom + MARGIN
+        thing.x, thing.y = thing.x - left + margin, thing.y - bottom + margin
     for skip in scene.skips:
-        skip.points = [(x - left + MARGIN, y - bottom + MARGIN) for x, y in skip.points]
-    scene.width, scene.height = right - left + 2 * MARGIN, top - bottom + 2 * MARGIN
+        skip.points = [(x - left + margin, y - bottom + margin) for x, y in skip.points]
+    scene.width, scene.height = right - left + 2 * margin, top - bottom + 2 * margin
+
+
+def _legend_lines(scene: Scene, width: float) -> list[dict[Label, float]]:
+    """Each label, and the length that it takes with its stroke and the space after it."""
+    lines: list[dict[Label, float]] = []
+    for role, label in scene.legend:
+        length = label.w + (20 if role else 0) + 12
+        if not lines or sum(lines[-1].values()) + length - 12 > width:
+            lines.append({})
+        lines[-1][label] = length
+    return lines

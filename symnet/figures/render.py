@@ -6,9 +6,11 @@ from xml.sax.saxutils import escape
 
 from symnet.figures import engine
 from symnet.figures.scene import (
+    AWAITED,
     BAND_CORNER,
     BAND_OPACITY,
     FADED,
+    NEGATIVE_DASHES,
     SKIP_CORNER,
     SKIP_WIDTH,
     Band,
@@ -19,15 +21,21 @@ from symnet.figures.scene import (
     Skip,
     Wire,
 )
+from symnet.typeset.typst import typst_dashes
 
 
 class _Painter:
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, scene: Scene, step: int) -> None:
+        self.scene, self.step = scene, step
 
-    def color(self, name: str, faded: bool = False) -> str:
+    def color(self, name: str, faded: bool = False, step: int = 1) -> str:
         opacity = f"{round(255 * FADED):02x}" if faded else ""
+        if step > self.step:
+            opacity = f"{round(255 * AWAITED):02x}"
         return f'rgb("{self.scene.theme[name]}{opacity}")'
+
+    def shows(self, label: Label, step: int) -> bool:
+        return label.number is None or step <= self.step
 
     def point(self, point: Point) -> str:
         return f"({point[0]:.2f}pt, {self.scene.height - point[1]:.2f}pt)"
@@ -36,9 +44,8 @@ class _Painter:
         first, *rest = map(self.point, points)
         return f"#place(curve({style}, curve.move({first}), {', '.join(f'curve.line({p})' for p in rest)}))"
 
-    def stroke(self, color: str, width: float, dashed: bool = False) -> str:
-        dash = ", dash: (3pt, 2pt)" if dashed else ""
-        return f'stroke: (paint: {color}, thickness: {width:.2f}pt, join: "round"{dash})'
+    def stroke(self, color: str, width: float, dashes: tuple[float, ...] = ()) -> str:
+        return f'stroke: (paint: {color}, thickness: {width:.2f}pt, join: "round"{typst_dashes(dashes)})'
 
     def centred(self, thing: Item | Label | Band, content: str) -> str:
         return (
@@ -63,10 +70,10 @@ class _Painter:
         return (x1 - 0.95 * dx, y1 - 0.95 * dy), self.path([tip, *barbs], f"fill: {color}, stroke: none")
 
     def wire(self, wire: Wire) -> Iterator[str]:
-        color = self.color(wire.color, wire.faded)
-        stop, head = self.arrowhead(wire.start, wire.tip, color, wire.width)
-        dashed = wire.role == "negative" and self.scene.theme.dashes
-        yield self.path([wire.start, stop], self.stroke(color, wire.width, dashed))
+        color, pen = self.color(wire.color, wire.faded, wire.step), self.scene.pen(wire)
+        start, tip = (wire.tip, wire.start) if self.scene.backward else (wire.start, wire.tip)
+        stop, head = self.arrowhead(start, tip, color, pen.width)
+        yield self.path([start, stop], self.stroke(color, pen.width, pen.dashes))
         yield head
 
     def skip(self, skip: Skip) -> Iterator[str]:
@@ -86,26 +93,25 @@ class _Painter:
         return self.centred(band, f"rect(radius: {BAND_CORNER:g}pt, {size}, fill: {tint})")
 
     def item(self, item: Item) -> Iterator[str]:
-        text = self.color("text", item.faded)
+        def color(name: str) -> str:
+            return self.color(name, item.faded, item.step)
+
         if item.role != "dots":
-            line = self.color("highlight" if item.marked else f"{item.role} line", item.faded)
-            style = (
-                f"fill: {self.color(f'{item.role} fill', item.faded)}, "
-                f"{self.stroke(line, 1.3 if item.marked else 0.7)}"
-            )
+            pen = self.scene.pen(item)
+            outline = self.stroke(color(item.outline), pen.width, pen.dashes)
+            style = f"fill: {color(item.color('fill'))}, {outline}"
             shape = "rect(radius: 3pt, " if item.box else "ellipse("
             yield self.centred(item, f"{shape}width: {item.w:.2f}pt, height: {item.h:.2f}pt, {style})")
         if item.glyph and not item.value:
-            pen = self.stroke(self.color(f"{item.role} line", item.faded), 0.8)
+            stroke = self.stroke(color(item.color("line")), 0.8)
             for points in self.scene.glyphs[item.glyph]:
-                yield self.path([(item.x + x, item.y + item.glyph_y + y) for x, y in points], pen)
+                yield self.path([(item.x + x, item.y + item.glyph_y + y) for x, y in points], stroke)
         for label in filter(None, (item.label, item.value)):
-            yield self.label(label, self.color("edge") if item.faded else text)
+            if self.shows(label, item.step):
+                yield self.label(label, self.color("edge" if item.faded else "text", step=item.step))
 
     def lines(self) -> Iterator[str]:
         scene = self.scene
-        size = f"width: {scene.width:.2f}pt, height: {scene.height:.2f}pt"
-        yield f"{engine.PREAMBLE}#set page({size}, margin: 0pt, fill: {self.color('background')})"
         yield from map(self.band, scene.bands)
         for skip in scene.skips:
             yield from self.skip(skip)
@@ -114,15 +120,13 @@ class _Painter:
         for item in scene.items:
             yield from self.item(item)
         for wire in scene.wires:
-            if wire.label:
-                color = "edge" if wire.faded else "text"
-                yield self.label(wire.label, self.color("highlight" if wire.marked else color), backed=True)
+            if wire.label and self.shows(wire.label, wire.step):
+                yield self.label(wire.label, self.color(wire.text_color, step=wire.step), backed=True)
         for label in scene.free_labels():
-            yield self.label(label, self.color("text"))
+            yield self.label(label, self.color(label.color))
         for role, *ends in scene.legend_strokes():
-            yield self.path(
-                ends, self.stroke(self.color(role), 1.4, role == "negative" and scene.theme.dashes)
-            )
+            dashes = NEGATIVE_DASHES if role == "negative" and scene.theme.dashes else ()
+            yield self.path(ends, self.stroke(self.color(role), 1.4, dashes))
 
 
 def _near(corner: Point, other: Point) -> Point:
@@ -132,8 +136,14 @@ def _near(corner: Point, other: Point) -> Point:
 
 
 def render(scene: Scene, format: str) -> bytes:
-    source = "\n".join(_Painter(scene).lines())
-    data = engine.compile_typst(source, format, longest_side=max(scene.width, scene.height))
+    """The format "steps" is a PDF with a page for each step."""
+    steps = range(1, scene.steps + 1) if format == "steps" else [scene.steps]
+    size = f"width: {scene.width:.2f}pt, height: {scene.height:.2f}pt"
+    source = f'{engine.PREAMBLE}#set page({size}, margin: 0pt, fill: rgb("{scene.theme["background"]}"))\n'
+    source += "\n#pagebreak()\n".join("\n".join(_Painter(scene, step).lines()) for step in steps)
+    data = engine.compile_typst(
+        source, "pdf" if format == "steps" else format, longest_side=max(scene.width, scene.height)
+    )
     return titled(data, scene.description) if format == "svg" else data
 
 

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from symnet.figures.theme import Theme
+from sympy import Expr
+
+from symnet.figures.theme import Theme, tone_name
 from symnet.typeset import tree
+from symnet.typeset.highlight import pen_of
 from symnet.typeset.typst import quoted, typst
 
 FONT = 10.0  # subscripts are then 7 pt
@@ -12,6 +15,10 @@ SMALL = 9.0
 GLYPH = (13.0, 6.0)  # the box of an activation's curve
 EDGE_WIDTH = 0.5
 FADED = 0.28  # opacity
+TONED_WIDTH = 0.8
+MARKED_WIDTH = 1.3
+AWAITED = 0.12  # the opacity of what a later step brings
+NEGATIVE_DASHES = (3, 2)
 SKIP_WIDTH = 0.9
 SKIP_CORNER = 6.0  # radius
 BAND_CORNER = 8.0
@@ -28,11 +35,17 @@ class Label:
     node: tree.Node
     size: float = FONT
     lined: bool = False
+    number: Expr | None = None  # the node ends with it, once the figure's numbers are written
+    tone: int | None = None
     w: float = 0
     h: float = 0
     x: float = 0
     y: float = 0
     angle: float = 0  # degrees
+
+    @property
+    def color(self) -> str:
+        return "text" if self.tone is None else f"{tone_name(self.tone)} text"
 
     def typst(self) -> str:
         edges = (
@@ -67,6 +80,8 @@ class Item:
     box: Point | None = None  # the least size of a box; None is a circle
     faded: bool = False
     marked: bool = False
+    tone: int | None = None
+    step: int = 1  # in which it arrives
     rows: float = 1  # how much of its column it takes
     space: float = 0  # rows left free before it
     w: float = 0
@@ -74,6 +89,14 @@ class Item:
     x: float = 0
     y: float = 0
     glyph_y: float = 0
+
+    def color(self, part: str) -> str:
+        """Of its "line" or its "fill"."""
+        return f"{self.role if self.tone is None else tone_name(self.tone)} {part}"
+
+    @property
+    def outline(self) -> str:
+        return "highlight" if self.marked and self.tone is None else self.color("line")
 
 
 @dataclass(eq=False)
@@ -85,15 +108,30 @@ class Wire:
     width: float = EDGE_WIDTH
     faded: bool = False
     marked: bool = False
+    tone: int | None = None
     behind: bool = False  # labels may cover it
     start: Point = (0, 0)  # on the borders of its ends, from Graphviz
     tip: Point = (0, 0)
 
     @property
     def color(self) -> str:
+        if self.tone is not None:
+            return f"{tone_name(self.tone)} line"
         if self.marked:
             return "highlight"
         return {"bias": "bias line", "fixed": "edge"}.get(self.role, self.role)
+
+    @property
+    def text_color(self) -> str:
+        if self.faded:
+            return "edge"
+        if self.tone is not None:
+            return f"{tone_name(self.tone)} text"
+        return "highlight" if self.marked else "text"
+
+    @property
+    def step(self) -> int:
+        return max(self.tail.step, self.head.step)
 
 
 @dataclass(eq=False)
@@ -137,12 +175,37 @@ class Scene:
     legend: list[tuple[str | None, Label]] = field(default_factory=list)  # a wire's role, and its meaning
     skips: list[Skip] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
+    backward: bool = False  # the edges point to the inputs
+    steps: int = 1
+    rounded: bool = False  # whether any of its numbers is
+    margin: float = 4.0
     width: float = 0
     height: float = 0
 
     @property
     def items(self) -> list[Item]:
         return [item for column in self.columns for item in column]
+
+    @property
+    def most_labels(self) -> int:
+        """In one gap."""
+        return max(
+            sum(wire.label is not None and wire.head in column for wire in self.wires)
+            for column in map(set, self.columns)
+        )
+
+    def column_of(self, item: Item) -> list[Item]:
+        return next(column for column in self.columns if item in column)
+
+    def pen(self, thing: Item | Wire) -> tree.Pen:
+        """Of an edge, or of a unit's outline."""
+        if self.theme.dashes and thing.tone is not None:
+            return pen_of(thing.tone)
+        if isinstance(thing, Item):
+            return tree.Pen(MARKED_WIDTH if thing.marked else 0.7, ())
+        return tree.Pen(
+            thing.width, NEGATIVE_DASHES if self.theme.dashes and thing.role == "negative" else ()
+        )
 
     def point(self, u: float, v: float) -> Point:
         """u runs along the flow, and v across it (down, or right)."""

@@ -1,13 +1,14 @@
 """Theme files: the colours of diagrams and plots."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from symnet.formats import shipped
 from symnet.formats.files import known_keys
 from symnet.model.errors import SymnetError, brief, place
+from symnet.typeset.highlight import color_of, ink_of, mixed
 
 UNIT_ROLES = ("input", "hidden", "output", "bias")
 _COLORS = ("background", "text", "edge", "highlight", "positive", "negative")
@@ -23,6 +24,22 @@ class Theme:
 
     def __getitem__(self, name: str) -> str:
         return self.colors[name]
+
+
+def tone_name(tone: int) -> str:
+    return f"tone {tone + 1}"
+
+
+def toned(theme: Theme, tones: Iterable[int]) -> Theme:
+    """With a line, a fill and a text colour for each tone. Whatever has none is as plain as the inputs."""
+    colors, paper = dict(theme.colors), theme["background"]
+    colors |= {f"{role} {part}": theme[f"input {part}"] for role in UNIT_ROLES for part in ("fill", "line")}
+    for tone in sorted(tones):
+        name, text = tone_name(tone), ink_of(tone, theme, paper).color
+        line = text if theme.dashes else color_of(tone, theme)
+        fill = mixed(line, paper, 0.92 if theme.dashes else 0.84)
+        colors |= {f"{name} line": line, f"{name} fill": fill, f"{name} text": text}
+    return replace(theme, colors=colors)
 
 
 def _color(value: Any) -> str:

@@ -17,7 +17,7 @@ from symnet.figures.scene import (
     Scene,
     Wire,
 )
-from symnet.figures.theme import UNIT_ROLES
+from symnet.figures.theme import UNIT_ROLES, tone_name
 from symnet.typeset import tree
 from symnet.typeset.latex import latex
 from symnet.typeset.latex_text import escape, font_preamble
@@ -64,9 +64,10 @@ def _styles(scene: Scene) -> Iterator[str]:
         yield f"{role}/.style={{unit, draw={_color(role + ' line')}, fill={_color(role + ' fill')}{size}}}"
     yield "dots/.style={circle}"
     yield "block/.style={rectangle, rounded corners=3pt}"
-    yield f"link/.style={{-latex, line width={EDGE_WIDTH}pt, draw={_color('edge')}}}"
+    tip = "latex-" if scene.backward else "-latex"
+    yield f"link/.style={{{tip}, line width={EDGE_WIDTH}pt, draw={_color('edge')}}}"
     yield f"bias link/.style={{link, draw={_color('bias line')}}}"
-    if any(role for role, _ in scene.legend):
+    if any(role for role, _ in scene.legend) or {"positive", "negative"} & {w.role for w in scene.wires}:
         yield f"positive/.style={{link, draw={_color('positive')}}}"
         dashes = ", dash pattern=on 3pt off 2pt" if scene.theme.dashes else ""
         yield f"negative/.style={{link, draw={_color('negative')}{dashes}}}"
@@ -80,28 +81,39 @@ def _styles(scene: Scene) -> Iterator[str]:
     yield "caption/.style={note, text height=0.76em, text depth=0.24em}"
     yield f"marked/.style={{draw={_color('highlight')}, line width=1.3pt}}"
     yield f"faded/.style={{opacity={FADED}, text opacity=1, text={_color('edge')}}}"
+    things: list[Item | Wire] = [*scene.items, *scene.wires]
+    for tone, thing in sorted({thing.tone: thing for thing in things if thing.tone is not None}.items()):
+        name, dashes = tone_name(tone), scene.pen(thing).dashes
+        pattern = " ".join(f"{'off' if n % 2 else 'on'} {length:g}pt" for n, length in enumerate(dashes))
+        yield f"{name}/.style={{draw={_color(name + ' line')}{f', dash pattern={pattern}' * bool(dashes)}}}"
     for name, strokes in scene.glyphs.items():
         path = " ".join(" -- ".join(f"({_n(x)},{_n(y)})" for x, y in points) for points in strokes)
         yield rf"{name} curve/.pic={{\draw[pic actions, line width=0.8pt, line join=round] {path};}}"
 
 
 def _font_style(label: Label) -> list[str]:
+    styles = ["note"] if label.size == SMALL else []
     if label.lined:
-        return ["caption"]
-    return ["note"] if label.size == SMALL else []
+        styles = ["caption"] if label.size == SMALL else ["caption", _font(label.size)]
+    return styles if label.tone is None else [*styles, f"text={_color(label.color)}"]
 
 
 def _emphasis(thing: Item | Wire) -> list[str]:
-    return [style for style, applies in (("marked", thing.marked), ("faded", thing.faded)) if applies]
+    styles = [style for style, applies in (("marked", thing.marked), ("faded", thing.faded)) if applies]
+    return styles if thing.tone is None else [*styles, tone_name(thing.tone)]
 
 
-def _item(item: Item) -> Iterator[str]:
+def _item(item: Item, pen: tree.Pen) -> Iterator[str]:
     styles = [item.role, *_emphasis(item)]
+    if item.tone is not None:
+        styles += [f"fill={_color(item.color('fill'))}", f"line width={pen.width:g}pt"]
     if item.box:
         styles += ["block", f"minimum width={_n(item.w)}pt", f"minimum height={_n(item.h)}pt"]
     elif item.role == "dots":
         styles.append(f"minimum size={_n(item.w)}pt")
     stacked = item.value or item.glyph
+    if not stacked and item.label.size == SMALL:
+        styles.append("note")
     line = (
         rf"\node[{', '.join(styles)}] ({item.name}) at ({_n(item.x)},{_n(item.y)}) "
         rf"{{{'' if stacked else _text(item.label)}}};"
@@ -115,23 +127,23 @@ def _item(item: Item) -> Iterator[str]:
     yield line
     if item.glyph and not item.value:
         faded = ", faded" if item.faded else ""
-        own = f"draw={_color(item.role + ' line')}{faded}, yshift={_n(item.glyph_y)}pt"
+        own = f"draw={_color(item.color('line'))}{faded}, yshift={_n(item.glyph_y)}pt"
         yield rf"\pic[{own}] at ({item.name}) {{{item.glyph} curve}};"
 
 
-def _wire(wire: Wire) -> str:
+def _wire(wire: Wire, pen: tree.Pen) -> str:
     style = {"edge": "link", "fixed": "link", "bias": "bias link"}.get(wire.role, wire.role)
     styles = [style, *_emphasis(wire)]
-    if wire.width != EDGE_WIDTH:
-        styles.append(f"line width={wire.width:.2f}pt")
+    if pen.width != EDGE_WIDTH:
+        styles.append(f"line width={pen.width:.2f}pt")
     node = ""
     if label := wire.label:
         share = math.dist(wire.start, (label.x, label.y)) / math.dist(wire.start, wire.tip)
         own = ["weight", *_font_style(label), f"pos={share:.3f}"]
         if label.angle:
             own.append("sloped")
-        if wire.marked:
-            own.append(f"text={_color('highlight')}")
+        if wire.text_color not in ("text", "edge"):
+            own.append(f"text={_color(wire.text_color)}")
         node = f" node[{', '.join(own)}] {{{_text(label)}}}"
     return rf"\draw[{', '.join(styles)}] ({wire.tail.name}) --{node} ({wire.head.name});"
 
@@ -156,8 +168,9 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
     if scene.skips:
         body += ["% Skip connections", *_skips(scene)]
     body.append("% Units")
-    body += [line for item in scene.items for line in _item(item)]
-    body += ["% Edges", *map(_wire, sorted(scene.wires, key=lambda wire: (wire.marked, not wire.faded)))]
+    body += [line for item in scene.items for line in _item(item, scene.pen(item))]
+    wires = sorted(scene.wires, key=lambda wire: (wire.marked, not wire.faded))
+    body += ["% Edges", *(_wire(wire, scene.pen(wire)) for wire in wires)]
     if scene.captions:
         body.append("% Captions")
     body += [

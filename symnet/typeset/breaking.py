@@ -32,6 +32,11 @@ def _opened(node: Node, room: float) -> Iterator[Node]:
         yield tree.Half(node.pair[0], True, height(node))
         yield from _opened(node.body, room - 1)
         yield tree.Half(node.pair[1], False, height(node))
+    elif isinstance(node, tree.Colored) and width(node) > room:
+        for item in _opened(node.body, room):
+            yield (
+                item if isinstance(item, tree.Sign | tree.Half | tree.Space) else tree.Colored(item, node.ink)
+            )
     else:
         yield node
 

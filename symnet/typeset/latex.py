@@ -21,6 +21,16 @@ class LatexPrinter:
     def colored(self, body: str, color: str) -> str:
         return rf"\textcolor[HTML]{{{color[1:].upper()}}}{{{body}}}"
 
+    def underlined(self, body: Node, pen: tree.Pen) -> str:
+        """Leaders repeat the dashes under a box that holds the formula."""
+        math = (r"\displaystyle " if height(body) else "") + self.math(body)
+        line = rf"\leaders\hrule height{pen.width:g}pt\hfill"
+        if pen.dashes:
+            pairs = zip(pen.dashes[::2], pen.dashes[1::2], strict=True)
+            dashes = "".join(rf"\rule{{{on:g}pt}}{{{pen.width:g}pt}}\kern{off:g}pt" for on, off in pairs)
+            line = rf"\xleaders\hbox{{{dashes}}}\hfill"
+        return rf"{{\sbox0{{${math}$}}\vtop{{\copy0\kern1.5pt\nointerlineskip\hbox to\wd0{{{line}}}}}}}"
+
     def tall_half(self, half: tree.Half) -> str:
         rows = r" \\ ".join([r"\vdots"] + ["0"] * (half.rows - 1))
         strut = rf"\vphantom{{\begin{{matrix}}{rows}\end{{matrix}}}}"
@@ -74,8 +84,10 @@ class LatexPrinter:
                 return self.grid("bmatrix", rows)
             case tree.Cases(rows):
                 return self.grid("cases", rows)
-            case tree.Colored(body, color):
-                return self.colored(self.math(body), color)
+            case tree.Colored(body, ink) if ink.underline:
+                return self.underlined(body, ink.underline)
+            case tree.Colored(body, ink):
+                return self.colored(self.math(body), ink.color)
         raise TypeError(f"no LaTeX for {node!r}")
 
     def _row(self, items: tuple[Node, ...], tight: bool = False) -> str:
@@ -129,6 +141,9 @@ class MathJaxPrinter(LatexPrinter):
     def colored(self, body: str, color: str) -> str:
         return _in_color(body, color)
 
+    def underlined(self, body: Node, pen: tree.Pen) -> str:
+        return _marked_below(self.math(body), pen)
+
 
 # Markdown or TeX would act on these in a text, and Markdown eats the backslash that would escape them.
 _MARKDOWN_STAND_INS = {
@@ -162,6 +177,9 @@ class MarkdownPrinter(LatexPrinter):
     def colored(self, body: str, color: str) -> str:
         return rf"\boxed{{{body}}}"  # pandoc converts no formula that has a colour
 
+    def underlined(self, body: Node, pen: tree.Pen) -> str:
+        return _marked_below(self.math(body), pen)
+
     def tall_half(self, half: tree.Half) -> str:
         return (r"\bigg" if half.rows <= 2 else r"\Bigg") + half.char
 
@@ -186,6 +204,14 @@ class InlineMarkdownPrinter(MarkdownPrinter):
 
 def _in_color(body: str, color: str) -> str:
     return rf"{{\color{{{color}}} {body}}}"
+
+
+def _marked_below(body: str, pen: tree.Pen) -> str:
+    """Where there are no leaders, signs stand for the dashes."""
+    if not pen.dashes:
+        return rf"\underline{{{body}}}"
+    marks = "".join("-" if length > 1 else r"\cdot " for length in pen.dashes[::2])
+    return rf"\underset{{{marks * (2 if len(pen.dashes) == 2 else 1)}}}{{{body}}}"
 
 
 def _without_markup(math: str) -> str:

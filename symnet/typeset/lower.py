@@ -33,6 +33,12 @@ _FUNCTIONS = {
 Signed = tuple[bool, Node]  # whether it is negative, and the rest
 
 
+def _negated(node: Node) -> Node:
+    if isinstance(node, tree.Colored):
+        return tree.Colored(_negated(node.body), node.ink)
+    return row(tree.NEGATIVE, node)
+
+
 @dataclass
 class Lowering:
     """`rounded` turns True once any number has been rounded. `guards` are extra digits, by number's size."""
@@ -40,13 +46,13 @@ class Lowering:
     speller: Speller
     leaf: Lookup = lambda q: q
     digits: int = DEFAULT_DIGITS
-    color: Callable[[Quantity], str | None] = lambda _: None
+    color: Callable[[Expr], tree.Ink | None] = lambda _: None
     guards: Mapping[Fraction, int] = field(default_factory=dict)
     rounded: bool = False
 
     def lower(self, expr: Expr) -> Node:
         negative, node = self._signed(expr)
-        return row(tree.NEGATIVE, node) if negative else node
+        return _negated(node) if negative else node
 
     def side(self, expr: Expr) -> tuple[Node, bool]:
         """One side of an equation, and whether it holds a rounded number."""
@@ -84,8 +90,8 @@ class Lowering:
             negative, node = self._signed(ordered(expr))
         else:
             negative, node = False, self._lecture(expr) or self._ordinary(expr)
-        color = self.color(expr) if isinstance(expr, Quantity) else None
-        return negative, tree.Colored(node, color) if color else node
+        ink = self.color(expr)
+        return negative, tree.Colored(node, ink) if ink else node
 
     def _sum(self, terms: Iterable[Expr]) -> Node:
         items: list[Node] = []
@@ -99,8 +105,8 @@ class Lowering:
         """In brackets if it is a sum or negative."""
         negative, node = self._signed(expr)
         if negative:
-            return Fence("()", row(tree.NEGATIVE, node))
-        is_product = isinstance(node, tree.Row) and tree.TIMES in node.items
+            return Fence("()", _negated(node))
+        is_product = tree.TIMES in getattr(tree.uncolored(node), "items", ())
         return (
             Fence("()", node) if self._is_sum(expr) or (is_product and self._value(expr).is_Number) else node
         )
@@ -126,7 +132,7 @@ class Lowering:
                 )
             else:
                 node = self._factor(factor)
-                beside_a_function = isinstance(node, tree.Row) or isinstance(items[-1], tree.Row)
+                beside_a_function = any(isinstance(tree.uncolored(n), tree.Row) for n in (node, items[-1]))
                 after_a_number = len(items) == 1 and numbers and not isinstance(node, Fence)
                 if beside_a_function or after_a_number:
                     items.append(tree.THIN)

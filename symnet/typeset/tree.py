@@ -111,9 +111,23 @@ class Cases(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Pen:
+    """Lengths are points."""
+
+    width: float
+    dashes: tuple[float, ...]  # drawn and left out in turn; none for a solid line
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    color: str  # "#rrggbb"
+    underline: Pen | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Colored(Node):
     body: Node
-    color: str  # "#rrggbb"
+    ink: Ink
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,8 +161,14 @@ def joined(items: Iterable[Node], between: Node) -> Node:
     return row(*[part for item in items for part in (between, item)][1:])
 
 
+def uncolored(node: Node) -> Node:
+    return uncolored(node.body) if isinstance(node, Colored) else node
+
+
 def power(base: Node, exponent: Node) -> Node:
     """`base` raised. One that has a superscript already gets brackets, so that the two stay apart."""
+    if isinstance(base, Colored):
+        return Colored(power(base.body, exponent), base.ink)
     if (
         isinstance(base, Script)
         and base.sup is None

@@ -73,9 +73,23 @@ def typst(node: Node) -> str:
                 "cases(gap: #0.45em, "
                 f"{', '.join(f'{typst(value)} & quad {typst(when)}' for value, when in rows)})"
             )
-        case tree.Colored(body, color):
-            return f'#text(fill: rgb("{color}"), ${typst(body)}$)'
+        case tree.Colored(body, ink):
+            return _inked(typst(body), ink)
     raise TypeError(f"no Typst for {node!r}")
+
+
+def typst_dashes(dashes: tuple[float, ...]) -> str:
+    """The part of a stroke that makes it dashed."""
+    return f", dash: ({', '.join(f'{length:g}pt' for length in dashes)})" if dashes else ""
+
+
+def _inked(body: str, ink: tree.Ink) -> str:
+    if pen := ink.underline:
+        stroke = f'(paint: rgb("{ink.color}"), thickness: {pen.width:g}pt{typst_dashes(pen.dashes)})'
+        edges = 'top-edge: "bounds", bottom-edge: "bounds"'
+        content = f"text({edges}, $display({body})$)"
+        return f'class("normal", #box(stroke: (bottom: {stroke}), outset: (bottom: 2pt), {content}))'
+    return f'text(fill: #rgb("{ink.color}"), {body})'
 
 
 def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:

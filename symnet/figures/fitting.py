@@ -1,0 +1,107 @@
+"""Choosing what a diagram can show in a given room, with its type at full size."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from symnet.figures.drawing import Drawing
+from symnet.figures.kinds import SCENES
+from symnet.figures.layout import measure
+from symnet.figures.placement import MANNERS
+from symnet.figures.room import fill, least_size
+from symnet.figures.rows import MAX_COLUMNS
+from symnet.figures.scene import Scene
+
+_MOST_LABELS = {"auto": 12, "asked": 24}  # in one gap
+_MOST_COLUMNS = 11
+
+Change = dict[str, Any]  # of the fields of a drawing
+
+
+def _barest(drawing: Drawing) -> Drawing:
+    return replace(
+        drawing,
+        weights="none",
+        biases=drawing.biases and _needs_ones(drawing),
+        captions=False,
+        glyphs=False,
+        names=False,
+        legend=False,
+        numbers_alone=True,
+        max_units=3,
+        max_layers=3,
+    )
+
+
+def _needs_ones(drawing: Drawing) -> bool:
+    return drawing.keep_biases or (drawing.highlight is not None and drawing.highlight.source == 0)
+
+
+def _labels(drawing: Drawing, kind: str) -> list[Change]:
+    if drawing.weights in ("none", "matrices") or kind == "blocks":
+        return []
+    weights = drawing.weights
+    if weights == "auto":
+        weights = "values" if drawing.found or drawing.errors else "symbols"
+    everywhere, marked = ({"weights": weights, "only_marked": only} for only in (False, True))
+    if drawing.only_marked:
+        return [marked]
+    if kind == "general" and drawing.weights == "auto" and len(drawing.net.sizes) > 2:
+        return []
+    return [everywhere, marked] if drawing.highlight else [everywhere]
+
+
+def _details(drawing: Drawing, kind: str) -> Iterator[Sequence[Change]]:
+    """From the one that matters most. Each lists its forms, the fullest first."""
+    net = drawing.net
+    columns = min(len(net.sizes), _MOST_COLUMNS) if kind != "general" else MAX_COLUMNS
+    if columns > 3:
+        yield [{"max_layers": most} for most in range(columns, 3, -1)]
+    limits = {4, drawing.max_units, *net.sizes} if kind != "blocks" else set()
+    yield [{"max_units": most} for most in sorted(limits, reverse=True) if 3 < most <= drawing.max_units]
+    if drawing.names and (net.input_names or net.output_names):
+        yield [{"names": True}]
+    yield _labels(drawing, kind)
+    if drawing.weights == "matrices":
+        yield [{"weights": "matrices"}]
+    if drawing.legend and (drawing.signs or drawing.found or drawing.errors or drawing.weights == "values"):
+        yield [{"legend": True}]
+    if drawing.biases and not _needs_ones(drawing) and not drawing.errors and kind != "blocks":
+        yield [{"biases": True}]
+    if drawing.found or drawing.errors:
+        yield [{"numbers_alone": drawing.numbers_alone}]
+    if drawing.captions:
+        yield [{"captions": True, "brief": brief} for brief in dict.fromkeys([drawing.brief, True])]
+    if drawing.glyphs:
+        yield [{"glyphs": True}]
+
+
+def fitted(drawing: Drawing, kind: str) -> Scene:
+    """The barest version, with each detail that still fits. If even that does not, it is larger."""
+    assert drawing.room is not None
+    room, asked = drawing.room, drawing.weights != "auto"
+    manners = MANNERS if asked or drawing.highlight else MANNERS[:3]
+
+    def attempt(version: Drawing) -> Scene | None:
+        scene = SCENES[kind](version)
+        if scene.most_labels > _MOST_LABELS["asked" if asked else "auto"]:
+            return None
+        measure([scene])
+        return scene if fill(scene, room, manners) else None
+
+    version = _barest(drawing)
+    details = list(_details(drawing, kind))
+    fullest = replace(drawing, **next(iter(_labels(drawing, kind)), {"weights": "none"}))
+    best = SCENES[kind](version)
+    measure([best, SCENES[kind](fullest), SCENES[kind](replace(drawing, weights="matrices"))])
+    if not fill(best, room, manners):
+        fill(best, least_size(best, room), manners, insist=True)
+        return best
+    for forms in details:
+        for change in forms:
+            if scene := attempt(replace(version, **change)):
+                version, best = replace(version, **change), scene
+                break
+    if not asked and drawing.shapes and version.weights == "none":
+        return attempt(replace(version, weights="matrices")) or best
+    return best
