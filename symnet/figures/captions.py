@@ -38,9 +38,18 @@ def layer_captions(drawing: Drawing, layers: Sequence[Any], side: str) -> list[C
         if drawing.captions:
             contents = [] if drawing.brief else _contents(drawing, k)
             captions.append(Caption(c, "before", [_title(drawing, k), *contents]))
-        if c and layers[c - 1] is not None and drawing.weights == "matrices" and drawing.link(k).parameters:
+        if not c or layers[c - 1] is None or not drawing.link(k).parameters:
+            continue
+        if drawing.weights == "matrices":
             captions.append(Caption(c - 0.5, side, matrices(drawing, drawing.link(k))))
+        elif drawing.weights == "largest":
+            captions.append(Caption(c - 0.5, side, [_largest(drawing, k)]))
     return captions
+
+
+def _largest(drawing: Drawing, k: int) -> Label:
+    sizes = (abs(value) for q, value in (drawing.edge_values or {}).items() if q.layer == k)
+    return Label(tree.row(), SMALL, lined=True, number=drawing.remembered(("largest", k), lambda: max(sizes)))
 
 
 def _title(drawing: Drawing, k: Any) -> Label:
@@ -58,7 +67,8 @@ def _title(drawing: Drawing, k: Any) -> Label:
     if numbered:
         parts += [pattern.index_node(drawing.speller.layer_number(k)), tree.Text(after)]
     node = tree.row(*(part for part in parts if part != tree.Text("")))
-    return Label(node, SMALL, lined=True, tone=drawing.tone(drawing.units(k)))
+    by_layer = drawing.colouring is not None and drawing.colouring.way == "layer"
+    return Label(node, SMALL, lined=True, tone=drawing.tone(drawing.units(k)) if by_layer else None)
 
 
 def _contents(drawing: Drawing, k: Any) -> list[Label]:
@@ -108,6 +118,8 @@ def legend(drawing: Drawing, rounded: bool) -> list[tuple[str | None, Label]]:
         entries.append((None, "diagrams.legend.gradients"))
     elif drawing.signs:
         entries.append((None, "diagrams.legend.sizes"))
+    if drawing.weights == "largest":
+        entries.append((None, "diagrams.legend.largest"))
     if drawing.only_first:
         entries.append((None, "diagrams.legend.repeats"))
     if rounded:

@@ -10,10 +10,11 @@ from symnet.figures.dot import dot_source, route
 from symnet.figures.drawing import Drawing
 from symnet.figures.fitting import fitted
 from symnet.figures.kinds import SCENES
-from symnet.figures.layout import TIDY_SCALE, lay_out, scale_to_fit
+from symnet.figures.layout import PAGE, SLIDE, TIDY_SCALE, lay_out, scale_to_fit
 from symnet.figures.path import path_scene
 from symnet.figures.placement import MANNERS, Manner
 from symnet.figures.render import render
+from symnet.figures.rows import MAX_COLUMNS
 from symnet.figures.scene import FONT, Scene
 from symnet.figures.theme import Theme
 from symnet.figures.tikz import tikz
@@ -29,6 +30,7 @@ FORMATS = ("svg", "pdf", "png", "tex", "dot")
 LEGIBLE = 7.0  # points
 _MOST_LABELS = 80  # in one gap; the figure would be a metre tall
 _MOST_LABELS_BY_DEFAULT = 16
+_LAYER_LENGTH = 62.0
 _TIDY = MANNERS[:2]  # labels in one column
 
 Manners = tuple[Manner, ...]
@@ -118,8 +120,20 @@ def _chosen(drawing: Drawing, kind: str) -> Scene:
     return scene
 
 
+def _deep_gradients(drawing: Drawing) -> Scene:
+    """Every layer, since how the gradients change with depth is the point: so one number for each."""
+    widest = SLIDE[0] * FONT / LEGIBLE
+    room = min(max(SLIDE[0], _LAYER_LENGTH * len(drawing.net.sizes)), widest), SLIDE[1]
+    if drawing.upward:
+        room = PAGE
+    return fitted(replace(drawing, weights="largest", found={}, room=room), "network")
+
+
 def _requested(drawing: Drawing, kind: str) -> Scene:
     net = drawing.net
+    if drawing.edge_values is not None and kind == "network" and len(net.sizes) > 4 and is_dense_chain(net):
+        scene = _attempt(drawing, kind, _MOST_LABELS) if len(net.sizes) <= MAX_COLUMNS else None
+        return scene if scene and _is_legible(scene) else _deep_gradients(drawing)
     better = "Use --weights matrices."
     if is_dense_chain(net):
         better = "Use --weights matrices, or label one unit's edges with --highlight unit:LAYER,UNIT."

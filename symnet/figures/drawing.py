@@ -1,8 +1,8 @@
 """One request for a diagram, and the parts that every kind of diagram makes from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sympy import Expr
@@ -26,13 +26,15 @@ from symnet.typeset.lower import Lowering
 from symnet.typeset.measure import height
 from symnet.typeset.spelling import Speller
 
+T = TypeVar("T")
+
 
 @dataclass
 class Drawing:
     net: Network
     speller: Speller
     theme: Theme
-    weights: str = "none"
+    weights: str = "none"  # as `symnet.diagram` has them, or "largest": of the `edge_values` in each gap
     upward: bool = False
     biases: bool = True
     captions: bool = True
@@ -57,9 +59,20 @@ class Drawing:
     names: bool = True  # the user's, of inputs and outputs
     numbers_alone: bool = False  # a unit with a value shows no symbol
     max_layers: int = MAX_COLUMNS
+    memory: dict[Hashable, Any] = field(default_factory=dict, repr=False)  # shared with its other versions
 
     def __post_init__(self) -> None:
         self.curves: dict[str, list[list[Point]]] = {}
+
+    def remembered(self, key: Hashable, find: Callable[[], T]) -> T:
+        """Finding what fits tries many versions of one drawing, which differ only in what they leave out."""
+        if key not in self.memory:
+            self.memory[key] = find()
+        found: T = self.memory[key]
+        return found
+
+    def symbol(self, q: Quantity) -> tree.Node:
+        return self.remembered(q, lambda: self.speller.quantity(q))
 
     def link(self, k: Any) -> Link:
         return next(link for link in self.speller.links if link.out.layer == k)
@@ -83,7 +96,7 @@ class Drawing:
         else:
             name = f"activation {self.net.activations.index(activation) + 1}"
         if name not in self.curves:
-            self.curves[name] = glyph(activation)
+            self.curves[name] = self.remembered(name, lambda: glyph(activation))
         return name
 
     def tone(self, q: Quantity | None) -> int | None:
@@ -101,7 +114,7 @@ class Drawing:
         return self.found[q.role, q.layer].number(place)
 
     def value(self, q: Quantity) -> Label:
-        return Label(tree.row(), SMALL, number=self.number(q))
+        return Label(tree.row(), SMALL, number=self.remembered(("number", q), lambda: self.number(q)))
 
     def unit(self, units: Quantity, i: Any) -> Item:
         """Unit i, counted one channel after another."""
@@ -109,7 +122,7 @@ class Drawing:
         q = units.entry(i) if len(units.dims) == 1 else entry_of(units, i)
         name = {"input": "x", "output": "y"}.get(role) or f"h{k if isinstance(k, int) else 'K'}-"
         name += str(i) if isinstance(i, int) else "n"
-        item = Item(name, role, Label(self.speller.quantity(q)), glyph=self.glyph(k), tone=self.tone(q))
+        item = Item(name, role, Label(self.symbol(q)), glyph=self.glyph(k), tone=self.tone(q))
         names = {"input": self.net.input_names, "output": self.net.output_names}.get(role)
         if names and self.names and isinstance(units.dims[0], int):
             item.outside = words(names[i - 1])
@@ -122,7 +135,7 @@ class Drawing:
         return item
 
     def _show_value(self, item: Item, q: Quantity) -> None:
-        symbol = self.speller.quantity(q)
+        symbol = self.symbol(q)
         if self.numbers_alone or height(symbol):
             item.label, item.glyph = self.value(q), None
         else:
@@ -156,4 +169,4 @@ class Drawing:
     def _edge_label(self, parameter: Quantity) -> Label | None:
         if self.weights == "values":
             return self.value(parameter)
-        return Label(self.speller.quantity(parameter)) if self.weights == "symbols" else None
+        return Label(self.symbol(parameter)) if self.weights == "symbols" else None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise, product
 from typing import Any
 
@@ -16,12 +17,13 @@ from symnet.figures.theme import toned
 from symnet.figures.wiring import Shown, shown_of, wires_between, wires_of_dots
 from symnet.formats.words import phrase
 from symnet.model.connections import terms_of
-from symnet.model.graph import subgraph, visible
+from symnet.model.graph import Edge, subgraph, visible
 from symnet.model.network import is_dense_chain, layers_of
 from symnet.model.nodes import LAST, Quantity
 from symnet.typeset import tree
 
 _WIDEST_EDGE = 2.2
+_BLOCK_WITH_SHAPES = 75.0  # the length of a block, and of an arrow that carries shapes
 _MOST_UNLIKE_BLOCKS = 8  # dots say less where the layers differ
 _GENERAL_LAYERS: dict[int, list[Any]] = {
     4: [0, 1, None, LAST],
@@ -34,7 +36,7 @@ def network(drawing: Drawing) -> Scene:
     """Unit by unit."""
     net, mark = drawing.net, drawing.highlight
     layers, rows = _layers(drawing, drawing.max_layers), units_shown(net, drawing.max_units, mark)
-    marked = mark.edges(net, subgraph(net, [[i for i in row if i] for row in rows])) if mark else set()
+    marked = _marked_edges(drawing, tuple(tuple(i for i in row if i) for row in rows))
     columns: list[list[Item]] = []
     shown: dict[int, Shown] = {}
     numbered: dict[int, dict[int, Item]] = {}  # the units of each layer, and 0 for its "1"
@@ -46,7 +48,7 @@ def network(drawing: Drawing) -> Scene:
         shown[k] = shown_of(drawing, k, rows[k])
         numbered[k] = dict(shown[k].units)
         if k - 1 in shown:
-            terms = terms_of(layers_of(net)[k - 1], k)
+            terms = drawing.remembered(("terms", k), partial(terms_of, layers_of(net)[k - 1], k))
             if drawing.biases and any(term.source is None for term in terms):
                 numbered[k - 1][0] = drawing.one(k - 1)
                 columns[-1].insert(0, numbered[k - 1][0])
@@ -112,7 +114,8 @@ def blocks(drawing: Drawing) -> Scene:
         block.tone = drawing.tone(drawing.units(k))
         columns.append([block])
     wires = [Wire(a, b, "edge", width=0.8, tone=b.tone) for (a,), (b,) in pairwise(columns)]
-    return _of_layers(drawing, layers, columns, wires, "on")
+    narrow = drawing.room is not None and drawing.room[0] < _BLOCK_WITH_SHAPES * len(columns)
+    return _of_layers(drawing, layers, columns, wires, "after" if narrow else "on")
 
 
 def neuron(drawing: Drawing) -> Scene:
@@ -180,6 +183,13 @@ def _bridges(before: Sequence[Item], dots: Sequence[Item], after: Sequence[Item]
     pairs = [*product(before, dots), *product(dots, after)]
     real = {item for item in (*before, *after) if item.role not in ("dots", "bias")}
     return [Wire(tail, head, "edge", faded=True) for tail, head in pairs if tail in real or head in real]
+
+
+def _marked_edges(drawing: Drawing, units: tuple[tuple[int, ...], ...]) -> set[Edge]:
+    net, mark = drawing.net, drawing.highlight
+    if mark is None:
+        return set()
+    return drawing.remembered((mark, units), lambda: mark.edges(net, subgraph(net, units)))
 
 
 def _layers(drawing: Drawing, most: int) -> list[int | None]:

@@ -10,7 +10,7 @@ from symnet.model.numbers import as_fraction
 from symnet.typeset import tree
 from symnet.typeset.numbers import shown_value
 
-_MORE_DECIMALS = 3  # that small numbers may add
+_MORE_DECIMALS = 2  # that small numbers may add
 _LARGEST = 10**7
 _MAY_VANISH = 0.15  # the share of the numbers that may round to 0.00
 
@@ -21,6 +21,9 @@ def _decimals(sizes: Sequence[Fraction], digits: int) -> int | None:
         return None
     if all((size * 10 ** (digits + 1)).denominator == 1 for size in sizes):
         return digits + 1
+    for decimals in (digits, digits + 1):
+        if all(2 * size * 10**decimals >= 1 for size in sizes):
+            return decimals
     for decimals in range(digits, digits + _MORE_DECIMALS + 1):
         if sum(size * 10**decimals < 1 for size in sizes) <= _MAY_VANISH * len(sizes):
             return decimals

@@ -10,7 +10,7 @@ def schedule(scene: Scene, weighted: Sequence[bool], direction: str) -> None:
     """`weighted` says of each column whether it is a layer with weights."""
     scene.steps = max(sum(weighted), 1)
     if direction == "forward":
-        steps = list(accumulate(weighted))
+        steps = list(accumulate(map(int, weighted)))
         for c, column in enumerate(scene.columns):
             if all(item.role == "dots" for item in column):
                 steps[c] = steps[c + 1]

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from symnet.figures.layout import Layout, size_items
-from symnet.figures.placement import Manner
+from symnet.figures.layout import Layout, lay_out, size_items
+from symnet.figures.placement import MANNERS, Manner
 from symnet.figures.scene import Point, Scene
 
 _MARGIN = 1.5
-_DIAMETERS = (25.0, 19.0)  # of units with room to spare, and without
+_SIZES = ((25.0, 4.0), (19.0, 0.0))  # the least diameter of units, and the room to spare between them
 _APART = 2.0  # neighbours in a column
 _SHORTEST_EDGE = 13.0
+_SHORTEST_MESH = 24.0  # of the edges between two layers
 _WIDEST_PITCH = 56.0
 _LONGEST_GAP = 135.0
-_STEEPEST = 3.0
+_STEEPEST = 1.5  # of edges without labels
 
 
 class _Room(Layout):
@@ -63,7 +64,7 @@ class _Room(Layout):
             bodies = sum(max(scene.extent(item)[0] for item in col) for col in scene.columns[c : c + 2]) / 2
             needs = [scene.extent(wire.label)[0] + _SHORTEST_EDGE for wire in wires if wire.label]
             needs += [scene.block(on)[0] + 8 for on in scene.captions if on.side == "on" and on.at == c + 0.5]
-            gaps.append(bodies + max([_SHORTEST_EDGE, *needs]))
+            gaps.append(bodies + max([_SHORTEST_MESH if self.share(c) >= 1 else _SHORTEST_EDGE, *needs]))
         return self.parted(gaps)
 
     def along(self, gaps: Sequence[float]) -> float:
@@ -98,26 +99,23 @@ def _prepared(scene: Scene, diameter: float) -> _Room:
     return _Room(scene)
 
 
-def least_size(scene: Scene, room: Point) -> Point:
-    """The room, grown to what the scene needs."""
-    layout = _prepared(scene, _DIAMETERS[-1])
-    size = layout.along(layout.shortest_gaps()), layout.across(layout.least_pitch())
-    width, height = size[::-1] if scene.upward else size
-    return max(width, room[0]), max(height, room[1])
-
-
-def fill(scene: Scene, room: Point, manners: Sequence[Manner], insist: bool = False) -> bool:
-    """Lay out a measured scene. False if it does not fit."""
+def overfill(scene: Scene, room: Point) -> None:
+    """Lay out a measured scene that does not fit, as little beyond the room as can be."""
     along, across = room[::-1] if scene.upward else room
-    for diameter in _DIAMETERS:
+    layout = _prepared(scene, _SIZES[-1][0])
+    if not layout.finish(layout.spread(along), layout.widest_pitch(across, _WIDEST_PITCH), MANNERS[2]):
+        lay_out(scene)
+
+
+def fill(scene: Scene, room: Point, manners: Sequence[Manner], roomy: bool = False) -> bool:
+    """Lay out a measured scene. False if it does not fit; or if it must be `roomy`, and only just fits."""
+    along, across = room[::-1] if scene.upward else room
+    for diameter, spare in _SIZES[:1] if roomy else _SIZES:
         layout = _prepared(scene, diameter)
-        spare = 0 if diameter == _DIAMETERS[-1] else 5
-        tight = layout.across(layout.least_pitch() + spare) > across
-        tight |= layout.along([gap + 2 * spare for gap in layout.shortest_gaps()]) > along
-        if insist or not tight:
-            gaps = layout.spread(along)
-            if _finished(layout, gaps, room, manners):
-                return True
+        fits = layout.across(layout.least_pitch() + spare) <= across
+        fits &= layout.along([gap + 2 * spare for gap in layout.shortest_gaps()]) <= along
+        if fits and _finished(layout, layout.spread(along), room, manners):
+            return True
     return False
 
 
@@ -126,7 +124,7 @@ def _finished(layout: _Room, gaps: list[float], room: Point, manners: Sequence[M
     across = room[0] if scene.upward else room[1]
     labelled = any(wire.label for wire in scene.wires)
     rises = [(gap, layout.rise(c)) for c, gap in enumerate(gaps)]
-    most = min([_WIDEST_PITCH, *(_STEEPEST / 2 * gap / rise for gap, rise in rises if rise and not labelled)])
+    most = min([_WIDEST_PITCH, *(_STEEPEST * gap / rise for gap, rise in rises if rise and not labelled)])
     pitch = layout.widest_pitch(across, most)
     for manner in (m for m in manners if not (m.tilted and scene.upward)):
         if not layout.finish(gaps, pitch, manner):

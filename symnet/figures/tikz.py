@@ -83,9 +83,10 @@ def _styles(scene: Scene) -> Iterator[str]:
     yield f"faded/.style={{opacity={FADED}, text opacity=1, text={_color('edge')}}}"
     things: list[Item | Wire] = [*scene.items, *scene.wires]
     for tone, thing in sorted({thing.tone: thing for thing in things if thing.tone is not None}.items()):
-        name, dashes = tone_name(tone), scene.pen(thing).dashes
-        pattern = " ".join(f"{'off' if n % 2 else 'on'} {length:g}pt" for n, length in enumerate(dashes))
-        yield f"{name}/.style={{draw={_color(name + ' line')}{f', dash pattern={pattern}' * bool(dashes)}}}"
+        name, lengths = tone_name(tone), scene.pen(thing).dashes
+        pattern = " ".join(f"{'off' if n % 2 else 'on'} {length:g}pt" for n, length in enumerate(lengths))
+        dashes = f", dash pattern={pattern}" if pattern else ""
+        yield f"{name}/.style={{draw={_color(name + ' line')}{dashes}}}"
     for name, strokes in scene.glyphs.items():
         path = " ".join(" -- ".join(f"({_n(x)},{_n(y)})" for x, y in points) for points in strokes)
         yield rf"{name} curve/.pic={{\draw[pic actions, line width=0.8pt, line join=round] {path};}}"

@@ -1,7 +1,7 @@
 """The columns and edges of the diagram that shows a network unit by unit."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil, prod
 
@@ -16,6 +16,8 @@ from symnet.model.nodes import Quantity
 _CHANNEL_GAP = 0.4  # in rows
 _DOTS_HEIGHT = 0.6
 _NEAR = 64  # so many of the units behind dots are searched for edges
+
+Connection = tuple[int, int, Quantity | None]  # from, to, and by which parameter
 
 
 @dataclass
@@ -48,6 +50,17 @@ def shown_of(drawing: Drawing, k: int, rows: Rows) -> Shown:
     return shown
 
 
+def _connections(terms: Sequence[Term], tails: Collection[int], heads: Collection[int]) -> list[Connection]:
+    connections: list[Connection] = []
+    for term in terms:
+        uses = uses_of(term, heads, set(tails) - {0})
+        for j, i, number in zip(uses.sources, uses.heads, uses.parameters, strict=True):
+            parameter = None if term.parameter is None else entry_of(term.parameter, number)
+            if j in tails:
+                connections.append((int(j), int(i), parameter))
+    return sorted(connections, key=lambda connection: connection[:2])
+
+
 def wires_between(
     drawing: Drawing,
     terms: Sequence[Term],
@@ -56,21 +69,15 @@ def wires_between(
     marked: set[Edge],
 ) -> list[Wire]:
     """`tails` and `heads` are by their units' numbers, with 0 for the "1"."""
-    connections: list[tuple[int, int, Quantity | None]] = []
-    for term in terms:
-        uses = uses_of(term, heads, tails.keys() - {0})
-        for j, i, number in zip(uses.sources, uses.heads, uses.parameters, strict=True):
-            parameter = None if term.parameter is None else entry_of(term.parameter, number)
-            if j in tails:
-                connections.append((int(j), int(i), parameter))
-    connections.sort(key=lambda connection: connection[:2])
+    k = terms[0].head.layer
+    key = ("connections", k, frozenset(tails), frozenset(heads))
+    connections = drawing.remembered(key, lambda: _connections(terms, tails, heads))
     fan_in = Counter(i for _, i, _ in connections)
     first_use: dict[Quantity | None, tuple[int, int]] = {}
     for j, i, parameter in sorted(connections, key=lambda use: (-fan_in[use[1]], use[1])):
         first_use.setdefault(parameter, (j, i))  # in a whole window, which padding does not cut short
     wires = []
     for j, i, parameter in connections:
-        k = terms[0].head.layer
         wire = drawing.wire(tails[j], heads[i], parameter, ((k - 1, j), (k, i)) in marked)
         if drawing.only_first and parameter is not None and first_use[parameter] != (j, i):
             wire.label, wire.faded, wire.behind = None, True, True
