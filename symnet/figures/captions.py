@@ -14,6 +14,7 @@ from symnet.model.kinds import shape_text
 from symnet.model.network import Network, is_dense_chain, layers_of, shape_name
 from symnet.typeset import pattern, tree
 from symnet.typeset.display import shape_of
+from symnet.typeset.spelling import activation_name
 
 _NUMBER = "\0"  # holds the place of a layer's number, which is mathematics
 _TITLES = {
@@ -76,11 +77,11 @@ def _contents(drawing: Drawing, k: Any) -> list[Label]:
     shape = drawing.units(k).dims
     activation = None if k == 0 else drawing.link(k).activation
     if not isinstance(shape[0], int):
-        return [words(activations.label(activation))] if activation else []
+        return [words(activation_name(activation))] if activation else []
     size, n = shape_text(shape), prod(shape)
     if activation is None or (drawing.link(k).linear and not drawing.link(k).parameters):
         return [words(phrase("diagrams.layer.values", size=size, n=n))]
-    return [words(phrase("diagrams.layer.units", size=size, n=n, activation=activations.label(activation)))]
+    return [words(phrase("diagrams.layer.units", size=size, n=n, activation=activation_name(activation)))]
 
 
 def skips(net: Network, layers: Sequence[int | None]) -> list[Skip]:
@@ -93,7 +94,7 @@ def skips(net: Network, layers: Sequence[int | None]) -> list[Skip]:
     found = []
     for k, layer in enumerate(layers_of(net), 1):
         for added, origin in skips_into(layer).items():
-            text = phrase(_SKIPS[added], activation=activations.label(layer.activation))
+            text = phrase(_SKIPS[added], activation=activation_name(layer.activation))
             if activations.is_linear(layer.activation):
                 text = phrase("diagrams.skip.added")
             if column(origin) != column(k):

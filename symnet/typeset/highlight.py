@@ -1,6 +1,8 @@
 """The inks of equations: the colours that a diagram gives the same things, or in print its dashes."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import Protocol
 
 from sympy import Expr
@@ -49,6 +51,7 @@ def _contrast(one: str, other: str) -> float:
     return (light + 0.05) / (dark + 0.05)
 
 
+@cache
 def legible(color: str, paper: str) -> str:
     """The same hue, dark enough for text; or on dark paper, light enough."""
     extreme = max(BLACK, WHITE, key=lambda ink: _contrast(ink, paper))
@@ -79,7 +82,9 @@ def inks(colouring: Colouring, theme: Palette, paper: str = WHITE) -> Callable[[
 
     def ink(expr: Expr) -> Ink | None:
         tone = colouring.tone(expr)
-        return None if tone is None else ink_of(tone, theme, paper)
+        if tone is None:
+            return None
+        return replace(ink_of(tone, theme, paper), singles_out=colouring.way not in ("layer", "unit"))
 
     return ink
 

@@ -23,6 +23,8 @@ class LatexPrinter:
 
     def underlined(self, body: Node, pen: tree.Pen) -> str:
         """Leaders repeat the dashes under a box that holds the formula."""
+        if not pen.dashes and pen.width < 1:
+            return rf"\underline{{{self.math(body)}}}"
         math = (r"\displaystyle " if height(body) else "") + self.math(body)
         line = rf"\leaders\hrule height{pen.width:g}pt\hfill"
         if pen.dashes:

@@ -122,6 +122,7 @@ class Pen:
 class Ink:
     color: str  # "#rrggbb"
     underline: Pen | None = None
+    singles_out: bool = False  # what it marks is printed even if it is a factor of 1 or a term of 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -88,7 +88,7 @@ def _inked(body: str, ink: tree.Ink) -> str:
         stroke = f'(paint: rgb("{ink.color}"), thickness: {pen.width:g}pt{typst_dashes(pen.dashes)})'
         edges = 'top-edge: "bounds", bottom-edge: "bounds"'
         content = f"text({edges}, $display({body})$)"
-        return f'class("normal", #box(stroke: (bottom: {stroke}), outset: (bottom: 2pt), {content}))'
+        return f'class("normal", #box(stroke: (bottom: {stroke}), outset: (bottom: 2pt), {content}) zws)'
     return f'text(fill: #rgb("{ink.color}"), {body})'
 
 
