@@ -58,6 +58,7 @@ class Drawing:
     brief: bool = False  # captions of one line
     names: bool = True  # the user's, of inputs and outputs
     numbers_alone: bool = False  # a unit with a value shows no symbol
+    sum_label: bool = True  # on the neuron's edge from its sum
     max_layers: int = MAX_COLUMNS
     memory: dict[Hashable, Any] = field(default_factory=dict, repr=False)  # shared with its other versions
 

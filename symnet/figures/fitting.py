@@ -30,6 +30,7 @@ def _barest(drawing: Drawing) -> Drawing:
         names=False,
         legend=drawing.legend and drawing.weights == "largest",
         numbers_alone=True,
+        sum_label=False,
         max_units=3,
         max_layers=3,
     )
@@ -65,14 +66,18 @@ def _details(drawing: Drawing, kind: str) -> Iterator[Sequence[Change]]:
     """From the one that matters most. Each lists its forms, the fullest first."""
     net = drawing.net
     columns = min(len(net.sizes), _MOST_COLUMNS) if kind != "general" else MAX_COLUMNS
-    if columns > 3:
+    if kind == "neuron":  # its weights are its point
+        yield _labels(drawing, kind)
+        yield [{"sum_label": drawing.sum_label}]
+    elif columns > 3:
         yield [{"max_layers": most} for most in range(columns, 3, -1)]
     limits = {4, drawing.max_units, *net.sizes} if kind != "blocks" else set()
     most_needed = min(drawing.max_units, 4 if kind == "general" else max(net.sizes))
     yield [{"max_units": most} for most in sorted(limits, reverse=True) if 3 < most <= most_needed]
     if drawing.names and (net.input_names or net.output_names):
         yield [{"names": True}]
-    yield _labels(drawing, kind)
+    if kind != "neuron":
+        yield _labels(drawing, kind)
     if drawing.weights == "matrices" or (drawing.weights == "auto" and drawing.shapes and kind == "blocks"):
         yield [{"weights": "matrices"}]
     if drawing.legend and (drawing.signs or drawing.found or drawing.errors or drawing.weights == "values"):

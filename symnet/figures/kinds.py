@@ -145,7 +145,7 @@ def neuron(drawing: Drawing) -> Scene:
     for step in steps:
         step.tone = out.tone
     wires += [Wire(a, b, "edge", width=0.7, tone=out.tone) for a, b in pairwise(steps)]
-    if not link.linear:
+    if not link.linear and drawing.sum_label:
         pre = link.pre.entry(i)
         wires[-2].label = Label(speller.quantity(pre))
         if drawing.found and drawing.numbers_alone:

@@ -5,6 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 from math import floor
 
+from sympy import Float
+
 from symnet.figures.scene import Label
 from symnet.model.numbers import as_fraction
 from symnet.typeset import tree
@@ -30,12 +32,12 @@ def _decimals(sizes: Sequence[Fraction], digits: int) -> int | None:
     return None
 
 
-def _fixed(size: Fraction, decimals: int) -> tuple[tree.Node, Fraction]:
+def _fixed(size: Fraction, decimals: int, exact: bool) -> tuple[tree.Node, Fraction]:
     """Only a rounded number ends in zeros, so 0.00 is small and 0 is zero."""
     steps = floor(size * 10**decimals + Fraction(1, 2))
     whole, part = divmod(steps, 10**decimals)
     text, shown = f"{whole}.{part:0{decimals}}", Fraction(steps, 10**decimals)
-    return tree.Digits(text.rstrip("0").rstrip(".") if shown == size else text), shown
+    return tree.Digits(text.rstrip("0").rstrip(".") if exact and shown == size else text), shown
 
 
 def _scientific(size: Fraction, digits: int) -> tuple[tree.Node, Fraction]:
@@ -54,7 +56,9 @@ def write_numbers(labels: Sequence[Label], digits: int) -> bool:
     decimals = _decimals([abs(number) for number in numbers.values() if number], digits)
     rounded = False
     for label, number in numbers.items():
-        node, shown = _scientific(abs(number), digits) if decimals is None else _fixed(abs(number), decimals)
+        exact = not number or not isinstance(label.number, Float)
+        size = abs(number)
+        node, shown = _scientific(size, digits) if decimals is None else _fixed(size, decimals, exact)
         label.node = tree.row(label.node, *[tree.NEGATIVE] * (number < 0), node)
-        rounded |= shown != abs(number)
+        rounded |= shown != size or not exact
     return rounded

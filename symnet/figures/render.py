@@ -54,7 +54,9 @@ class _Painter:
         )
 
     def label(self, label: Label, color: str, backed: bool = False) -> str:
-        backing = f", fill: {self.color('background')}, outset: (x: 0.8pt, y: 0.4pt)" if backed else ""
+        backing = ""
+        if backed:
+            backing = f", fill: {self.color('background')}, outset: (x: {label.backing:g}pt, y: 0.4pt)"
         body = (
             f"box(width: {label.w + 0.02:.3f}pt, height: {label.h:.2f}pt{backing}, text(fill: {color}, "
             f"{label.typst()}))"

@@ -95,7 +95,7 @@ def _prepared(scene: Scene, diameter: float) -> _Room:
     for item in scene.items:
         if item.role == "dots" and any(other.role != "dots" for other in scene.column_of(item)):
             item.rows = 0.5
-    size_items(scene, diameter, dots_margin=1)
+    size_items(scene, diameter, dots_margin=2.5)
     return _Room(scene)
 
 

@@ -47,6 +47,11 @@ class Label:
     def color(self) -> str:
         return "text" if self.tone is None else f"{tone_name(self.tone)} text"
 
+    @property
+    def backing(self) -> float:
+        """How far its edge is hidden on either side. A minus must not run into the line."""
+        return 0.8 if self.number is None else 1.8
+
     def typst(self) -> str:
         edges = (
             "top-edge: 0.76em, bottom-edge: -0.24em"

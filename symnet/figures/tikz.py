@@ -141,6 +141,8 @@ def _wire(wire: Wire, pen: tree.Pen) -> str:
     if label := wire.label:
         share = math.dist(wire.start, (label.x, label.y)) / math.dist(wire.start, wire.tip)
         own = ["weight", *_font_style(label), f"pos={share:.3f}"]
+        if label.number is not None:
+            own.append(f"inner xsep={label.backing:g}pt")
         if label.angle:
             own.append("sloped")
         if wire.text_color not in ("text", "edge"):
