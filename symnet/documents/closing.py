@@ -37,5 +37,5 @@ def checks(lec: Lecture) -> Section:
     if not lec.course:
         net, report = next(iter(lec.reports.items()))
         compared = Bullets([t["compared"].say(check.name.replace(" ", "_")) for check in report.checks])
-        verified = t.passage("verified", compared=compared, has_numbers=has_numbers(net), seed=given(lec.seed))
+        verified = t.passage("verified", compared=compared, has_numbers=has_numbers(net))
     return Section("checks", t.text("heading"), [t.part(verified=verified)])

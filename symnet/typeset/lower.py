@@ -34,6 +34,12 @@ _FUNCTIONS = {
 Signed = tuple[bool, Node]  # whether it is negative, and the rest
 
 
+def _negated(node: Node) -> Node:
+    if isinstance(node, tree.Colored):
+        return tree.Colored(_negated(node.body), node.ink)
+    return row(tree.NEGATIVE, node)
+
+
 @dataclass
 class Lowering:
     """`rounded` turns True once any number has been rounded. `guards` are extra digits, by number's size."""
@@ -41,13 +47,13 @@ class Lowering:
     speller: Speller
     leaf: Lookup = lambda q: q
     digits: int = DEFAULT_DIGITS
-    color: Callable[[Quantity], str | None] = lambda _: None
+    color: Callable[[Expr], tree.Ink | None] = lambda _: None
     guards: Mapping[Fraction, int] = field(default_factory=dict)
     rounded: bool = False
 
     def lower(self, expr: Expr) -> Node:
         negative, node = self._signed(expr)
-        return row(tree.NEGATIVE, node) if negative else node
+        return _negated(node) if negative else node
 
     def side(self, expr: Expr) -> tuple[Node, bool]:
         """One side of an equation, and whether it holds a rounded number."""
@@ -90,8 +96,8 @@ class Lowering:
             negative, node = self._signed(ordered(expr))
         else:
             negative, node = False, self._lecture(expr) or self._ordinary(expr)
-        color = self.color(expr) if isinstance(expr, Quantity) else None
-        return negative, tree.Colored(node, color) if color else node
+        ink = self.color(expr)
+        return negative, tree.Colored(node, ink) if ink else node
 
     def _as_by_hand(self, expr: Expr) -> Expr:
         """Beside symbols, without terms of 0 and factors of 1. Numbers alone mirror a formula, and stay."""
@@ -126,7 +132,10 @@ class Lowering:
     def _is_exactly(self, expr: Expr, *numbers: int) -> bool:
         """A highlighted weight does not count, since it is there to be seen."""
         value = self._value(expr)
-        return value.is_Integer and value in numbers and not (isinstance(expr, Quantity) and self.color(expr))
+        if not (value.is_Integer and value in numbers):
+            return False
+        ink = self.color(expr)
+        return ink is None or not ink.singles_out
 
     def _has_symbol(self, expr: Expr) -> bool:
         return any(not self._value(own).is_Number for own in expr.atoms(Quantity, sympy.Symbol))
@@ -135,17 +144,20 @@ class Lowering:
         items: list[Node] = []
         for term in terms:
             negative, node = self._signed(term)
-            items += [(tree.MINUS if negative else tree.PLUS)] if items else [tree.NEGATIVE] * negative
-            items.append(node)
+            if items:
+                items += [tree.MINUS if negative else tree.PLUS, node]
+            else:
+                items.append(_negated(node) if negative else node)
         return row(*items)
 
     def _factor(self, expr: Expr) -> Node:
         """In brackets if it is a sum or negative."""
         negative, node = self._signed(expr)
         if negative:
-            return Fence("()", row(tree.NEGATIVE, node))
-        is_product = isinstance(node, tree.Row) and tree.TIMES in node.items
-        is_sum = self._is_sum(expr) and not isinstance(node, Script)  # all but one symbol may have gone
+            return Fence("()", _negated(node))
+        bare = tree.uncolored(node)
+        is_product = isinstance(bare, tree.Row) and tree.TIMES in bare.items
+        is_sum = self._is_sum(expr) and not isinstance(bare, Script)  # all but one symbol may have gone
         return Fence("()", node) if is_sum or (is_product and self._value(expr).is_Number) else node
 
     def _is_numeric(self, expr: Expr) -> bool:
@@ -169,7 +181,7 @@ class Lowering:
                 )
             else:
                 node = self._factor(factor)
-                beside_a_function = isinstance(node, tree.Row) or isinstance(items[-1], tree.Row)
+                beside_a_function = any(isinstance(tree.uncolored(n), tree.Row) for n in (node, items[-1]))
                 after_a_number = len(items) == 1 and numbers and not isinstance(node, Fence)
                 if beside_a_function or after_a_number:
                     items.append(tree.THIN)

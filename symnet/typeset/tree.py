@@ -121,9 +121,24 @@ class Cases(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Pen:
+    """Lengths are points."""
+
+    width: float
+    dashes: tuple[float, ...]  # drawn and left out in turn; none for a solid line
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    color: str  # "#rrggbb"
+    underline: Pen | None = None
+    singles_out: bool = False  # what it marks is printed even if it is a factor of 1 or a term of 0
+
+
+@dataclass(frozen=True, slots=True)
 class Colored(Node):
     body: Node
-    color: str  # "#rrggbb"
+    ink: Ink
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,8 +188,14 @@ def walk(thing: object) -> Iterator[Node]:
             yield from walk(item)
 
 
+def uncolored(node: Node) -> Node:
+    return uncolored(node.body) if isinstance(node, Colored) else node
+
+
 def power(base: Node, exponent: Node) -> Node:
     """`base` raised. One that has a superscript already gets brackets, so that the two stay apart."""
+    if isinstance(base, Colored):
+        return Colored(power(base.body, exponent), base.ink)
     if (
         isinstance(base, Script)
         and base.sup is None

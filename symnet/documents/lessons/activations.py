@@ -31,9 +31,8 @@ def _slope(lec: Lecture, s: Subject, activation: Activation, number: int) -> lis
     else:
         parts, formula = [], functions.activation_lines(s, activation)
     shape = basics.about(lec, activation, "shape").say("text") if lec.is_new(activation) else ()
-    use = say(f"activations.{activation.name}.use") if kind_of(activation) else ()
     t = lec.topic(
-        "activations.slopes", **own.values, z=s.named(Z, "argument"), shape=shape, slope=own.say("text"), use=use
+        "activations.slopes", **own.values, z=s.named(Z, "argument"), shape=shape, slope=own.say("text")
     )
     figure = plot(f"activation-{number}", t.say("caption"), curves.activation_plot([activation], lec.theme))
     corners = functions.corners(s, [activation])
@@ -44,7 +43,7 @@ def _relatives(lec: Lecture, s: Subject) -> Part:
     others = [Activation(name) for name in BUILT_IN if name not in (*_MAIN, "heaviside", "linear")]
     for activation in others:
         functions.activation_lines(s, activation)  # checks the slope that is plotted
-    t = lec.topic("activations.relatives")
+    t = lec.topic("activations.relatives", z=s.named(Z, "argument"))
     figure = plot("activations", t.say("caption"), curves.activation_plot(others, lec.theme))
     formulas = [functions.activation_lines(s, activation, slope=False) for activation in others]
     slides = t.slide(figure), t["formulas"].slide(None, formulas)

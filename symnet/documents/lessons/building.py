@@ -10,12 +10,13 @@ from symnet.documents.blocks import Part
 from symnet.documents.explain import functions
 from symnet.documents.lecture import Lecture, plot
 from symnet.documents.lessons import basics
+from symnet.documents.prose import quoted
 from symnet.documents.subject import Subject
 from symnet.documents.topic import or_briefer
 from symnet.figures import buildup, curves
 from symnet.model import colouring
 from symnet.model.errors import TooLarge
-from symnet.model.network import Network
+from symnet.model.network import Network, shape_name
 
 _MOST_UNITS, _MOST_IN_A_STRIP = 8, 4
 
@@ -25,7 +26,7 @@ _FOLDED = [[[1], [1], [1]], [[2, -3, 2]]], [[0, -0.4, -0.7], [0]]
 
 
 def _one_layer(lec: Lecture, s: Subject) -> Part:
-    t, tones = lec.topic("building.shallow"), colouring.by_unit(s.net, 1)
+    t, tones = lec.topic("building.shallow", shape=quoted(shape_name(s.net))), colouring.by_unit(s.net, 1)
     own, slides = lec.coloured(s, tones), []
     if s.net.sizes[1] <= _MOST_IN_A_STRIP:
         diagram = lec.diagram(s, "units", (), colouring=tones, biases=False, room=(200, 110))
@@ -37,7 +38,7 @@ def _one_layer(lec: Lecture, s: Subject) -> Part:
 
 
 def second_layer(lec: Lecture, s: Subject) -> Part:
-    t = lec.topic("building.deep")
+    t = lec.topic("building.deep", shape=quoted(shape_name(s.net)))
     figure = plot("buildup-deep", t.say("caption"), buildup.buildup_plot(s.net, s.speller, lec.theme))
     return t.part(t.slide(figure), numbers=s.form("scalar", values=True), figure=figure)
 
