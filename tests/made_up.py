@@ -10,7 +10,7 @@ from support import ROOT
 
 WORDS = ROOT / "templates" / "words"
 FUNCTIONS = (
-    "ReLU LReLU ELU GELU SiLU step heaviside sig sigmoid softmax softplus tanh exp log max min erf sgn"
+    "relu ReLU LReLU ELU GELU SiLU step heaviside sig sigmoid softmax softplus tanh exp log max min erf sgn"
 )
 _ACCENTED = str.maketrans("aeiouyAEIOUY", "äéïöüÿÄÉÏÖÜÝ")
 _SHORT_WORDS = "an as at be by if in is it no of on or so to we"

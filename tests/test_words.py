@@ -210,13 +210,14 @@ def test_sheets_with_decimal_commas_keep_the_point_for_machines(cli):
         ([0, -1, 2], 1, "y = −x₂ + 2 x₃ + 1"),
         ([0, 0, 0], 0, "y = 0"),
         ([0, 0, 0], -1, "y = −1"),
+        ([0] * 12, 0, "y = 0 x₁ + 0 x₂ + ⋯ + 0 x₁₂"),
         ([1e-30, 0, 0], 0, "y = 1×10⁻³⁰ x₁"),
         ([0.99999999, 1, 0], 0, "y ≈ 1.000 x₁ + x₂"),
     ],
 )
 def test_a_formula_with_numbers_reads_as_by_hand(weights, bias, expected):
     assert (
-        symnet.equations(Network([3, 1], weights=[[weights]], biases=[[bias]]), values=True).text()
+        symnet.equations(Network([len(weights), 1], weights=[[weights]], biases=[[bias]]), values=True).text()
         == expected
     )
 

@@ -12,7 +12,7 @@ from sympy import Expr
 from symnet.derive.chain import Convention, Link, chain
 from symnet.derive.forward import SOURCE, unit_sum
 from symnet.formats.words import phrase
-from symnet.model.activations import Activation, is_joint, is_linear, kind_of
+from symnet.model.activations import Activation, is_joint, is_linear
 from symnet.model.layer import Layer
 from symnet.model.losses import Loss
 from symnet.model.network import Network, layers_of, with_layers
@@ -74,10 +74,6 @@ def _places_and_hidden(layers: list[int], depth: int) -> list[tuple[str, list[in
     return _places(layers)
 
 
-def _called(activation: Activation) -> str:
-    return phrase(f"activations.{activation.name}.name") if kind_of(activation) else activation.name
-
-
 def _is_square(layer: Layer) -> bool:
     return layer.units > 1 and layer.shapes.weights == (layer.units, layer.units)
 
@@ -125,7 +121,7 @@ def wrong_networks(net: Network) -> Iterator[tuple[Slip, str, Network]]:
                 *map(Activation, ("relu", "sigmoid", "tanh", "softmax")),
             ]
         ):
-            words = phrase("mistakes.network.extra_activation", activation=_called(extra), n=k)
+            words = phrase("mistakes.network.extra_activation", activation=extra.name, n=k)
             if is_joint(extra) and not layers[k].is_plain:
                 continue
             yield Slip.EXTRA_ACTIVATION, words, altered([k], partial(replace, activation=extra))
@@ -176,7 +172,7 @@ def forward_mistakes(net: Network) -> Iterator[Mistake]:
     if not is_linear(last):
         yield Mistake(
             Slip.EXTRA_ACTIVATION,
-            phrase("mistakes.network.twice", activation=_called(last)),
+            phrase("mistakes.network.twice", activation=last.name),
             lambda x: [kernel_of(last)(Compiled(net)(x).T).T],
         )
 

@@ -95,19 +95,14 @@ class Lowering:
 
     def _as_by_hand(self, expr: Expr) -> Expr:
         """Beside symbols, without terms of 0 and factors of 1. Numbers alone mirror a formula, and stay."""
-        if self._vanishes(expr):
-            plain = sympy.S.Zero
-        elif isinstance(expr, nodes.Terms):
-            plain = self._without_zeros(expr)
-        else:
-            plain = self._without_one(expr)
+        plain = self._without_zeros(expr) if isinstance(expr, nodes.Terms) else self._without_one(expr)
         return plain if plain != expr and self._has_symbol(expr) else expr
 
     def _without_zeros(self, total: Expr) -> Expr:
-        kept = nodes.Terms(*(term for term in total.args if not self._vanishes(term)))
-        if nodes.Dots() in kept.args and not self._has_symbol(kept):  # the dots would continue nothing
-            return total
-        return kept
+        kept = [term for term in total.args if not self._vanishes(term)]
+        if nodes.Dots() in kept and not any(map(self._has_symbol, kept)):  # the dots need terms to continue
+            kept = [term for term in total.args if not self._is_exactly(term, 0)]
+        return nodes.Terms(*kept) if kept else sympy.S.Zero
 
     def _without_one(self, product: Expr) -> Expr:
         numbers = [factor for factor in product.args if self._value(factor).is_Number]

@@ -100,8 +100,10 @@ def boundary_blocks(s: Subject, solved: Solved, values: bool) -> list[Block]:
     whole, short = (Statement(solved.variable, solved.right_side(limit)) for limit in (None, s.max_units))
     require_abridged(short, whole)
     shape = say("results.boundary." + solved.shape(s.net.sizes[0]).replace(" ", "_"))
+    start = fitted([zero], s.check([Statement(link.pre.entry(1), solved.total)], defining=True))
+    already_solved = solved.pivot == 1 and solved.right_side() == Terms(ZERO)
     return [
-        fitted([zero], s.check([Statement(link.pre.entry(1), solved.total)], defining=True)),
+        *([] if already_solved else [start]),
         s.warranted([short], checks.boundary_holds(solved.total, whole, lowering.leaf), lowering),
         Paragraph(joined(shape, " ", _where_class_one_lies(s, solved))),
     ]
