@@ -222,6 +222,11 @@ def test_a_formula_with_numbers_reads_as_by_hand(weights, bias, expected):
     )
 
 
+def test_a_lone_product_with_zero_is_zero():
+    net = Network([1, 1], weights=[[[0]]], biases=[None])
+    assert symnet.equations(net, "matrix", values=True).text() == "y = 0"
+
+
 def test_numbers_alone_keep_their_zeros_and_ones():
     net = Network([2, 1], weights=[[[1, 0]]], biases=[[0]])
     assert symnet.evaluate(net, [3, 4]).text().endswith("= 1×3 + 0×4 + 0 = 3")

@@ -46,6 +46,8 @@ class Lowering:
     rounded: bool = False
 
     def lower(self, expr: Expr) -> Node:
+        if isinstance(expr, nodes.Factors) and self._vanishes(expr) and self._has_symbol(expr):
+            expr = sympy.S.Zero
         negative, node = self._signed(expr)
         return row(tree.NEGATIVE, node) if negative else node
 
