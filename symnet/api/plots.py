@@ -12,10 +12,12 @@ from symnet.api.training import Run, floats_of, labelled, train
 from symnet.derive.regression import least_squares
 from symnet.documents.explain.functions import interpolation
 from symnet.documents.lessons.functions import wave
-from symnet.figures import curves, planes
+from symnet.figures import buildup, curves, planes, training
 from symnet.figures.canvas import FORMATS, Canvas
+from symnet.figures.sampling import joints_of
 from symnet.figures.theme import Theme, load_theme
 from symnet.formats.files import PathLike, as_path, write_files
+from symnet.formats.words import phrase
 from symnet.model.activations import BUILT_IN, Activation, is_linear
 from symnet.model.errors import SymnetError, brief, choose, whole
 from symnet.model.losses import step_layer
@@ -28,7 +30,7 @@ from symnet.typeset.forms import speller_for
 KINDS = {
     "activations": "each activation of the network with its slope",
     "function": "the function of a one-input network",
-    "buildup": "how the hidden units of a 1-D-1 network add up",
+    "buildup": "how the hidden units of a 1-D-1 or 1-D-E-1 network add up",
     "approximation": "ReLU networks of growing width against a function",
     "regression": "one-input data, the least-squares line and the network",
     "boundary": "two-input data with the decision boundary or regions",
@@ -39,7 +41,8 @@ KINDS = {
 }
 _NEED_DATA = ("regression", "training", "loss")
 _NEED_DENSE_CHAIN = ("buildup", "approximation", "plane", "regions")
-_TAKE_DATA = (*_NEED_DATA, "boundary", "plane")
+_TAKE_DATA = (*_NEED_DATA, "boundary", "plane", "function", "regions")
+_TAKE_COLOR = ("function", "buildup", "regions")
 
 
 class Plot:
@@ -93,16 +96,19 @@ def _legend(net: Network) -> tuple[str, ...] | None:
 
 
 def _joints(net: Network) -> list[float]:
-    return curves.joints_of(net)[:199] if net.sizes[-1] == 1 else []
+    return joints_of(net)[:199] if net.sizes[-1] == 1 else []
 
 
 def _of_run(kind: str, run: Run, data: Points, speller: Any, theme: Theme) -> Canvas:
     if kind == "loss":
-        return curves.loss_plot([("", run.losses)], theme, *((("epoch", "errors"), 1) if run.trace else ()))
+        if run.trace:
+            labels = phrase("plots.loss.epoch"), phrase("plots.loss.errors")
+            return training.loss_plot([("", run.losses)], theme, labels, 1)
+        return training.loss_plot([("", run.losses)], theme)
     states = (
         planes.rule_states(run._start, run.trace)
         if run.trace
-        else [(f"step {n}", state, None) for n, state in run._again(22)]
+        else [(phrase("plots.training.step", n=n), state, None) for n, state in run._again(22)]
     )
     return planes.training_plot(states, data, speller, theme)
 
@@ -117,12 +123,14 @@ def plot(
     function: Callable[[float], Any] | None = None,
     units: Any = None,
     theme: PathLike = "default",
+    color: str | None = None,
 ) -> Plot:
     """A plot: activations, function, buildup, approximation, regression, boundary, plane or regions.
 
     The kinds "training" and "loss" take the result of `symnet.train` in place of the network, or else a
     network and data to train it with the defaults. `data` is ``(X, Y)`` or the name of a data set.
-    "approximation" takes a `function` and the widths in `units`.
+    "approximation" takes a `function` and the widths in `units`. In "function", "buildup" and "regions",
+    `color` is "unit", "layer" or "path:LAYER,UNIT,SOURCE".
     """
     kind, look = choose(kind, KINDS, "plot"), load_theme(theme)
     ends = None if interval is None else checked_interval(interval)
@@ -140,7 +148,12 @@ def plot(
         raise SymnetError(
             f"the {kind} plot shows no data. Leave it out, or plot one of: {', '.join(_TAKE_DATA)}."
         )
-    if run and data is None and kind in _TAKE_DATA:
+    if color is not None and kind not in _TAKE_COLOR:
+        raise SymnetError(
+            f"the {kind} plot shows no units, layers or paths to colour. "
+            f"Leave the colour out, or plot one of: {', '.join(_TAKE_COLOR)}."
+        )
+    if run and data is None and kind in (*_NEED_DATA, "boundary", "plane"):
         data = (run._data[0], Numbers(run._data[1].copy()))
     shown = _points(own, data, shows_classes(kind, own))
     if shown is None and kind in _NEED_DATA:
@@ -158,9 +171,9 @@ def plot(
                 ([a for a in used if net is None or not is_linear(a)] or used)[:16], look, span or (-3, 3)
             )
         case "function":
-            canvas = curves.function_plot(own, speller, look, span, _joints(own))
+            canvas = curves.function_plot(own, speller, look, span, _joints(own), shown, color=color)
         case "buildup":
-            canvas = curves.buildup_plot(own, speller, look, span)
+            canvas = buildup.buildup_plot(own, speller, look, span, color)
         case "approximation":
             first = own.sizes[1] if len(own.sizes) == 3 and own.sizes[1] <= 64 else 4
             widths = [
@@ -185,9 +198,9 @@ def plot(
                     f"and the network is {shape_name(own)}. Give one such as 1-1."
                 )
             fit = least_squares(Numbers(shown.x.copy()), Numbers(shown.y.copy()))
-            lines = [("least squares", fit.network)]
+            lines = [(phrase("plots.regression.least_squares"), fit.network)]
             if has_numbers(own):
-                lines.append(("network", own))
+                lines.append((phrase("plots.regression.network"), own))
             canvas = curves.regression_plot(shown, lines, speller, look)
         case "boundary":
             planes.require_inputs(own, shown, 2, kind)
@@ -196,7 +209,7 @@ def plot(
         case "plane":
             canvas = planes.plane_plot(own, shown, speller, look, span)
         case "regions":
-            canvas = planes.regions_plot(own, speller, look, span)
+            canvas = planes.regions_plot(own, speller, look, span, shown, color)
         case _:
             assert shown is not None
             settings: dict[str, Any] = (

@@ -125,6 +125,9 @@ def plot(
     notation: o.Notation = None,
     activations: o.Activations = None,
     theme: o.Theme = "default",
+    color: Annotated[
+        str | None, Option(metavar="BY", help="Colour by unit, layer or path:LAYER,UNIT,SOURCE.")
+    ] = None,
     seed: o.Seed = None,
 ) -> None:
     """Plot as .svg, .pdf or .png; the training plot also as .gif."""
@@ -146,7 +149,9 @@ def plot(
         own, points = found.network, (found.x, found.y)
     else:
         o.refuse_file_options(request, "none is read")
-    figure = symnet.plot(kind, own, notation, data=points, interval=o.numbers(interval), theme=theme)
+    figure = symnet.plot(
+        kind, own, notation, data=points, interval=o.numbers(interval), theme=theme, color=color
+    )
     print(f"Wrote {figure.save(output)}")
 
 

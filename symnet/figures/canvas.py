@@ -8,19 +8,18 @@ import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cached_property
 from typing import Any
 
 from symnet.figures.engine import PPI, described
 from symnet.figures.labels import LABEL_SIZE, LEGEND_SIZE, make_room_for_labels, size_of
-from symnet.figures.lettering import (
-    box_missing_glyphs,
-)
+from symnet.figures.lettering import box_missing_glyphs
 from symnet.figures.theme import Theme
+from symnet.figures.ticks import number_the_axes
 from symnet.model.errors import SymnetError, SymnetWarning
 
 FORMATS = ("svg", "pdf", "png", "gif")
-_DASHES = ("-", "--", ":", "-.")
 _STYLE = {
     "font.family": "cmr10", "font.size": LABEL_SIZE, "mathtext.fontset": "cm",
     "axes.formatter.use_mathtext": True, "legend.fontsize": LEGEND_SIZE,
@@ -38,14 +37,6 @@ _NO_DATES: dict[str, Any] = {
 }
 
 Draw = Callable[[Any], None]  # fills a matplotlib Figure
-
-
-def pen(theme: Theme, n: int) -> dict[str, Any]:
-    """The style of the n-th curve."""
-    return {
-        "color": theme.series[n % len(theme.series)],
-        "linestyle": _DASHES[n % 4] if theme.dashes else "-",
-    }
 
 
 @contextmanager
@@ -89,6 +80,7 @@ class Canvas:
     ) -> None:
         self.theme, self.draw, self.frames = theme, draw, frames
         self._least_size = width, height
+        self._wording = copy_context()  # as it is now, whenever the plot is drawn
         self._missing_glyphs: set[str] = set()
 
     @property
@@ -106,6 +98,7 @@ class Canvas:
         figure = Figure(figsize=(width / 72, height / 72), dpi=PPI, layout="constrained")
         FigureCanvasAgg(figure)
         draw(figure)
+        number_the_axes(figure)
         self._missing_glyphs |= box_missing_glyphs(figure)
         make_room_for_labels(figure)
         if engine := figure.get_layout_engine():
@@ -116,9 +109,12 @@ class Canvas:
     @cached_property
     def _figure(self) -> Any:
         with _styled(self.theme):
-            return self._drawn(self.draw, *self._least_size)
+            return self._wording.copy().run(self._drawn, self.draw, *self._least_size)
 
     def encode(self, format: str) -> bytes:
+        return self._wording.copy().run(self._encoded, format)
+
+    def _encoded(self, format: str) -> bytes:
         buffer = io.BytesIO()
         with _styled(self.theme):
             if format == "gif":

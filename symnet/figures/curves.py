@@ -5,18 +5,51 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol
 
-from symnet.derive import forward
-from symnet.derive.pieces import pieces_of, sampled
-from symnet.derive.writing import written_out
-from symnet.figures.canvas import Canvas, pen
-from symnet.figures.labels import legend, named, put
+from symnet.derive.pieces import sampled
+from symnet.figures.buildup import buildup_plot as buildup_plot  # TRANSITIONAL
+from symnet.figures.buildup import weighted_symbol
+from symnet.figures.canvas import Canvas
+from symnet.figures.labels import (
+    Entry,
+    input_symbol,
+    key_below,
+    legend,
+    legend_below,
+    named,
+    put,
+    unit_symbol,
+)
+from symnet.figures.lettering import Part
+from symnet.figures.marks import (
+    BESIDE,
+    FULL_WIDTH,
+    color_of,
+    joint_style,
+    marker,
+    padded,
+    pen,
+    point_size,
+    ring,
+    sample_of,
+    zero_line,
+)
+from symnet.figures.plot_colors import Weight, coloring
+from symnet.figures.sampling import (
+    Interval,
+    bending_layers,
+    flat_outputs,
+    grid,
+    interesting_interval,
+    require_one_input,
+    switches,
+)
 from symnet.figures.theme import Theme
+from symnet.figures.training import loss_plot as loss_plot  # TRANSITIONAL
+from symnet.formats.words import phrase
 from symnet.model.activations import Activation, is_joint, kind_of
-from symnet.model.connections import entry_of
-from symnet.model.errors import SymnetError, count
-from symnet.model.network import Network, is_dense_chain, require_numbers, shape_name
+from symnet.model.errors import SymnetError
+from symnet.model.network import Network, shape_name
 from symnet.model.numbers import Floats
 from symnet.model.roles import Role
 from symnet.numeric.compile import Compiled, kernel_of
@@ -24,27 +57,11 @@ from symnet.numeric.datasets import Points
 from symnet.numeric.gradients import slope_kernel
 from symnet.numeric.trace import trace
 from symnet.typeset import tree
-from symnet.typeset.lower import Lowering
 from symnet.typeset.numbers import number_node
 from symnet.typeset.spelling import Speller, name_of
 
-Interval = tuple[float, float]
-_SIDE_BY_SIDE = 4  # more hidden units than this share their panels
-
-
-def input_symbol(speller: Speller, n: int) -> tree.Node:
-    """Of input n, from 0."""
-    return speller.quantity(entry_of(speller.links[0].source, n + 1))
-
-
-def flat_outputs(net: Network, x: Floats) -> Floats:
-    """From a row of inputs for each example to a row of outputs, whatever shapes the network gives them."""
-    return Compiled(net)(x.reshape(len(x), *net.shapes[0])).reshape(len(x), net.sizes[-1])
-
-
-def _zero_line(axes: Any, theme: Theme) -> None:
-    axes.axhline(0, color=theme["edge"], linewidth=0.4, alpha=0.5, zorder=0)
-    axes.locator_params(nbins=4)
+_MOST_CURVES = 8
+_MOST_COLORED = 64  # hidden units
 
 
 def _cut_at_jumps(values: Floats) -> Floats:
@@ -55,80 +72,119 @@ def _cut_at_jumps(values: Floats) -> Floats:
     )
 
 
-def activation_plot(activations: Sequence[Activation], theme: Theme, interval: Interval = (-3, 3)) -> Canvas:
+def _activation_panel(axes: Any, activation: Activation, z: Floats, slopes: bool, theme: Theme) -> list[Any]:
+    h = kernel_of(activation)(np.stack([z, 0 * z]))[:1]
+    handles = axes.plot(z, _cut_at_jumps(h[0]), **pen(theme, 0))
+    if slopes:
+        kernel = slope_kernel(Activation("sigmoid") if is_joint(activation) else activation)
+        slope = kernel(z[None, :], h) * np.ones(h.shape)
+        handles += axes.plot(z, _cut_at_jumps(slope[0]), color=theme.series[1], linestyle="--", linewidth=1.1)
+    if (kind := kind_of(activation)) and kind.jumps:
+        for value in (0, 1):
+            face = theme.series[0] if value == activation(0) else theme["background"]
+            axes.plot(0, value, "o", markersize=3.5, color=theme.series[0], mfc=face, markeredgewidth=0.8)
+    title: list[Part] = [name_of(activation)]
+    if is_joint(activation):
+        sums = tree.Fence("()", tree.row(tree.Letter("z"), tree.COMMA, tree.Digits("0")))
+        title += [f" {phrase('plots.activation.of')} ", sums]
+    put(axes.set_title, *title)
+    zero_line(axes, theme)
+    return list(handles)
+
+
+def activation_plot(
+    activations: Sequence[Activation], theme: Theme, interval: Interval = (-3, 3), slopes: bool = True
+) -> Canvas:
     """A panel for each, with its slope. Softmax shows the first of two outputs while the second sum is 0."""
     columns = min(len(activations), 3 if len(activations) in (5, 6) else 4)
-    rows, z = -(-len(activations) // columns), np.linspace(*interval, 601)[None, :]
+    rows, z = -(-len(activations) // columns), np.linspace(*interval, 601)
 
     def draw(figure: Any) -> None:
-        panels = figure.subplots(rows, columns, squeeze=False).ravel()
-        for axes, activation in zip(panels, activations, strict=False):
-            h = kernel_of(activation)(np.concatenate([z, 0 * z]))[:1]
-            kind = kind_of(activation)
-            slope = slope_kernel(Activation("sigmoid") if is_joint(activation) else activation)(
-                z, h
-            ) * np.ones(z.shape)
-            handles = axes.plot(z[0], _cut_at_jumps(h[0]), **pen(theme, 0))
-            handles += axes.plot(
-                z[0], _cut_at_jumps(slope[0]), color=theme.series[1], linestyle="--", linewidth=1.1
-            )
-            if kind and kind.jumps:
-                for value in (0, 1):
-                    face = theme.series[0] if value == activation(0) else theme["background"]
-                    axes.plot(
-                        0,
-                        value,
-                        "o",
-                        markersize=3.5,
-                        color=theme.series[0],
-                        markerfacecolor=face,
-                        markeredgewidth=0.8,
-                    )
-            title: list[str | tree.Node] = [name_of(activation)]
-            if is_joint(activation):
-                title += [" of ", tree.Fence("()", tree.row(tree.Letter("z"), tree.COMMA, tree.Digits("0")))]
-            put(axes.set_title, *title)
-            put(axes.set_xlabel, tree.Letter("z"))
-            _zero_line(axes, theme)
-        for axes in panels[len(activations) :]:
-            axes.remove()
-        legend(
-            figure,
-            list(zip(handles, (["value"], ["slope"]), strict=True)),
-            loc="outside lower center",
-            ncols=2,
-        )
+        for n, activation in enumerate(activations):
+            axes = figure.add_subplot(rows, columns, n + 1)
+            handles = _activation_panel(axes, activation, z, slopes, theme)
+            if n + columns >= len(activations):
+                put(axes.set_xlabel, tree.Letter("z"))
+            else:
+                axes.tick_params(labelbottom=False)
+        if slopes:
+            names = [phrase("plots.activation.value")], [phrase("plots.activation.slope")]
+            key_below(figure, list(zip(handles, names, strict=True)))
 
-    return (
-        Canvas(103 * columns, 25 + 95 * rows, theme, draw) if columns > 1 else Canvas(180, 165, theme, draw)
-    )
+    if columns == 1:
+        return Canvas(180, 150, theme, draw)
+    return Canvas(min(FULL_WIDTH, 135 * columns), 100 + 30 * rows if rows < 3 else 70 * rows, theme, draw)
 
 
-def joints_of(net: Network) -> list[float]:
-    """Where the function bends, if that is quick to find exactly."""
-    if net.parameter_count >= 500 or not is_dense_chain(net):
-        return []
-    try:
-        return [float(piece.start) for piece in pieces_of(net)[1:]]
-    except SymnetError:
-        return []
+def _by_unit(axes: Any, net: Network, x: Floats, speller: Speller, theme: Theme) -> list[Entry]:
+    """What each unit of the last hidden layer adds, and the joint that it makes."""
+    assert net.weights is not None
+    layer, entries = len(net.sizes) - 2, []
+    parts = net.weights[-1].T * trace(net, x[:, None]).values[Role.UNIT, layer]
+    for n, part in enumerate(parts):
+        (handle,) = axes.plot(x, part, linewidth=0.9, zorder=1.5, **pen(theme, n))
+        entries.append((handle, [weighted_symbol(speller, n + 1)]))
+    for joint in switches(net, (x[0], x[-1])):
+        style = joint_style(theme, joint.unit - 1)
+        if joint.layer < layer:
+            style |= {"color": theme["text"], "marker": "o", "markersize": 2}
+        axes.plot(joint.x, flat_outputs(net, np.array([joint.x]))[0], **style)
+    return list(entries) if len(entries) <= _MOST_CURVES else []
 
 
-def interesting_interval(net: Network) -> Interval:
-    """Around the joints, if the function has any."""
-    joints = joints_of(net)
-    if len(joints) < 2:
-        return (joints[0] - 2, joints[0] + 2) if joints else (-2, 2)
-    low, high = np.percentile(joints, [0, 100] if len(joints) < 12 else [10, 90])
-    return low - 0.25 * (high - low), high + 0.25 * (high - low)
+def _by_layer(axes: Any, net: Network, x: Floats, theme: Theme) -> list[Entry]:
+    joints = switches(net, (x[0], x[-1]))
+    entries: list[Entry] = []
+    for layer in bending_layers(net):
+        own = np.array([joint.x for joint in joints if joint.layer == layer])
+        (handle,) = axes.plot(own, flat_outputs(net, own)[:, 0], **joint_style(theme, layer - 1))
+        entries.append((handle, [phrase("plots.color.layer", n=layer)]))
+    return entries
 
 
-def _one_input(net: Network, what: str) -> None:
-    if net.sizes[0] != 1:
+def _by_path(
+    axes: Any, net: Network, x: Floats, weight: Weight, speller: Speller, theme: Theme
+) -> list[Entry]:
+    """The gap to the function without the weight is what flows along its paths."""
+    rest = flat_outputs(weight.removed_from(net), x)[:, 0]
+    axes.fill_between(x, rest, flat_outputs(net, x)[:, 0], color=theme["highlight"], alpha=0.18, linewidth=0)
+    (handle,) = axes.plot(x, rest, color=theme["highlight"], linestyle="--", linewidth=1, zorder=1.5)
+    return [(handle, [f"{phrase('plots.color.without')} ", weight.symbol(speller)])]
+
+
+def _function_coloring(color: str | None, net: Network) -> str | Weight | None:
+    way = coloring(color, net, "function")
+    if way and (net.sizes[-1] > 1 or sum(net.sizes[1:-1]) > _MOST_COLORED):
         raise SymnetError(
-            f"the {what} plot needs one input, and the network is {shape_name(net)}. Try the boundary plot."
+            f"the function plot is coloured for one output and up to {_MOST_COLORED} hidden units, "
+            f"and the network is {shape_name(net)}. Leave the colour out."
         )
-    require_numbers(net)
+    if way == "layer" and not bending_layers(net):
+        raise SymnetError(
+            "colouring by layer marks the joints that each layer makes, and these activations make none. "
+            "Use relu or leaky_relu, or colour by unit."
+        )
+    return way
+
+
+def _targets(net: Network, data: Points) -> Floats:
+    """A column for each output. Among classes, an example counts for its own alone."""
+    outputs = net.sizes[-1]
+    if data.y.shape[1] < outputs:
+        return np.where(data.y == np.arange(outputs), 1, np.nan)
+    if outputs > 1 and np.isin(data.y, (0, 1)).all() and (data.y.sum(axis=1) == 1).all():
+        return np.where(data.y == 1, 1, np.nan)
+    return data.y
+
+
+def _show_data(axes: Any, net: Network, data: Points, theme: Theme) -> None:
+    rows, targets = sample_of(len(data.x), data.marked), _targets(net, data)[:, :_MOST_CURVES]
+    style = {"markersize": min(4, point_size(len(rows))), "markeredgewidth": 0, "zorder": 1.8}
+    for n, column in enumerate(targets.T):
+        color = theme["edge"] if net.sizes[-1] == 1 else color_of(theme, n)
+        axes.plot(data.x[rows, 0], column[rows], marker(n), color=color, **style)
+        if data.marked is not None:
+            ring(axes, data.x[data.marked, 0], column[data.marked], theme)
 
 
 def function_plot(
@@ -137,87 +193,64 @@ def function_plot(
     theme: Theme,
     interval: Interval | None = None,
     joints: Sequence[float] = (),
+    data: Points | None = None,
+    *,
+    color: str | None = None,
 ) -> Canvas:
-    _one_input(net, "function")
-    low, high = interval or interesting_interval(net)
-    marks = np.array([x for x in joints if low < x < high])
-    x, out = np.union1d(np.linspace(low, high, 400), marks), speller.links[-1].out
+    """With `color`, the function is black, and finds its own joints."""
+    require_one_input(net, "function")
+    way = _function_coloring(color, net)
+    span = interval or (interesting_interval(net) if data is None else padded(data.x, 0.04))
+    marks = [x for x in joints if span[0] < x < span[1]]
+    x = grid(span, [joint.x for joint in switches(net, span)] if way else marks)
 
     def draw(figure: Any) -> None:
         axes, y = figure.subplots(), flat_outputs(net, x)
-        curves = [
-            (axes.plot(x, y[:, i], **pen(theme, i))[0], [speller.quantity(entry_of(out, i + 1))])
-            for i in range(min(8, y.shape[1]))
-        ]
-        axes.plot(marks, flat_outputs(net, marks)[:, 0], "o", markersize=3, color=theme.series[0])
-        put(axes.set_xlabel, *named(net.input_names, 0, input_symbol(speller, 0)))
+        curves: list[Entry] = []
+        for n, values in enumerate(y.T[:_MOST_CURVES]):
+            (handle,) = axes.plot(x, values, **({"color": theme["text"]} if way else pen(theme, n)))
+            curves.append((handle, [unit_symbol(speller, n)]))
+        if data is not None:
+            _show_data(axes, net, data, theme)
+            axes.set_xlim(span)
+        names = net.input_names or (data.input_names if data else None)
+        put(axes.set_xlabel, *named(names, 0, input_symbol(speller, 0)))
         if len(curves) == 1:
-            put(axes.set_ylabel, *curves[0][1])
+            put(axes.set_ylabel, unit_symbol(speller, 0))
         else:
-            legend(axes, curves)
-        _zero_line(axes, theme)
+            key_below(figure, curves)
+        if isinstance(way, Weight):
+            key_below(figure, _by_path(axes, net, x, way, speller, theme))
+        elif way == "unit":
+            key_below(figure, _by_unit(axes, net, x, speller, theme))
+        elif way == "layer":
+            key_below(figure, _by_layer(axes, net, x, theme))
+        elif marks:
+            axes.plot(
+                marks, flat_outputs(net, np.array(marks))[:, 0], "o", markersize=3, color=theme.series[0]
+            )
+        zero_line(axes, theme)
 
-    return Canvas(180, 150, theme, draw)
+    return Canvas(*BESIDE, theme, draw)
 
 
-def buildup_plot(net: Network, speller: Speller, theme: Theme, interval: Interval | None = None) -> Canvas:
-    """Pre-activations, activations, weighted activations, and their sum. A unit keeps its colour."""
-    _one_input(net, "buildup")
-    if len(net.sizes) != 3 or net.sizes[2] != 1 or net.sizes[1] > 32 or speller.links[0].joint:
-        raise SymnetError(
-            f"the buildup plot is for 1-D-1 with D up to 32, and the network is {shape_name(net)}. "
-            "Try the function plot."
-        )
-    assert net.weights is not None
-    (hidden, last), convention, units = speller.links, speller.convention, net.sizes[1]
-    x = np.linspace(*(interval or interesting_interval(net)), 400)
-    values = trace(net, x[:, None]).values
-    rows = [values[Role.PRE, 1], values[Role.UNIT, 1], net.weights[1].T * values[Role.UNIT, 1]]
-    lower, apart = Lowering(speller).lower, units <= _SIDE_BY_SIDE
-
-    def formulas(i: Any) -> list[tree.Node]:
-        total: Expr = written_out(forward.unit_sum(hidden, i, convention), None, {})
-        pre, h = hidden.pre.entry(i), hidden.out.entry(i)
-        pairs = [(pre, total), (h, hidden.activate(pre))]
-        return [
-            *(tree.row(lower(a), tree.EQUALS, lower(b)) for a, b in pairs),
-            lower(forward.times(last.weights.entry(1, i), h, convention)),
-        ]
+def collapse_plot(net: Network, single: Network, speller: Speller, theme: Theme) -> Canvas:
+    """The function, and the line `single` that is left without the hidden activations."""
+    require_one_input(net, "collapse")
+    x = grid(interesting_interval(net), [])
 
     def draw(figure: Any) -> None:
-        grid = (
-            figure.add_gridspec(3, units + 1, width_ratios=[1] * units + [1.7])
-            if apart
-            else figure.add_gridspec(2, 2)
+        axes = figure.subplots()
+        (bent,) = axes.plot(x, flat_outputs(net, x)[:, 0], color=theme["text"])
+        (line,) = axes.plot(x, flat_outputs(single, x)[:, 0], color=theme["highlight"], linestyle="--")
+        put(axes.set_xlabel, *named(net.input_names, 0, input_symbol(speller, 0)))
+        put(axes.set_ylabel, unit_symbol(speller, 0))
+        zero_line(axes, theme)
+        legend_below(
+            figure, [(bent, phrase("plots.collapse.with")), (line, phrase("plots.collapse.without"))]
         )
-        for r, curves in enumerate(rows):
-            for i, curve in enumerate(curves):
-                if apart or i == 0:
-                    axes = figure.add_subplot(grid[r, i] if apart else grid[r])
-                    put(
-                        axes.set_title,
-                        formulas(i + 1 if apart else Symbol(convention.letters[0]))[r],
-                        fontsize=9,
-                    )
-                    pad = 0.08 * (np.ptp(curves) or 1)
-                    axes.set_ylim(curves.min() - pad, curves.max() + pad)
-                    axes.tick_params(labelbottom=r == 2 or not apart, labelleft=i == 0, labelsize=8)
-                    _zero_line(axes, theme)
-                    axes.locator_params(nbins=3)
-                axes.plot(x, curve, **pen(theme, i))
-        axes = figure.add_subplot(grid[:, -1] if apart else grid[3])
-        axes.plot(x, values[Role.PRE, 2][0], color=theme["text"])
-        total = written_out(forward.unit_sum(last, 1, convention), 3, {})
-        terms = tree.row(lower((last.out if last.linear else last.pre).entry(1)), tree.EQUALS, lower(total))
-        assert isinstance(terms, tree.Row)
-        cut = [n for n, item in enumerate(terms.items) if item == tree.PLUS][1:2] if apart else []
-        lines = [tree.row(*terms.items[: cut[0]]), "\n", tree.row(*terms.items[cut[0] :])] if cut else [terms]
-        put(axes.set_title, *lines, fontsize=9)
-        put(axes.set_xlabel, lower(hidden.source.entry(1)))
-        axes.tick_params(labelsize=8)
-        _zero_line(axes, theme)
 
-    return Canvas(430, 200, theme, draw)
+    return Canvas(*BESIDE, theme, draw)
 
 
 def approximation_plot(
@@ -243,15 +276,15 @@ def approximation_plot(
                 **pen(theme, 0),
             )
             size = number_node(Fraction(error), 2, exact=False)[0]
-            put(axes.set_title, f"{count(net.sizes[1], 'unit')}, error ", tree.row(tree.APPROX, size))
+            put(
+                axes.set_title,
+                phrase("plots.approximation.title", n=net.sizes[1]) + " ",
+                tree.row(tree.APPROX, size),
+            )
             put(axes.set_xlabel, input_symbol(speller, 0))
-            _zero_line(axes, theme)
-        legend(
-            figure,
-            list(zip(handles, (["function"], ["network"]), strict=True)),
-            loc="outside lower center",
-            ncols=2,
-        )
+            zero_line(axes, theme)
+        names = [phrase("plots.approximation.function")], [phrase("plots.approximation.network")]
+        key_below(figure, list(zip(handles, names, strict=True)))
 
     return Canvas(30 + 127 * len(fits), 135, theme, draw)
 
@@ -263,7 +296,15 @@ def regression_plot(
 
     def draw(figure: Any) -> None:
         axes = figure.subplots()
-        axes.plot(data.x, data.y, "o", markersize=3.5, color=theme["edge"], zorder=3)
+        rows = sample_of(len(data.x))
+        axes.plot(
+            data.x[rows],
+            data.y[rows],
+            "o",
+            markersize=min(3.5, point_size(len(rows))),
+            color=theme["edge"],
+            zorder=3,
+        )
         styles = [pen(theme, 0), {"color": theme.series[1], "linestyle": "--"}]
         legend(
             axes,
@@ -273,33 +314,7 @@ def regression_plot(
             ],
         )
         put(axes.set_xlabel, *named(data.input_names, 0, input_symbol(speller, 0)))
-        put(axes.set_ylabel, speller.quantity(entry_of(speller.links[-1].out, 1)))
+        put(axes.set_ylabel, unit_symbol(speller, 0))
         axes.locator_params(nbins=5)
 
-    return Canvas(190, 155, theme, draw)
-
-
-def loss_plot(
-    curves: Sequence[tuple[str, Floats]],
-    theme: Theme,
-    labels: tuple[str, str] = ("step", "loss"),
-    first: int = 0,
-) -> Canvas:
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        handles = []
-        for n, (name, losses) in enumerate(curves):
-            at = np.unique(np.linspace(0, len(losses) - 1, 600).astype(int))
-            handles.append(
-                (axes.plot(at + first, losses[at], **pen(theme, n) | {"linewidth": 1.1})[0], [name])
-            )
-        axes.locator_params(nbins=5, integer=True, axis="x")
-        everything = np.concatenate([losses for _, losses in curves])
-        if 0 < 50 * everything.min() < everything.max():
-            axes.set_yscale("log")
-        put(axes.set_xlabel, labels[0])
-        put(axes.set_ylabel, labels[1])
-        if len(curves) > 1:
-            legend(axes, handles)
-
-    return Canvas(190, 150, theme, draw)
+    return Canvas(*BESIDE, theme, draw)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from symnet.figures.lettering import Part, needs_its_own_line, text_width, words, wrapped
+from symnet.model.connections import entry_of
 from symnet.typeset import measure, tree
+from symnet.typeset.spelling import Speller
 
 LABEL_SIZE, LEGEND_SIZE = 10, 9  # points
 _LINE = 1.2 * LABEL_SIZE
@@ -18,6 +20,16 @@ def put(setter: Callable[..., Any], *parts: Part, **style: Any) -> None:
     """Such as ``put(axes.set_xlabel, node)``."""
     text, families = words(*parts)
     setter(text, family=families, **style)
+
+
+def input_symbol(speller: Speller, n: int) -> tree.Node:
+    """Of input n, from 0."""
+    return speller.quantity(entry_of(speller.links[0].source, n + 1))
+
+
+def unit_symbol(speller: Speller, n: int, layer: int = 0) -> tree.Node:
+    """Of unit n, from 0, in a layer from 1; by default of an output."""
+    return speller.quantity(entry_of(speller.links[layer - 1].out, n + 1))
 
 
 def named(names: Sequence[str] | None, n: int, symbol: tree.Node, room: float = 140) -> list[Part]:
@@ -66,6 +78,13 @@ def legend_below(figure: Any, names: Sequence[Named], most_columns: int = 4) -> 
     box = legend(figure, entries, loc="outside lower center", ncols=columns)
     if columns < len(entries) or any("\n" in text for _, (text,) in entries):
         grow(figure, taller=extent_of(box)[1] - 2 * LEGEND_SIZE)
+
+
+def key_below(figure: Any, entries: Sequence[Entry]) -> None:
+    """A legend of short labels, in rows of four at most."""
+    rows = -(-len(entries) // 4)
+    if entries:
+        legend(figure, entries, loc="outside lower center", ncols=-(-len(entries) // rows), borderpad=0.1)
 
 
 def legend_beside(figure: Any, names: Sequence[Named]) -> None:

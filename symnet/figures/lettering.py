@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from symnet.formats.words import has_decimal_comma
 from symnet.typeset import tree
 from symnet.typeset.latex import LatexPrinter
 
@@ -30,6 +31,8 @@ class _Mathtext(LatexPrinter):
         return rf"\mathrm{{{re.sub('[^A-Za-z0-9]', '-', text)}}}"
 
     def math(self, node: tree.Node) -> str:
+        if isinstance(node, tree.Digits):
+            return node.text.replace(".", "{,}") if has_decimal_comma() else node.text
         if isinstance(node, tree.Frac):
             return rf"\frac{{{self.math(node.above)}}}{{{self.math(node.below)}}}"
         if node in (tree.Sign("≤", "relation"), tree.Sign("≥", "relation")):
@@ -152,3 +155,14 @@ def wrapped(text: str, room: float, size: float, indent: float = 0) -> str:
                 left = room
             lines[-1] += piece
     return "\n".join(line.strip() for line in lines)
+
+
+def shortened(text: str, room: float, size: float) -> str:
+    """On one line of `room` points, with dots for what is cut off."""
+    text = " ".join(text.split())
+    if text_width(text, size) <= room:
+        return text
+    text = text[: int(room)]
+    while text and text_width(f"{text}...", size) > room:
+        text = text[:-1]
+    return f"{text.rstrip()}..."

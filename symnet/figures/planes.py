@@ -10,52 +10,64 @@ import numpy as np
 from symnet.derive.boundary import check_one_unit
 from symnet.derive.perceptron import Update, with_numbers
 from symnet.figures.canvas import Canvas
-from symnet.figures.curves import flat_outputs, input_symbol
 from symnet.figures.labels import (
+    Entry,
     Named,
     extent_of,
     grow,
+    input_symbol,
+    key_below,
     legend_below,
     legend_beside,
     named,
     put,
     size_of,
+    unit_symbol,
 )
 from symnet.figures.lettering import words
+from symnet.figures.marks import (
+    FULL_WIDTH,
+    color_of,
+    faded,
+    marker,
+    padded,
+    pen,
+    point_size,
+    ring,
+    sample_of,
+    tint,
+)
+from symnet.figures.plot_colors import Weight, coloring
+from symnet.figures.sampling import bending_layers, classes_of, flat_outputs, winners
+from symnet.figures.sampling import scores as scores
 from symnet.figures.theme import Theme
-from symnet.model.errors import SymnetError, count
-from symnet.model.network import Network, changed, is_dense_chain, layers_of, require_numbers, shape_name
+from symnet.formats.words import phrase
+from symnet.model.errors import SymnetError
+from symnet.model.network import Network, is_dense_chain, require_numbers, shape_name
 from symnet.model.numbers import Floats
 from symnet.numeric.datasets import Points
-from symnet.numeric.regions import linear_regions
+from symnet.numeric.regions import linear_regions, lines_of
 from symnet.typeset.spelling import Speller
 
 Box = tuple[float, float, float, float]
-_MARKERS = "osD^vP*X"
 _PANELS, _FRAMES = 8, 40
 _AROUND_AXES = 40, 60  # points of a plot's width and height that its axes do not take
-_BOX_EDGE, _BOX_HEIGHT, _MARGIN = 95.0, 158.0, 6.0  # points, in the plane plot
-
-
-def scores(net: Network, x: Floats) -> Floats:
-    """A column for each class, the largest for the predicted one. One output is cut halfway up its range."""
-    name = net.activations[-1].name
-    ends_in_activation = layers_of(net)[-1].skip_after is None
-    centred = ends_in_activation and name in ("step", "heaviside", "sigmoid", "tanh", "softmax")
-    z = flat_outputs(changed(net, [*net.activations[:-1], "linear"]) if centred else net, x)
-    return z if net.sizes[-1] > 1 else np.column_stack([0 * z, z - (0 if centred else 0.5)])
-
-
-def classes_of(data: Points) -> Floats:
-    return data.y.argmax(axis=1) if data.y.shape[1] > 1 else data.y[:, 0]
+_BOX_EDGE, _BOX_HEIGHT, _MARGIN = 85.0, 130.0, 6.0  # points, in the plane plot
 
 
 def box_around(data: Points | None, interval: tuple[float, float] | None) -> Box:
     if interval or data is None:
         return (*(interval or (-2, 2)), *(interval or (-2, 2)))
-    low, high = data.x.min(axis=0), data.x.max(axis=0)
-    pad = np.where(high > low, high - low, 1) * (0.5 if len(data.x) < 9 else 0.1)
-    return (low[0] - pad[0], high[0] + pad[0], low[1] - pad[1], high[1] + pad[1])
+    share = 0.5 if len(data.x) < 9 else 0.1
+    return (*padded(data.x[:, 0], share), *padded(data.x[:, 1], share))
+
+
+def _including(box: Box, point: Floats | None) -> Box:
+    if point is None:
+        return box
+    x, y = map(float, point)
+    across, up = 0.08 * (box[1] - box[0]), 0.08 * (box[3] - box[2])
+    return min(box[0], x - across), max(box[1], x + across), min(box[2], y - up), max(box[3], y + up)
 
 
 def require_inputs(net: Network, data: Points | None, inputs: int, what: str) -> None:
@@ -68,36 +80,23 @@ def require_inputs(net: Network, data: Points | None, inputs: int, what: str) ->
         raise SymnetError(f"the targets are not classes. Number them from 0 to {max(2, net.sizes[-1]) - 1}.")
 
 
-def _tint(theme: Theme, n: int) -> Any:
-    from matplotlib.colors import to_rgb
-
-    share = (0.25, 0.06)[n % 2] if theme.dashes else 0.17
-    return tuple(
-        share * np.array(to_rgb(theme.series[n % len(theme.series)]))
-        + (1 - share) * np.array(to_rgb(theme["background"]))
-    )
-
-
-def _class_name(n: int, net: Network | None, data: Points | None) -> str:
+def class_name(n: int, net: Network | None, data: Points | None, numbered: bool = True) -> str:
     if net is not None and net.class_names:
         return net.class_names[n]
     if data is not None and data.class_names and n < len(data.class_names):
         return data.class_names[n]
     if net is not None and net.output_names and net.sizes[-1] > 1:
         return net.output_names[n]
-    return f"class {n}"
+    return phrase("plots.classes.numbered", n=n) if numbered else str(n)
 
 
 def _scatter(axes: Any, net: Network | None, data: Points, theme: Theme) -> list[Named]:
-    entries, labels = [], classes_of(data)
-    for n in np.unique(labels).astype(int):
-        look = {
-            "color": theme.series[n % len(theme.series)],
-            "markersize": 6 if len(labels) < 9 else 3,
-            "markeredgewidth": 0,
-        }
-        (handle,) = axes.plot(*data.x[labels == n].T, _MARKERS[n % 8], zorder=3, **look)
-        entries.append((handle, _class_name(n, net, data)))
+    rows = sample_of(len(data.x), data.marked)
+    entries, x, labels = [], data.x[rows], classes_of(data)[rows]
+    style = {"markersize": point_size(len(rows)), "markeredgewidth": 0, "zorder": 3}
+    for n in np.unique(labels).astype(int).tolist():
+        (handle,) = axes.plot(*x[labels == n].T, marker(n), color=color_of(theme, n), **style)
+        entries.append((handle, class_name(n, net, data)))
     return entries
 
 
@@ -112,20 +111,15 @@ def _panel(axes: Any, net: Network | None, data: Points | None, box: Box, theme:
         side = 2 if is_one_unit and is_monotone else 160
         u, v = np.meshgrid(np.linspace(*box[:2], side), np.linspace(*box[2:], side))
         found = scores(net, np.column_stack([u.ravel(), v.ravel()]))
-        at_tie = int(net.activations[-1].name == "heaviside" and net.sizes[-1] == 1)
-        winners = (
-            np.where(found[:, 0] == found[:, 1], at_tie, found.argmax(axis=1))
-            if net.sizes[-1] == 1
-            else found.argmax(axis=1)
-        )
-        axes.set_facecolor(_tint(theme, int(np.bincount(winners).argmax())))
-        for n in np.unique(winners):
+        classes = winners(net, found)
+        axes.set_facecolor(tint(theme, int(np.bincount(classes).argmax())))
+        for n in np.unique(classes).tolist():
             lead = (found[:, n] - np.delete(found, n, axis=1).max(axis=1)).reshape(u.shape)
             if lead.min() < 0 < lead.max():
-                axes.contourf(u, v, lead, [0, lead.max() + 1], colors=[_tint(theme, n)])
+                axes.contourf(u, v, lead, [0, lead.max() + 1], colors=[tint(theme, n)])
                 axes.contour(u, v, lead, [0], colors=theme["text"], linewidths=0.9)
-            patch = Patch(facecolor=_tint(theme, n), edgecolor=theme["edge"], linewidth=0.3)
-            entries.append((patch, _class_name(n, net, data)))
+            patch = Patch(facecolor=tint(theme, n), edgecolor=theme["edge"], linewidth=0.3)
+            entries.append((patch, class_name(n, net, data)))
     axes.set(xlim=box[:2], ylim=box[2:])
     axes.locator_params(nbins=4, integer=data is not None and len(data.x) < 9)
     return entries if data is None else _scatter(axes, net, data, theme)
@@ -144,8 +138,9 @@ def boundary_plot(
     speller: Speller,
     theme: Theme,
     interval: tuple[float, float] | None = None,
+    marked: Floats | None = None,
 ) -> Canvas:
-    """A panel for each title, network and data set."""
+    """A panel for each title, network and data set. The point `marked` is ringed."""
     for _, net, data in panels:
         if net is not None:
             require_inputs(net, data, 2, "boundary")
@@ -155,7 +150,9 @@ def boundary_plot(
         for axes, (title, net, data) in zip(
             figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
         ):
-            entries = _panel(axes, net, data, box_around(data, interval), theme)
+            entries = _panel(axes, net, data, _including(box_around(data, interval), marked), theme)
+            if marked is not None:
+                ring(axes, marked[0], marked[1], theme)
             _label(
                 axes,
                 speller,
@@ -164,7 +161,9 @@ def boundary_plot(
             put(axes.set_title, title)
         legend_below(figure, entries)
 
-    return Canvas(185, 175, theme, draw) if len(panels) == 1 else Canvas(140 * len(panels), 160, theme, draw)
+    if len(panels) == 1:
+        return Canvas(180, 150, theme, draw)
+    return Canvas(min(FULL_WIDTH, 145 * len(panels)), 155, theme, draw)
 
 
 def training_plot(
@@ -180,9 +179,7 @@ def training_plot(
     def show(axes: Any, title: str, net: Network, cause: Floats | None) -> Any:
         entries = _panel(axes, net, data, box, theme)
         if cause is not None:
-            axes.plot(
-                *cause, "o", markersize=11, markerfacecolor="none", color=theme["text"], markeredgewidth=0.7
-            )
+            ring(axes, cause[0], cause[1], theme)
         put(axes.set_title, title, fontsize=9)
         return entries
 
@@ -207,7 +204,11 @@ def training_plot(
         legend_below(figure, show(axes, *state))
 
     return Canvas(
-        85 + 78 * columns, 28 + 76 * rows, theme, draw, [partial(frame, state) for state in some(_FRAMES)]
+        min(FULL_WIDTH, 95 + 80 * columns),
+        50 + 55 * rows,
+        theme,
+        draw,
+        [partial(frame, state) for state in some(_FRAMES)],
     )
 
 
@@ -216,13 +217,13 @@ def rule_states(start: Network, updates: Sequence[Update]) -> list[tuple[str, Ne
     kept = np.unique(np.linspace(0, len(changes) - 1, min(_FRAMES - 1, len(changes))).round().astype(int))
     moved = [
         (
-            f"update {n + 1}",
+            phrase("plots.training.update", n=int(n) + 1),
             with_numbers(start, changes[n].weights, changes[n].bias),
             np.array(changes[n].input, dtype=float),
         )
         for n in kept
     ]
-    return [("start", start, None), *moved]
+    return [(phrase("plots.training.start"), start, None), *moved]
 
 
 def _label_box(axes: Any, speller: Speller, names: Sequence[str] | None) -> None:
@@ -311,30 +312,79 @@ def plane_plot(
         _label_box(axes, speller, net.input_names)
         _place_box(axes)
 
-    return Canvas(190, 180, theme, draw)
+    return Canvas(175, 150, theme, draw)
+
+
+def _colored_lines(
+    axes: Any, net: Network, polygons: list[Floats], way: str, speller: Speller, theme: Theme
+) -> list[Entry]:
+    """By unit, only the first hidden layer has colours, since the next would repeat them."""
+    from matplotlib.collections import LineCollection
+
+    lines = lines_of(net, polygons)
+    groups: dict[int, list[Floats]] = {}
+    for (layer, unit), segments in sorted(lines.items()):
+        if way == "layer":
+            groups.setdefault(layer, []).extend(segments)
+        elif layer == bending_layers(net)[0]:
+            groups[unit] = segments
+    entries: list[Entry] = []
+    for n, segments in groups.items():
+        handle = axes.add_collection(LineCollection(segments, linewidth=1.5, **pen(theme, n - 1)))
+        if way == "layer":
+            entries.append((handle, [phrase("plots.color.layer", n=n)]))
+        else:
+            entries.append((handle, [unit_symbol(speller, n - 1, bending_layers(net)[0])]))
+    return entries if len(entries) <= 8 else []
+
+
+def _region_colors(net: Network, polygons: list[Floats], way: str | Weight | None, theme: Theme) -> list[Any]:
+    """For a path, where the weight matters. Else greys by the first output, to leave colour to the lines."""
+    middles = np.array([polygon.mean(axis=0) for polygon in polygons])
+    output = flat_outputs(net, middles)
+    if isinstance(way, Weight):
+        matters = ~np.isclose(output, flat_outputs(way.removed_from(net), middles)).all(axis=1)
+        return [faded(theme, theme["highlight"], 0.22 * share) for share in matters]
+    ranks = output[:, 0].argsort().argsort() / len(polygons)
+    return [faded(theme, theme["edge"], 0.02 + 0.2 * rank) for rank in ranks]
 
 
 def regions_plot(
-    net: Network, speller: Speller, theme: Theme, interval: tuple[float, float] | None = None
+    net: Network,
+    speller: Speller,
+    theme: Theme,
+    interval: tuple[float, float] | None = None,
+    data: Points | None = None,
+    color: str | None = None,
 ) -> Canvas:
-    box = box_around(None, interval)
-    polygons = linear_regions(net, box)
+    """The linear regions. With `color`, each line has the colour of the unit or the layer that makes it."""
+    box = box_around(data, interval)
+    polygons, way = linear_regions(net, box), coloring(color, net, "regions")
 
     def draw(figure: Any) -> None:
         from matplotlib.collections import PolyCollection
+        from matplotlib.patches import Patch
 
         axes = figure.subplots()
+        faces = [tint(theme, n) for n in range(len(polygons))]
+        if way or data:
+            faces = _region_colors(net, polygons, way, theme)
         axes.add_collection(
-            PolyCollection(
-                polygons,
-                facecolors=[_tint(theme, n) for n in range(len(polygons))],
-                edgecolors=theme["edge"],
-                linewidths=0.5,
-            )
+            PolyCollection(polygons, facecolors=faces, edgecolors=theme["edge"], linewidths=0.5)
         )
+        if isinstance(way, Weight):
+            patch = Patch(facecolor=faded(theme, theme["highlight"], 0.22))
+            key_below(figure, [(patch, [f"{phrase('plots.color.through')} ", way.symbol(speller)])])
+        elif way:
+            key_below(figure, _colored_lines(axes, net, polygons, way, speller, theme))
+        if data is not None:
+            rows = sample_of(len(data.x))
+            axes.plot(
+                *data.x[rows].T, "o", markersize=min(4, point_size(len(rows))), mew=0, color=theme["text"]
+            )
         axes.set(xlim=box[:2], ylim=box[2:])
         axes.locator_params(nbins=4)
-        _label(axes, speller, net.input_names)
-        put(axes.set_title, f"{count(len(polygons), 'region')} in view")
+        _label(axes, speller, net.input_names or (data.input_names if data else None))
+        put(axes.set_title, phrase("plots.regions.title", n=len(polygons)))
 
-    return Canvas(170, 170, theme, draw)
+    return Canvas(165, 150, theme, draw)

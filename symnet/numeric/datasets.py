@@ -16,6 +16,7 @@ class Points:
     y: Floats  # (examples, 1)
     input_names: tuple[str, ...] | None = None
     class_names: tuple[str, ...] | None = None
+    marked: int | None = None  # the row that a plot rings
 
 
 def truth_table(function: Callable[[tuple[int, ...]], object], inputs: int = 2) -> Points:

@@ -6,6 +6,8 @@ from symnet.derive.pieces import leak_of, require_piecewise_linear
 from symnet.model.errors import TooLarge
 from symnet.model.network import Network, layers_of
 from symnet.model.numbers import Floats
+from symnet.model.roles import Role
+from symnet.numeric.trace import trace
 
 MAX_REGIONS, MAX_UNITS = 5_000, 256
 
@@ -49,3 +51,20 @@ def linear_regions(net: Network, box: tuple[float, float, float, float]) -> list
         for p in polygons:
             p[:, 2:] *= np.where(p[:, 2:] < 0, leak, 1)
     return [p[:, :2] for p in polygons]
+
+
+def lines_of(net: Network, polygons: list[Floats]) -> dict[tuple[int, int], list[Floats]]:
+    """For a layer and a unit, both from 1, the sides of the polygons along which that unit switches."""
+    sides = np.concatenate([np.stack([p, np.roll(p, -1, axis=0)], axis=1) for p in polygons])
+    values = trace(net, sides.reshape(-1, 2)).values
+    middles = sides.mean(axis=1)
+    size = np.ptp(sides.reshape(-1, 2), axis=0)
+    _, once = np.unique(((middles - middles.min(axis=0)) / size).round(7), axis=0, return_index=True)
+    free = np.isin(np.arange(len(sides)), once)  # two polygons share each side
+    lines = {}
+    for k, activation in enumerate(net.activations[:-1], 1):
+        for unit, sums in enumerate(np.abs(values[Role.PRE, k]), 1):
+            own = free & (sums.reshape(-1, 2).max(axis=1) < 1e-7 * sums.max())
+            if own.any() and leak_of(activation) != 1:
+                lines[k, unit], free = list(sides[own]), free & ~own
+    return lines

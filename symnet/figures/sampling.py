@@ -1,0 +1,103 @@
+"""The numbers behind plots of a network: its outputs, its classes, and where it bends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from symnet.derive.pieces import leak_of, pieces_of
+from symnet.model.errors import SymnetError
+from symnet.model.network import Network, changed, is_dense_chain, layers_of, require_numbers, shape_name
+from symnet.model.numbers import Floats
+from symnet.model.roles import Role
+from symnet.numeric.compile import Compiled
+from symnet.numeric.datasets import Points
+from symnet.numeric.trace import trace
+
+Interval = tuple[float, float]
+_BATCH = 4096  # rows
+
+
+@dataclass(frozen=True)
+class Joint:
+    """Where a unit switches on or off. Layers and units count from 1."""
+
+    x: float
+    layer: int
+    unit: int
+
+
+def flat_outputs(net: Network, x: Floats) -> Floats:
+    """From a row of inputs for each example to a row of outputs, whatever shapes the network gives them."""
+    function, rows = Compiled(net), x.reshape(len(x), *net.shapes[0])
+    batches = [function(rows[start : start + _BATCH]) for start in range(0, max(1, len(x)), _BATCH)]
+    return np.concatenate(batches).reshape(len(x), net.sizes[-1])
+
+
+def scores(net: Network, x: Floats) -> Floats:
+    """A column for each class, the largest for the predicted one. One output is cut halfway up its range."""
+    name = net.activations[-1].name
+    ends_in_activation = layers_of(net)[-1].skip_after is None
+    centred = ends_in_activation and name in ("step", "heaviside", "sigmoid", "tanh", "softmax")
+    z = flat_outputs(changed(net, [*net.activations[:-1], "linear"]) if centred else net, x)
+    return z if net.sizes[-1] > 1 else np.column_stack([0 * z, z - (0 if centred else 0.5)])
+
+
+def winners(net: Network, found: Floats) -> Floats:
+    """The predicted class for each row of scores."""
+    if net.sizes[-1] == 1 and net.activations[-1].name == "heaviside":
+        return (found[:, 1] >= 0).astype(int)
+    return found.argmax(axis=1)
+
+
+def classes_of(data: Points) -> Floats:
+    return data.y.argmax(axis=1) if data.y.shape[1] > 1 else data.y[:, 0]
+
+
+def require_one_input(net: Network, what: str) -> None:
+    if net.sizes[0] != 1:
+        raise SymnetError(
+            f"the {what} plot needs one input, and the network is {shape_name(net)}. Try the boundary plot."
+        )
+    require_numbers(net)
+
+
+def joints_of(net: Network) -> list[float]:
+    """Where the function bends, if that is quick to find exactly."""
+    if net.parameter_count >= 500 or not is_dense_chain(net):
+        return []
+    try:
+        return [float(piece.start) for piece in pieces_of(net)[1:]]
+    except SymnetError:
+        return []
+
+
+def interesting_interval(net: Network) -> Interval:
+    """Around the joints, if the function has any."""
+    joints = joints_of(net)
+    if len(joints) < 2:
+        return (joints[0] - 2, joints[0] + 2) if joints else (-2, 2)
+    low, high = np.percentile(joints, [0, 100] if len(joints) < 12 else [10, 90])
+    return low - 0.25 * (high - low), high + 0.25 * (high - low)
+
+
+def bending_layers(net: Network) -> list[int]:
+    """The hidden layers whose activation is made of two lines."""
+    return [k for k, activation in enumerate(net.activations[:-1], 1) if leak_of(activation) not in (None, 1)]
+
+
+def switches(net: Network, interval: Interval) -> list[Joint]:
+    """Layer by layer, since a layer's sums are straight between the joints of those before it."""
+    joints: list[Joint] = []
+    for layer in bending_layers(net):
+        x = grid(interval, [joint.x for joint in joints])
+        for unit, sums in enumerate(trace(net, x[:, None]).values[Role.PRE, layer], 1):
+            for n in np.flatnonzero((sums[:-1] > 0) != (sums[1:] > 0)):
+                root = x[n] + (x[n + 1] - x[n]) * sums[n] / (sums[n] - sums[n + 1])
+                if x[0] < root < x[-1]:
+                    joints.append(Joint(float(root), layer, unit))
+    return joints
+
+
+def grid(interval: Interval, joints: list[float]) -> Floats:
+    """Inputs across the interval, the joints among them so that corners are sharp."""
+    return np.union1d(np.linspace(*interval, 400), joints)
