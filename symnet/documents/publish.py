@@ -1,114 +1,118 @@
-"""A document as files: notes and slides, as source and as PDF, with their figures."""
+"""A document as files: notes, slides and handout, as source and as PDF, with their figures."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from symnet.documents import templates
-from symnet.documents.blocks import Code, Document, Figure, flowed
-from symnet.documents.slides import slides_of
-from symnet.documents.writers import WRITERS, Writer
+from symnet.documents import notes, templates
+from symnet.documents.blocks import Document, Figure
+from symnet.documents.deck import Deck, deck_of
+from symnet.documents.writers import WRITERS
 from symnet.figures import engine
 from symnet.figures.diagram import warn_of_pdflatex
-from symnet.model.errors import SymnetError
+from symnet.formats.files import read_text
+from symnet.formats.words import phrase
+from symnet.model.errors import SymnetError, place
 from symnet.typeset.latex_text import beyond_pdflatex, font_preamble
 
 Progress = Callable[[str, int, int], None]  # what is being done, steps done, steps in all
+_LOADS_LONGTABLE = re.compile(r"^[^%\n]*\\usepackage\{[^}]*\blongtable\b", re.MULTILINE)
 
 
 def no_progress(what: str, done: int, total: int) -> None:
     return None
 
 
-def figure_files(
-    figures: Iterable[Figure], formats: Iterable[str], progress: Progress = no_progress
-) -> dict[str, bytes]:
-    figures = list(figures)
-    files: dict[str, bytes] = {}
-    for n, figure in enumerate(figures):
-        progress("Drawing figures", n, len(figures))
-        files |= {f"figures/{figure.name}.{format}": figure.encode(format) for format in formats}
+def _wanted(figures: Iterable[Figure], formats: Iterable[str]) -> dict[str, tuple[Figure, str]]:
+    """By the name of the file."""
+    endings = {format: "-steps.pdf" if format == "steps" else f".{format}" for format in formats}
+    return {
+        f"figures/{figure.name}{ending}": (figure, format)
+        for figure in figures
+        for format, ending in endings.items()
+    }
+
+
+def _encoded(wanted: dict[str, tuple[Figure, str]], progress: Progress) -> dict[str, bytes]:
+    files = {}
+    for done, (name, (figure, format)) in enumerate(wanted.items()):
+        progress("Drawing figures", done, len(wanted))
+        files[name] = figure.encode(format)
     return files
 
 
-def _sections(document: Document, writer: Writer, slides: dict[int, Any] | None) -> list[dict[str, Any]]:
-    sections = []
-    for section in document.sections:
-        if slides is None:
-            parts: list[dict[str, Any]] = [
-                {"title": writer.text(p.title), "body": writer.blocks(flowed(p.blocks))}
-                for p in section.parts
-            ]
-        else:
-            parts = [
-                {
-                    "title": writer.text(s.title),
-                    "body": writer.slide(s),
-                    "code": any(isinstance(b, Code) for b in s.blocks),
-                }
-                for part in section.parts
-                for s in slides[id(part)]
-            ]
-        if parts:
-            sections.append({"key": section.key, "title": writer.text(section.title), "parts": parts})
-    return sections
+def figure_files(
+    figures: Iterable[Figure], formats: Iterable[str], progress: Progress = no_progress
+) -> dict[str, bytes]:
+    return _encoded(_wanted(figures, formats), progress)
+
+
+def _loads_longtable(path: Path) -> bool:
+    with place(str(path)):
+        return bool(_LOADS_LONGTABLE.search(read_text(path)))
 
 
 def source(
-    document: Document, template: str, own: Path | None, slides: dict[int, Any] | None = None, stem: str = ""
+    document: Document, template: str, own: Path | None, deck: Deck | None = None, stem: str = ""
 ) -> str:
     """One template, such as "notes.tex", filled. `stem` names the file, if the template does not."""
-    writer = WRITERS[template.rpartition(".")[2]]
-    about = {key: writer.text(document.about.get(key, "")) for key in ("author", "course", "date")}
+    name, _, suffix = template.partition(".")
+    writer, path = WRITERS[suffix], templates.find(f"{template}.j2", own)
+    words = {
+        "outline": phrase("document.outline"),
+        "figure": phrase("document.figure"),
+        "appendix": phrase("document.appendix"),
+    }
     variables: dict[str, Any] = {
         "title": writer.text(document.title),
-        **about,
-        "file": stem or template.partition(".")[0],
-        "outline": document.outline and len(document.sections) > 2,
-        "opening": writer.blocks(flowed(document.opening)),
-        "sections": _sections(document, writer, slides),
+        **{key: writer.text(document.about.get(key, "")) for key in ("author", "course", "date")},
+        "file": stem or name,
+        "language": phrase("common.language").lower(),
+        "words": {key: writer.text(word) for key, word in words.items()},
     }
+    if name == "slides":
+        deck = deck or deck_of(document)
+        variables["opening"] = type(writer)(deck.numbers).blocks(document.opening)
+        variables |= deck.variables(writer.format, overlays=stem != "handout")
+    else:
+        variables |= notes.variables(document, writer.format, _loads_longtable(path))
     if writer.format == "latex":
         all_text = json.dumps(variables, ensure_ascii=False)
         warn_of_pdflatex(all_text)
         variables["fonts"] = font_preamble(all_text)
         variables["missing_glyphs"] = [f"{ord(char):04X}" for char in beyond_pdflatex(all_text)]
-    return templates.fill(templates.find(f"{template}.j2", own), variables)
+    return templates.fill(path, variables)
 
 
-def pdf(
-    document: Document,
-    name: str,
-    own: Path | None,
-    files: dict[str, bytes],
-    slides: dict[int, Any] | None = None,
-) -> bytes:
+def _compiled(text: str, template: Path, files: dict[str, bytes]) -> bytes:
     import typst
 
-    engine.warn_of_missing_glyphs(document.title + "".join(document.about.values()))
-    text = source(document, f"{name}.typ", own, slides)
+    figures = {name: data for name, data in files.items() if re.fullmatch(r"figures/.*\.pdf", name)}
     try:
-        return engine.compile_typst(
-            text,
-            "pdf",
-            {n: data for n, data in files.items() if n.startswith("figures/") and n.endswith(".pdf")},
-        )
+        return engine.compile_typst(text, "pdf", figures)
     except typst.TypstError as error:
-        raise SymnetError(
-            f"{templates.find(f'{name}.typ.j2', own)}: Typst says: {error}. Check the template."
-        ) from None
+        raise SymnetError(f"{template}: Typst says: {error}. Check the template.") from None
+
+
+def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]) -> bytes:
+    engine.warn_of_missing_glyphs(document.title + "".join(document.about.values()))
+    return _compiled(source(document, f"{name}.typ", own), templates.find(f"{name}.typ.j2", own), files)
 
 
 def publish(document: Document, own: Path | None, progress: Progress) -> dict[str, bytes]:
-    files = figure_files(document.figures, ("pdf", "svg"), progress)
-    progress("Setting notes and slides", 0, 2)
-    slides = {
-        id(p): slides_of(p) if p.on_slides else [] for section in document.sections for p in section.parts
-    }
+    deck = deck_of(document)
+    in_notes = [block for block in notes.blocks_in(document) if isinstance(block, Figure)]
+    stepped = [figure for figure in deck.figures if figure.steps > 1]
+    wanted = _wanted(deck.figures, ["pdf"]) | _wanted(in_notes, ["pdf", "svg"]) | _wanted(stepped, ["steps"])
+    files = _encoded(wanted, progress)
+    progress("Setting notes and slides", 0, 3)
     out = {name: source(document, name, own).encode() for name in ("notes.tex", "notes.md")}
     out["notes.pdf"] = pdf(document, "notes", own, files)
-    progress("Setting notes and slides", 1, 2)
-    out["slides.tex"] = source(document, "slides.tex", own, slides).encode()
-    out["slides.pdf"] = pdf(document, "slides", own, files, slides)
+    for done, stem in enumerate(("slides", "handout"), 1):
+        progress("Setting notes and slides", done, 3)
+        out[f"{stem}.tex"] = source(document, "slides.tex", own, deck, stem).encode()
+        text = source(document, "slides.typ", own, deck, stem)
+        out[f"{stem}.pdf"] = _compiled(text, templates.find("slides.typ.j2", own), files)
     return out | files

@@ -1,184 +1,265 @@
-"""Fitting each part on a slide: the figure beside the rest if both fit, or else more slides."""
+"""Where the things on a slide stand, and how large. Beamer and Typst set the same Layout."""
 
 import math
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from symnet.documents.blocks import Block, Bullets, Code, Figure, Math, Paragraph, Part, fixed
+from symnet.documents.blocks import Block, Figure, Math, Slide
+from symnet.documents.room import (
+    SMALLEST_SCALE,
+    Content,
+    Display,
+    content_height,
+    em_width,
+    full_width,
+    line_count,
+    text_height,
+)
+from symnet.model.errors import SymnetWarning
 from symnet.typeset import tree
-from symnet.typeset.display import GAP_LINE
-from symnet.typeset.measure import display_height, display_width, height
-from symnet.typeset.prose import Prose, Table, prose_width
+from symnet.typeset.measure import display_width
+from symnet.typeset.prose import Prose, plain, prose_width
 
-# The body of a 16:9 slide with 10 pt type, in points. The slide templates keep to it.
-WIDTH, HEIGHT, EM = 412.0, 200.0, 10.0
+USUAL_SIZE, KEY_SIZE, TITLE_SIZE = 10.0, 7.5, 13.0
 GUTTER = 14.0
-_SCALES = (1.0, 0.9, 0.8, 0.72)  # of a figure; at the last its symbols are just over 7 pt
-_BETWEEN = 6.0
+GAP = 6.0  # between blocks
+POINT_PADDING = 5.0
+_SMALLER_SIZES = (9.0, 8.0)
+_NARROWEST_COLUMN = 120.0
+_BOLD = 1.11  # its width, beside that of roman type
+_SPARSE = 0.9  # things grow until they fill this share of the height
 
 
 @dataclass(frozen=True)
-class Slide:
-    title: str
-    blocks: Sequence[Block]
-    figure: Figure | None = None
-    scale: float = 1
+class Body:
+    """The room under a slide's title, in points."""
+
+    width: float
+    height: float
+
+
+WIDESCREEN = Body(412.0, 200.0)  # the slide templates keep to it
+
+
+@dataclass(frozen=True)
+class Shown:
+    step: int
+    content: Content
+
+
+@dataclass(frozen=True)
+class Layout:
+    slide: Slide
+    body: Body
+    size: float  # of the type
+    picture: Content | None
+    column: Sequence[Shown]
     beside: bool = False
+    scale: float = 1  # of the picture, if it is a figure
+    strip_scale: float = 1
+    damage: float = 0  # done to displays by a narrow column
 
     @property
-    def text_width(self) -> float:
-        return WIDTH - GUTTER - self.figure.width * self.scale if self.figure and self.beside else WIDTH
+    def picture_width(self) -> float:
+        if isinstance(self.picture, Figure):
+            return self.picture.width * self.scale
+        return min(self.body.width, full_width(self.picture, self.size)) if self.picture else 0
+
+    @property
+    def column_width(self) -> float:
+        """Beside a narrow picture, it takes no more than it can use."""
+        if not self.beside:
+            return self.body.width
+        wanted = max(full_width(shown.content, self.size) + 6 for shown in self.column)
+        return min(self.body.width - GUTTER - self.picture_width, max(wanted, self.body.width / 2))
+
+    @property
+    def left_width(self) -> float:
+        return self.body.width - GUTTER - self.column_width if self.beside else self.body.width
+
+    @property
+    def point_width(self) -> float:
+        """Of its text."""
+        room = self.body.width - 4 * POINT_PADDING
+        return min(room, prose_width(self.slide.point) * em_width(self.size) + 1)
+
+    @property
+    def steps(self) -> int:
+        figures = (block.steps for block in self.slide.blocks if isinstance(block, Figure))
+        count = max(1, len(self.slide.steps), *figures)
+        return count + 1 if self.slide.point and count > 1 else count
+
+    @property
+    def height(self) -> float:
+        """It is infinite if anything is too wide."""
+        if self.picture_width > self.body.width + 0.01 or self.column_width < _NARROWEST_COLUMN:
+            return math.inf
+        slide, width = self.slide, self.column_width
+        rows = [content_height(shown.content, width, self.size) for shown in self.column]
+        if self.beside:
+            rows = [max(self._picture_height(), _stacked(rows))]
+        elif self.picture:
+            rows.append(self._picture_height())
+        if slide.strip:
+            rows.append(slide.strip.height * self.strip_scale)
+        if slide.point:
+            rows.append(text_height(slide.point, self.point_width, self.size) + 2 * POINT_PADDING)
+        if slide.key:
+            rows.append(text_height(slide.key, self.body.width, KEY_SIZE) - GAP / 2)
+        return _stacked(rows)
+
+    def _picture_height(self) -> float:
+        if isinstance(self.picture, Figure):
+            return self.picture.height * self.scale
+        return content_height(self.picture, self.left_width, self.size) if self.picture else 0
+
+    @property
+    def cost(self) -> float:
+        """The best of those that fit has the lowest."""
+        shrunk = max(0, 1 - self.scale) + max(0, 1 - self.strip_scale) / 2
+        return self.damage + 8 * shrunk + (0 if self.beside else 0.9)
 
 
-def _text_height(text: Prose, room: float) -> float:
-    tall = max((height(part) for part in text if isinstance(part, tree.Node)), default=0)
-    ems = prose_width(text) * EM
-    return 12.5 * (1 if ems < room else math.ceil(ems / (room - 22))) + 6 * tall
+def _stacked(heights: Sequence[float]) -> float:
+    return sum(heights) + (GAP + 1) * max(0, len(heights) - 1)
 
 
-def block_height(block: Block, room: float) -> float:
-    """In points. It is infinite if the block is too wide for `room`."""
-    match block:
-        case Paragraph(text):
-            return _text_height(text, room) + _BETWEEN
-        case Bullets(items):
-            return sum(_text_height(item, room - 22) + 3.5 for item in items) + _BETWEEN
-        case Math():
-            lines = block.lines(room / EM)
-            cramped = room < WIDTH and (
-                display_width(lines) * EM > room or _symbols(lines) < _symbols(block.lines(WIDTH / EM))
-            )
-            return math.inf if cramped else display_height(lines) * EM + _BETWEEN
-        case Code(text):
-            rows = text.splitlines()
-            return (
-                math.inf
-                if room < WIDTH and 4.4 * max(map(len, rows)) > room
-                else 9.7 * len(rows) + 2 * _BETWEEN
-            )
-        case Table(header, rows, align):
-            widths = block.column_widths(room / EM)
-            if room < WIDTH and (sum(widths) + 1.2 * len(widths) > room / EM or "p" in align):
-                return math.inf
-            cells = (
-                [
-                    _text_height(cell, w * EM if a == "p" else math.inf)
-                    for cell, w, a in zip(row, widths, align, strict=True)
-                ]
-                for row in (header, *rows)
-            )
-            return sum(max(row) + 1.5 for row in cells) + 15 + _BETWEEN
-    raise TypeError(block)
-
-
-def _symbols(lines: list[tree.Line]) -> int:
+def _symbols(lines: Sequence[tree.Line]) -> int:
     """Fewer in a narrow column means that dots have taken their place."""
-    return repr(lines).count("Script(")
+    return repr(lines).count("Letter(") + repr(lines).count("Digits(")
 
 
-def _pieces(block: Block, room: float) -> tuple[Block, Block] | None:
-    """A long block cut in two, the first piece as tall as fits in `room` points."""
-    cuts: list[tuple[Block, Block]] = []
-    if isinstance(block, Math):
-        lines = block.lines(WIDTH / EM)
-        starts = [n for n in range(1, min(20, len(lines))) if lines[n].left or room > HEIGHT / 2]
-        # The best cuts come last: between equations, and away from dots that stand for omitted ones.
-        starts.sort(key=lambda n: (bool(lines[n].left), GAP_LINE not in lines[n - 1 : n + 2]))
-        cuts = [(fixed(lines[:n], block.warrant), fixed(lines[n:], block.warrant)) for n in starts]
-    elif isinstance(block, Table):
-        cuts = [
-            (replace(block, rows=block.rows[:n]), replace(block, rows=block.rows[n:]))
-            for n in range(2, min(20, len(block.rows) - 1))
-        ]
-    elif isinstance(block, Bullets):
-        cuts = [(Bullets(block.items[:n]), Bullets(block.items[n:])) for n in range(1, len(block.items))]
-    elif isinstance(block, Code):
-        rows = block.text.splitlines()
-        # The best cuts come last: before a line that starts a statement.
-        ends = sorted(range(3, min(24, len(rows) - 1)), key=lambda n: not rows[n].startswith(" "))
-        halves = (("\n".join(rows[:n]).strip("\n"), "\n".join(rows[n:]).strip("\n")) for n in ends)
-        cuts = [(replace(block, text=first), replace(block, text=rest)) for first, rest in halves]
-    return next((cut for cut in reversed(cuts) if block_height(cut[0], WIDTH) <= room), None)
+def _scraps(lines: Sequence[tree.Line]) -> int:
+    """The lines that go on with a sum or a product, and so begin with a space."""
+    return sum(isinstance(line.right, tree.Row) and line.right.items[0] == tree.QUAD for line in lines)
 
 
-def _paged(blocks: Sequence[Block], height: float) -> Iterator[list[Block]]:
-    page: list[Block] = []
-    waiting, room = list(reversed(blocks)), height
-    while waiting:
-        block = waiting.pop()
-        needed = block_height(block, WIDTH)
-        lead = (
-            page[-1:]
-            if page and isinstance(page[-1], Paragraph) and not str(page[-1].text[-1]).endswith(".")
-            else []
-        )
-        whole = (
-            needed + sum(block_height(b, WIDTH) for b in lead) <= HEIGHT
-        )  # it fits a slide, with its introduction
-        if needed > room and (not whole or isinstance(block, Bullets)) and (cut := _pieces(block, room)):
-            yield [*page, cut[0]]
-            page, room = [], height
-            waiting.append(cut[1])
-        elif needed > room and page and not (whole and page == lead):
-            lead = lead if len(page) > 1 else []
-            yield page[: len(page) - len(lead)]
-            page, room = [], height
-            waiting += [block, *lead]
-        else:
-            page.append(block)
-            room -= needed
-    if page:
-        yield page
+def _set(block: Block, step: int, ems: float, body: Body) -> tuple[Content, float]:
+    """The block for a column of this width, and the damage done to it."""
+    if not isinstance(block, Math):
+        return block, 0
+    lines = wide = block.lines(math.floor(body.width / USUAL_SIZE))
+    damage = 0.0
+    if display_width(wide) > ems:
+        lines = block.lines(math.floor(ems))
+        damage = 0.1 + 0.6 * max(0, _scraps(lines) - _scraps(wide))
+        if _symbols(lines) < _symbols(wide):
+            damage += 10
+    return Display(tuple(lines), (step,) * len(lines)), damage
 
 
-def _evenly_paged(blocks: Sequence[Block]) -> list[list[Block]]:
-    """As few slides as possible, and no last one with a single line."""
-    pages = list(_paged(blocks, HEIGHT))
-    for share in (0.9, 0.8, 0.7, 0.6) if 1 < len(pages) < 5 else ():
-        last = sum(block_height(block, WIDTH) for block in pages[-1])
-        if last > 0.4 * HEIGHT or len(evener := list(_paged(blocks, share * HEIGHT))) > len(pages):
+def _column(slide: Slide, ems: float, body: Body) -> tuple[list[Shown], float]:
+    column: list[Shown] = []
+    damage = 0.0
+    for step, blocks in enumerate(slide.steps, 1):
+        for block in blocks:
+            content, done = _set(block, step, ems, body)
+            damage += done
+            last = column[-1].content if column else None
+            if isinstance(content, Display) and isinstance(last, Display):
+                both = Display(last.lines + content.lines, last.steps + content.steps)
+                if display_width(list(both.lines)) <= ems:
+                    column[-1] = Shown(column[-1].step, both)
+                    continue
+            column.append(Shown(step, content))
+    return column, damage
+
+
+def _shrunk(layout: Layout) -> Layout | None:
+    """With its figures as much smaller as it takes."""
+    slide, width = layout.slide, layout.body.width
+    for percent in (100, 96, 92, 88, 84, 80, 100 * SMALLEST_SCALE):
+        scale, strip_scale = layout.scale, 1.0
+        if isinstance(slide.picture, Figure):
+            scale = min(scale, percent / 100, width / slide.picture.width)
+        if slide.strip:
+            strip_scale = min(max(percent / 100, 0.8), width / slide.strip.width)
+        smaller = replace(layout, scale=scale, strip_scale=strip_scale)
+        if min(scale, strip_scale) >= SMALLEST_SCALE and smaller.height <= layout.body.height:
+            return smaller
+    return None
+
+
+def _above(slide: Slide, body: Body, size: float) -> Layout:
+    ems = body.width / em_width(size)
+    picture = _set(slide.picture, 1, ems, body)[0] if slide.picture else None
+    return Layout(slide, body, size, picture, _column(slide, ems, body)[0])
+
+
+def _beside(slide: Slide, body: Body, size: float) -> Iterator[Layout]:
+    if slide.picture is None or not any(slide.steps):
+        return
+    if isinstance(slide.picture, Figure):
+        choices = [(scale, body.width) for scale in (1, 0.9, 0.8, SMALLEST_SCALE)]
+    else:
+        choices = [(1, body.width), (1, (body.width - GUTTER) / 2)]
+    for scale, room in choices:
+        picture, damage = _set(slide.picture, 1, room / em_width(size), body)
+        layout = Layout(slide, body, size, picture, [], beside=True, scale=scale)
+        left = body.width - GUTTER - layout.picture_width
+        if left >= _NARROWEST_COLUMN:
+            column, more = _column(slide, left / em_width(size), body)
+            yield replace(layout, column=column, damage=damage + more)
+
+
+def _best(slide: Slide, body: Body, size: float) -> Layout | None:
+    if title_size(slide.title, body.width, TITLE_SIZE) is None:
+        return None
+    best = _shrunk(_above(slide, body, size))
+    for candidate in _beside(slide, body, size):
+        layout = _shrunk(candidate)
+        if layout and (best is None or layout.cost < best.cost):
+            best = layout
+        if best and best.cost < 0.8:  # no smaller picture can do better
             break
-        pages = evener
-    return pages
+    return best
 
 
-def _with_figure(title: str, figure: Figure, blocks: Sequence[Block]) -> Slide | None:
-    options = []
-    for scale in _SCALES:
-        slide = Slide(title, blocks, figure, scale, beside=True)
-        room_beside = blocks and figure.height * scale <= HEIGHT and slide.text_width >= 130
-        if room_beside and sum(block_height(block, slide.text_width) for block in blocks) <= HEIGHT:
-            options.append(slide)
-    room = HEIGHT - sum(block_height(block, WIDTH) for block in blocks) - 2
-    scale = min(1.15, WIDTH / figure.width, room / figure.height)
-    if not blocks or scale >= min(_SCALES[-1], 0.98 * WIDTH / figure.width):
-        options.append(Slide(title, blocks, figure, scale))
-    return max(options, key=lambda slide: slide.scale + 0.25 * slide.beside, default=None)
+def _enlarged(layout: Layout) -> Layout:
+    """A sparse slide gets larger type and a larger picture, in step."""
+    if min(layout.scale, layout.strip_scale) < 0.97:
+        return layout
+    if isinstance(layout.picture, Figure):
+        choices = [(11, 1.25), (11, 1.15), (11, 1.05), (10, 1.2), (10, 1.1), (11, layout.scale)]
+    else:
+        choices = [(12, 1), (11, 1)]
+    larger = (replace(layout, size=size, scale=scale) for size, scale in choices)
+    return next((own for own in larger if _is_roomy(own, layout)), layout)
 
 
-def slides_of(part: Part) -> list[Slide]:
-    """A part's first figure shares the slide with as much as fits; other figures get their own."""
-    figures = [block for block in part.blocks if isinstance(block, Figure)]
-    blocks = [
-        b
-        for b in part.blocks
-        if not isinstance(b, Figure) and not (isinstance(b, Paragraph) and not b.on_slides)
-    ]
-    slides: list[Slide] = []
-    for figure in figures:
-        for n in range(0 if slides else len(blocks), -1, -1):
-            dangling = (
-                0 < n < len(blocks)
-                and isinstance(blocks[n - 1], Paragraph)
-                and isinstance(blocks[n], Math | Table | Code)
+def _is_roomy(larger: Layout, usual: Layout) -> bool:
+    squeezed = larger.column_width < min(usual.column_width, 0.4 * larger.body.width)
+    return not squeezed and larger.height <= _SPARSE * larger.body.height
+
+
+def title_size(title: Prose, width: float, usual: float) -> float | None:
+    """On one line if 10 pt type allows, and else on two."""
+    for size in (usual, 13, 12, 11, 10):
+        if prose_width(title) * _BOLD * size <= width:
+            return size
+    return next((size for size in (10, 9, 8) if line_count(title, width / em_width(size) / 1.2) <= 2), None)
+
+
+def fits(slide: Slide, body: Body = WIDESCREEN) -> bool:
+    """Whether there is room for it in type of the usual size."""
+    return _best(slide, body, USUAL_SIZE) is not None
+
+
+def layout_of(slide: Slide, body: Body = WIDESCREEN) -> Layout | None:
+    if layout := _best(slide, body, USUAL_SIZE):
+        return _enlarged(layout)
+    return next(filter(None, (_best(slide, body, size) for size in _SMALLER_SIZES)), None)
+
+
+def laid_out(slides: Iterable[Slide], body: Body = WIDESCREEN) -> Iterator[Layout]:
+    for slide in slides:
+        if layout := layout_of(slide, body):
+            yield layout
+        else:
+            warnings.warn(
+                f"the slide “{plain(slide.title)}” is left out, since it does not fit even in "
+                f"{_SMALLER_SIZES[-1]:g} pt type. The notes have what it says.",
+                SymnetWarning,
+                stacklevel=2,
             )
-            if not dangling and (slide := _with_figure(part.title, figure, blocks[:n])):
-                slides.append(slide)
-                blocks = blocks[n:]
-                break
-    slides += [Slide(part.title, page) for page in _evenly_paged(blocks)]
-    return (
-        [replace(s, title=f"{s.title} ({n}/{len(slides)})") for n, s in enumerate(slides, 1)]
-        if len(slides) > 1
-        else slides
-    )

@@ -1,33 +1,53 @@
-"""Blocks and slides as LaTeX, Typst and Markdown: one writer for each.
+"""Blocks as LaTeX, Typst and Markdown: one writer for each.
 
 Templates hold the rest of the file.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise, repeat
 from string import ascii_lowercase
 
 from symnet.documents.blocks import Block, Bullets, Code, Figure, Math, Paragraph
-from symnet.documents.slides import EM, WIDTH, Slide
+from symnet.formats.words import phrase
 from symnet.typeset.display import PRINTERS
+from symnet.typeset.latex import latex_numbered, markdown_numbered
 from symnet.typeset.prose import Prose, Table, prose
-from symnet.typeset.typst import quoted
+from symnet.typeset.tree import Line
+from symnet.typeset.typst import quoted, typst_numbered
 
 # The text block of the notes: A4 with 25 mm margins, in 11 pt type.
 NOTES_WIDTH, NOTES_HEIGHT, NOTES_EM = 450.0, 560.0, 11.0
 _TABLE_ROWS = 32  # a longer table is cut, so that a page can break between the pieces
+_LONG_TABLE = 14  # rows; with more, a table of paragraphs breaks across pages
+_NUMBER_EMS = 4.5  # what a display gives up to its number
 
 
 def _labels(pattern: str, lettered: bool) -> Iterator[str]:
     return map(pattern.format, ascii_lowercase) if lettered else repeat("")
 
 
+def _is_long(table: Table) -> bool:
+    return "p" in table.align and len(table.rows) > _LONG_TABLE
+
+
+def _continues(block: Block | None) -> bool:
+    """Whether it goes on with the sentence that a display is part of."""
+    first = block.text[0] if isinstance(block, Paragraph) and block.text else None
+    return isinstance(first, str) and first[:1].islower()
+
+
 class Writer:
     format: str
     between = "\n\n"
+    floats = False  # whether a figure may move, so as to leave no gap
+
+    def __init__(self, numbers: Mapping[str, str] | None = None) -> None:
+        """`numbers` are those of the document's displays, figures and sections, by label."""
+        self.numbers = numbers
 
     def text(self, text: Prose | str) -> str:
-        return prose((text,) if isinstance(text, str) else text, self.format)
+        return prose((text,) if isinstance(text, str) else text, self.format, self.numbers)
 
     def blocks(self, blocks: Sequence[Block], ems: float = NOTES_WIDTH / NOTES_EM) -> str:
         return self.between.join(self.block(block, ems) for block in blocks)
@@ -38,18 +58,28 @@ class Writer:
                 return self.text(text)
             case Bullets(items, lettered):
                 return self.bullets([self.text(item) for item in items], lettered)
+            case Math(label=label) if label and self.can_number(label):
+                return self.numbered(block.lines(ems - _NUMBER_EMS), label)
             case Math():
                 return PRINTERS[self.format](block.lines(ems))
-            case Table(header, rows, align):
-                pieces = (
-                    Table(header, rows[n : n + _TABLE_ROWS], align) for n in range(0, len(rows), _TABLE_ROWS)
-                )
-                return "\n\n".join(self.centred(piece.spelled(self.format, ems)) for piece in pieces)
+            case Table():
+                return self.table(block, ems)
             case Code(text):
                 return self.code(text)
         return self.figure(
             block, min(1.0, NOTES_WIDTH / block.width, NOTES_HEIGHT / block.height) * block.width
         )
+
+    def can_number(self, label: str) -> bool:
+        return label in (self.numbers or {})
+
+    def numbered(self, lines: list[Line], label: str) -> str:
+        raise NotImplementedError
+
+    def table(self, table: Table, ems: float) -> str:
+        most = _LONG_TABLE if _is_long(table) else _TABLE_ROWS
+        pieces = (replace(table, rows=table.rows[n : n + most]) for n in range(0, len(table.rows), most))
+        return "\n\n".join(self.centred(piece.spelled(self.format, ems, self.numbers)) for piece in pieces)
 
     def bullets(self, items: list[str], lettered: bool) -> str:
         return "\n".join(
@@ -65,15 +95,21 @@ class Writer:
     def figure(self, figure: Figure, width: float) -> str:
         raise NotImplementedError
 
-    def slide(self, slide: Slide) -> str:
-        raise NotImplementedError
-
 
 class MarkdownWriter(Writer):
     format = "markdown"
 
+    def numbered(self, lines: list[Line], label: str) -> str:
+        return markdown_numbered(lines, (self.numbers or {})[label])
+
+    def table(self, table: Table, ems: float) -> str:
+        return table.spelled(self.format, ems, self.numbers) if _is_long(table) else super().table(table, ems)
+
     def figure(self, figure: Figure, width: float) -> str:
-        return f"![](figures/{figure.name}.svg)\n\n{self.text(figure.caption)}"
+        caption = self.text(figure.caption)
+        if number := (self.numbers or {}).get(f"fig:{figure.name}"):
+            caption = f"**{self.text(phrase('document.figure'))} {number}:** {caption}"
+        return f"![](figures/{figure.name}.svg)\n\n{caption}"
 
 
 class HtmlWriter(Writer):
@@ -83,6 +119,7 @@ class HtmlWriter(Writer):
     between = "\n"
 
     def __init__(self, figure_folder: str) -> None:
+        super().__init__()
         self.figure_folder = figure_folder
 
     def block(self, block: Block, ems: float) -> str:
@@ -97,17 +134,32 @@ class HtmlWriter(Writer):
 class LatexWriter(Writer):
     format = "latex"
 
+    def __init__(self, numbers: Mapping[str, str] | None = None, longtable: bool = False) -> None:
+        super().__init__(numbers)
+        self.longtable = longtable
+
     def blocks(self, blocks: Sequence[Block], ems: float = NOTES_WIDTH / NOTES_EM) -> str:
         """No blank line before a display that continues a paragraph: TeX would add an empty line."""
         out = ""
         for before, block in zip([None, *blocks], blocks, strict=False):
             continues = isinstance(block, Math) and isinstance(before, Paragraph)
             if before is not None:
-                out += "\n" if continues else "\n\n"
+                out += "\n" if continues or (isinstance(before, Math) and _continues(block)) else "\n\n"
             if isinstance(block, Math) and not continues:
                 out += "\\vspace{-\\baselineskip}\n"
             out += self.block(block, ems)
         return out
+
+    def can_number(self, label: str) -> bool:
+        return True
+
+    def numbered(self, lines: list[Line], label: str) -> str:
+        return latex_numbered(lines, label)
+
+    def table(self, table: Table, ems: float) -> str:
+        if self.longtable and _is_long(table):
+            return table.spelled(self.format, ems, self.numbers, long=True)
+        return super().table(table, ems)
 
     def bullets(self, items: list[str], lettered: bool) -> str:
         lines = (
@@ -122,7 +174,7 @@ class LatexWriter(Writer):
         return f"{{\\footnotesize\n\\begin{{verbatim}}\n{text}\n\\end{{verbatim}}\n}}"
 
     def image(self, figure: Figure, width: float) -> str:
-        return rf"\includegraphics[width={width:.0f}pt]{{figures/{figure.name}.pdf}}"
+        return rf"\includegraphics[width={round(width, 1):g}pt]{{figures/{figure.name}.pdf}}"
 
     def figure(self, figure: Figure, width: float) -> str:
         inside = [
@@ -131,31 +183,20 @@ class LatexWriter(Writer):
             rf"\caption{{{self.text(figure.caption)}}}",
             rf"\label{{fig:{figure.name}}}",
         ]
-        return "\n".join([r"\begin{figure}[H]", *(f"  {line}" for line in inside), r"\end{figure}"])
-
-    def slide(self, slide: Slide) -> str:
-        body = self.blocks(slide.blocks, slide.text_width / EM)
-        if slide.figure is None:
-            return body
-        width = slide.figure.width * slide.scale
-        image = self.image(slide.figure, width - 0.5)
-        if not slide.beside:
-            centred = f"{{\\centering{image}\\par}}"
-            return f"{body}\n\n{centred}" if body else centred
-        return "\n".join(
-            [
-                r"\begin{columns}[c, onlytextwidth]",
-                rf"\column{{{slide.text_width:.0f}pt}}\setlength{{\parskip}}{{5pt}}\par",
-                body,
-                rf"\column{{{width:.0f}pt}}",
-                image,
-                r"\end{columns}",
-            ]
-        )
+        opening = r"\begin{figure}[!htbp]" if self.floats else r"\begin{figure}[H]"
+        return "\n".join([opening, *(f"  {line}" for line in inside), r"\end{figure}"])
 
 
 class TypstWriter(Writer):
     format = "typst"
+
+    def numbered(self, lines: list[Line], label: str) -> str:
+        return typst_numbered(lines, (self.numbers or {})[label])
+
+    def table(self, table: Table, ems: float) -> str:
+        if _is_long(table):
+            return self.centred(table.spelled(self.format, ems, self.numbers, long=True))
+        return super().table(table, ems)
 
     def bullets(self, items: list[str], lettered: bool) -> str:
         if not lettered:
@@ -170,10 +211,12 @@ class TypstWriter(Writer):
         return f'#raw(({lines},).join("\\n"), lang: "python", block: true)'
 
     def image(self, figure: Figure, width: float) -> str:
-        return f'image("figures/{figure.name}.pdf", width: {width:.0f}pt)'
+        return f'image("figures/{figure.name}.pdf", width: {round(width, 1):g}pt)'
 
     def figure(self, figure: Figure, width: float) -> str:
-        return f"#figure({self.image(figure, width)}, caption: [{self.text(figure.caption)}])"
+        placement = "bottom" if self.floats else "none"
+        caption = self.text(figure.caption)
+        return f"#figure({self.image(figure, width)}, placement: {placement}, caption: [{caption}])"
 
     def blocks(self, blocks: Sequence[Block], ems: float = NOTES_WIDTH / NOTES_EM) -> str:
         """A short display stays on one page, with the line that introduces it."""
@@ -183,23 +226,10 @@ class TypstWriter(Writer):
             part = self.block(block, ems)
             if isinstance(block, Paragraph) and isinstance(following, Math | Table | Code):
                 part = f"#block(sticky: true)[{part}]"
-            elif isinstance(block, Math) and len(block.lines(ems)) < 8:
+            elif isinstance(block, Math) and (block.label or len(block.lines(ems)) < 8):
                 part = f"#block(breakable: false, width: 100%)[{part}]"
             parts.append(part)
         return "\n\n".join(parts)
-
-    def slide(self, slide: Slide) -> str:
-        body = self.blocks(slide.blocks, slide.text_width / EM)
-        if slide.figure is None:
-            return body
-        image = self.image(slide.figure, slide.figure.width * slide.scale)
-        if not slide.beside:
-            return f"{body}\n\n#align(center, {image})"
-        gutter = WIDTH - slide.text_width - slide.figure.width * slide.scale
-        return (
-            f"#grid(columns: ({slide.text_width:.0f}pt, auto), gutter: {gutter:.0f}pt, align: horizon, "
-            f"[\n{body}\n], {image})"
-        )
 
 
 WRITERS = {"tex": LatexWriter(), "typ": TypstWriter(), "md": MarkdownWriter()}

@@ -105,14 +105,13 @@ class LatexPrinter:
             f"{c}{self._group(part)}" for c, part in (("^", node.sup), ("_", node.sub)) if part
         )
 
+    def line(self, line: Line, around: str = "%s") -> str:
+        right = self.gap if line.right == tree.VDOTS else self.math(line.right)
+        return f"  {around % self.math(line.left) + ' ' if line.left else ''}&{around % right}"
+
     def lines(self, lines: list[Line]) -> str:
         """The body of an alignment, one equation a line."""
-
-        def one(line: Line) -> str:
-            right = self.gap if line.right == tree.VDOTS else self.math(line.right)
-            return f"  {self.math(line.left) + ' ' if line.left else ''}&{right}"
-
-        return " \\\\\n".join(map(one, lines))
+        return " \\\\\n".join(map(self.line, lines))
 
 
 class MathJaxPrinter(LatexPrinter):
@@ -230,6 +229,25 @@ def markdown(node: Node) -> str:
 
 def latex_display(lines: list[Line]) -> str:
     return f"\\begin{{align*}}\n{LatexPrinter().lines(lines)}\n\\end{{align*}}"
+
+
+def latex_numbered(lines: list[Line], label: str) -> str:
+    aligned = f"\\begin{{aligned}}\n{LatexPrinter().lines(lines)}\n\\end{{aligned}}"
+    return f"\\begin{{equation}}\\label{{{label}}}\n{aligned}\n\\end{{equation}}"
+
+
+def latex_stepped(lines: Sequence[Line], steps: Sequence[int]) -> str:
+    """For Beamer: a box, with no space of its own around it, whose lines arrive each at its step."""
+    body = " \\\\\n".join(
+        LatexPrinter().line(line, rf"\uncover<{step}->{{%s}}" if step > 1 else "%s")
+        for line, step in zip(lines, steps, strict=True)
+    )
+    return f"$\\begin{{aligned}}\n{body}\n\\end{{aligned}}$"
+
+
+def markdown_numbered(lines: list[Line], number: str) -> str:
+    r"""pandoc would drop a \tag."""
+    return markdown_display(lines).removesuffix("\n$$") + f" \\qquad \\text{{{number}}}\n$$"
 
 
 def markdown_display(lines: list[Line], printer: type[MarkdownPrinter] = MarkdownPrinter) -> str:

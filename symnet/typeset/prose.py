@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,7 +82,7 @@ _SPELLINGS: dict[str, tuple[Callable[[str], str], Callable[[tree.Node], str], st
         _typst,
         lambda node: f"${typst(node)}$",
         "#emph[%s];",
-        '#text(font: "DejaVu Sans Mono", size: 0.8em)[%s];',
+        '#(context text(font: "DejaVu Sans Mono", size: calc.max(7pt, 0.8 * text.size))[%s]);',
     ),
     "markdown": (_markdown, lambda node: f"${markdown(node)}$", "*%s*", "`%s`"),
     "html": (
@@ -95,10 +95,16 @@ _SPELLINGS: dict[str, tuple[Callable[[str], str], Callable[[tree.Node], str], st
 }
 
 
-def prose(parts: Prose, format: str) -> str:
+def prose(parts: Prose, format: str, numbers: Mapping[str, str] | None = None) -> str:
+    """`numbers` says what each reference prints. Without them, LaTeX is left to count."""
     text, math, emph, code = _SPELLINGS[format]
 
-    def spelled(part: str | tree.Node | Styled) -> str:
+    def spelled(part: str | tree.Node | Styled | Reference) -> str:
+        if isinstance(part, Reference):
+            if numbers is not None:
+                return text(numbers[part.label])
+            command = "eqref" if part.label.startswith("eq:") else "ref"
+            return rf"\{command}{{{part.label}}}"
         if isinstance(part, Styled):
             return (
                 emph % text(part.text)
@@ -110,19 +116,30 @@ def prose(parts: Prose, format: str) -> str:
     return "".join(map(spelled, parts))
 
 
+def plain(parts: Prose) -> str:
+    """For a message."""
+    return prose(tuple("…" if isinstance(part, Reference) else part for part in parts), "text")
+
+
 def _letter_width(char: str) -> float:
     if char in " .,:;'’iljtfr()":
         return 0.33
     return 0.8 if char.isupper() or char in "mw%&#" or not char.isascii() else 0.52
 
 
+def _part_width(part: str | tree.Node | Styled | Reference) -> float:
+    if isinstance(part, tree.Node):
+        return width(part)
+    if isinstance(part, Reference):
+        return 1.8
+    if isinstance(part, Styled) and part.style == "code":
+        return 0.55 * len(part.text)
+    return sum(map(_letter_width, part.text if isinstance(part, Styled) else part))
+
+
 def prose_width(parts: Prose) -> float:
     """In ems."""
-    words = "".join(
-        part.text if isinstance(part, Styled) else part for part in parts if not isinstance(part, tree.Node)
-    )
-    letters = sum(map(_letter_width, words))
-    return letters + sum(width(part) for part in parts if isinstance(part, tree.Node))
+    return sum(map(_part_width, parts))
 
 
 @dataclass(frozen=True)
@@ -142,42 +159,16 @@ class Table:
             for w, a in zip(widths, self.align, strict=True)
         ]
 
-    def spelled(self, format: str, room: float) -> str:
-        head, *rows = ([prose(cell, format) for cell in row] for row in (self.header, *self.rows))
+    def spelled(
+        self, format: str, room: float, numbers: Mapping[str, str] | None = None, long: bool = False
+    ) -> str:
+        """A `long` one breaks across pages, and repeats its header. LaTeX then needs longtable."""
+        head, *rows = ([prose(cell, format, numbers) for cell in row] for row in (self.header, *self.rows))
         columns = list(zip(self.align, self.column_widths(room), strict=True))
         if format == "latex":
-            spec = "".join(
-                rf">{{\raggedright\arraybackslash}}p{{{w:.1f}em}}" if a == "p" else a for a, w in columns
-            )
-            first, *rest = ("  " + " & ".join(row) + r" \\" for row in (head, *rows))
-            return "\n".join(
-                [
-                    rf"\begin{{tabular}}{{{spec}}}",
-                    r"  \toprule",
-                    first,
-                    r"  \midrule",
-                    *rest,
-                    r"  \bottomrule",
-                    r"\end{tabular}",
-                ]
-            )
+            return _latex_table(head, rows, columns, long)
         if format == "typst":
-            sizes = ", ".join(f"{w + 1.2:.1f}em" if a == "p" else "auto" for a, w in columns)
-            sides = ", ".join({"c": "center", "r": "right"}.get(a, "left") for a in self.align)
-            first, *rest = (", ".join(f"[{cell}]" for cell in row) + "," for row in (head, *rows))
-            top = (
-                f"#table(columns: ({sizes},), align: ({sides},), stroke: none, inset: (x: 0.6em, y: 0.36em),"
-            )
-            return "\n  ".join(
-                [
-                    top,
-                    "table.hline(stroke: 0.8pt),",
-                    first,
-                    "table.hline(stroke: 0.4pt),",
-                    *rest,
-                    "table.hline(stroke: 0.8pt))",
-                ]
-            )
+            return _typst_table(head, rows, columns, long)
         if format == "html":
             cells = [("th", head), *(("td", row) for row in rows)]
             lines = (
@@ -189,6 +180,30 @@ class Table:
             rule = [{"c": ":-:", "r": "--:"}.get(a, ":--") for a in self.align]
             return "\n".join("| " + " | ".join(row) + " |" for row in (head, rule, *rows))
         return _text_table([head, *rows], self.align)
+
+
+def _latex_table(head: list[str], rows: list[list[str]], columns: list[tuple[str, float]], long: bool) -> str:
+    spec = "".join(rf">{{\raggedright\arraybackslash}}p{{{w:.1f}em}}" if a == "p" else a for a, w in columns)
+    first, *rest = (" & ".join(row) + r" \\" for row in (head, *rows))
+    top = [r"\toprule", first, r"\midrule"] if any(head) else [r"\toprule"]
+    lines = [*top, r"\endhead", r"\bottomrule", r"\endfoot", *rest] if long else [*top, *rest, r"\bottomrule"]
+    name = "longtable" if long else "tabular"
+    return "\n  ".join([rf"\begin{{{name}}}{{{spec}}}", *lines]) + f"\n\\end{{{name}}}"
+
+
+def _typst_table(head: list[str], rows: list[list[str]], columns: list[tuple[str, float]], long: bool) -> str:
+    """A long one is a grid, since templates keep a table on one page."""
+    name = "grid" if long else "table"
+    sizes = ", ".join(f"{w + 1.2:.1f}em" if a == "p" else "auto" for a, w in columns)
+    sides = ", ".join({"c": "center", "r": "right"}.get(a, "left") for a, _ in columns)
+    first, *rest = (", ".join(f"[{cell}]" for cell in row) + "," for row in (head, *rows))
+    top = [f"{name}.hline(stroke: 0.8pt),"]
+    if any(head):
+        top += [first, f"{name}.hline(stroke: 0.4pt),"]
+    if long:
+        top = ["grid.header(", *top, "),"]
+    opening = f"#{name}(columns: ({sizes},), align: ({sides},), stroke: none, inset: (x: 0.6em, y: 0.36em),"
+    return "\n  ".join([opening, *top, *rest, f"{name}.hline(stroke: 0.8pt))"])
 
 
 def _text_table(rows: list[list[str]], align: str) -> str:

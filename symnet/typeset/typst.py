@@ -93,9 +93,16 @@ def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
     return text + "".join(f"{c}({typst(part)})" for c, part in (("_", sub), ("^", sup)) if part)
 
 
-def typst_display(lines: list[Line]) -> str:
-    def one(line: Line) -> str:
-        right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
-        return f"  {typst(line.left) + ' ' if line.left else ''}& {right}"
+def typst_display(lines: list[Line], shown: int | None = None) -> str:
+    """The lines after the first `shown` are hidden, and keep their room."""
 
-    return "$\n" + " \\\n".join(map(one, lines)) + "\n$"
+    def one(number: int, line: Line) -> str:
+        around = "%s" if shown is None or number < shown else "#hide($%s$)"
+        right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
+        return f"  {around % typst(line.left) + ' ' if line.left else ''}& {around % right}"
+
+    return "$\n" + " \\\n".join(one(number, line) for number, line in enumerate(lines)) + "\n$"
+
+
+def typst_numbered(lines: list[Line], number: str) -> str:
+    return f"#[#set math.equation(numbering: _ => {quoted(number)})\n{typst_display(lines)}]"

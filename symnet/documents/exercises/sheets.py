@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 
 from symnet.checking.warrant import given
-from symnet.documents.blocks import Block, Bullets, Document, Figure, Paragraph, Part, Section, line
+from symnet.documents.blocks import Block, Bullets, Document, Figure, Paragraph, Part, Section, flowed, line
 from symnet.documents.exercises import QUESTIONS, Sheet
 from symnet.documents.exercises.question import DECIMALS, Ask, Question, decimal
 from symnet.documents.explain import remarks
@@ -84,8 +84,8 @@ def document(sheet: Sheet, figure: Figure, title: str, about: dict[str, str], so
     sections = []
     for key, question in sheet.questions.items():
         blocks = [*question.prompt, _prompts(question), *(_solved(sheet.s, question) if solved else [])]
-        sections.append(Section(key, QUESTIONS[key].title, [Part("", blocks)]))
-    return Document(title, sections, about, opening, outline=False)
+        sections.append(Section(key, QUESTIONS[key].title, [Part("", flowed(blocks))]))
+    return Document(title, sections, about, flowed(opening), outline=False)
 
 
 def parts(question: Question) -> Iterator[tuple[str, Ask]]:
