@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -93,8 +94,11 @@ def pdflatex(path, runs=1, program="pdflatex"):
     needs(program)
     (out := path.parent / "tex").mkdir(exist_ok=True)
     command = [program, "-interaction=nonstopmode", "-no-shell-escape", "-output-directory=tex", path.name]
-    for _ in range(runs):
-        done = subprocess.run(command, cwd=path.parent, capture_output=True)
+    refers = re.search(r"\\(eq)?ref\{|\\begin\{longtable", path.read_text())
+    for _ in range(max(runs - 1, bool(refers))):
+        draft = ["-draftmode"] if program == "pdflatex" else []
+        subprocess.run([program, *draft, *command[1:]], cwd=path.parent, capture_output=True)
+    done = subprocess.run(command, cwd=path.parent, capture_output=True)
     log = (out / f"{path.stem}.log").read_text(errors="replace")
     problems = re.findall(
         r"^(?:!|Overfull|Missing character|LaTeX Warning: .*(?:undefined|multiply)).*(?:\n.*){3}", log, re.M
@@ -118,6 +122,43 @@ def pdf_text(path):
     return " ".join(
         subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True, check=True).stdout.split()
     )
+
+
+def frames(tex):
+    """(title, body) of each frame that has a title, in Beamer source."""
+    pattern = r"^\\begin\{frame\}(?:\[fragile\])?\{([^\n]*)\}\n(.*?)^\\end\{frame\}"
+    return re.findall(pattern, tex, re.M | re.S)
+
+
+def type_sizes(path):
+    """(points, page, text) of each run of text, in figures too, that is no sub- or superscript."""
+    needs("pdftohtml")
+    command = ["pdftohtml", "-xml", "-i", "-q", "-stdout", "-nomerge", "-zoom", "3", path]
+    xml = subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
+    root = ElementTree.fromstring(re.sub(r"[\x00-\x08\x0b-\x1f]", "?", xml).encode())
+    sizes = {font.get("id"): int(font.get("size")) for font in root.iter("fontspec")}
+    for page in root.iter("page"):
+        runs = [
+            (sizes[run.get("font")], *(int(run.get(key)) for key in ("left", "top", "width", "height")), text)
+            for run in page.iter("text")
+            if (text := "".join(run.itertext()).strip())
+        ]
+        scripts = {run for run in runs if any(b[0] > 1.22 * run[0] and _touch(run, b) for b in runs)}
+        while more := {r for r in set(runs) - scripts if any(s[0] >= r[0] and _touch(r, s) for s in scripts)}:
+            scripts |= more
+        yield from ((run[0] / 3, int(page.get("number")), run[-1]) for run in runs if run not in scripts)
+
+
+def _touch(a, b):
+    """Whether two runs, each (size, left, top, width, height), are as near as the parts of a formula."""
+    across = max(a[1] - b[1] - b[3], b[1] - a[1] - a[3])
+    down = max(a[2] - b[2] - b[4], b[2] - a[2] - a[4])
+    return across < 0.7 * a[0] and down < 0.1 * a[0]
+
+
+def smallest_type(path):
+    """In points, to the nearest third. `min(type_sizes(path))` says where it is."""
+    return round(min(type_sizes(path))[0], 1)
 
 
 def pdf_pages(path):

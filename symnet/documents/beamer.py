@@ -5,12 +5,10 @@ from textwrap import indent
 
 from symnet.documents.blocks import Bullets, Code, Figure, Paragraph
 from symnet.documents.room import LEADING, Content, Display, code_size, table_ems
-from symnet.documents.slides import KEY_SIZE, POINT_PADDING, USUAL_SIZE, Layout, Shown
+from symnet.documents.slides import GAP, KEY_SIZE, POINT_PADDING, USUAL_SIZE, Layout, Shown
 from symnet.documents.writers import LatexWriter
 from symnet.typeset.latex import latex_stepped
 from symnet.typeset.prose import Table
-
-_BETWEEN = "\n\n\\medskip\n"
 
 
 def type_size(size: float) -> str:
@@ -25,6 +23,7 @@ class Frame:
     def __init__(self, layout: Layout, numbers: Mapping[str, str], overlays: bool) -> None:
         self.layout, self.overlays = layout, overlays
         self.writer = LatexWriter(numbers)
+        self.between = "\n\n\\medskip\n" if layout.gap == GAP else "\n\n\\bigskip\n"
 
     def body(self) -> str:
         layout, slide = self.layout, self.layout.slide
@@ -34,7 +33,7 @@ class Frame:
         if slide.point:
             rows.append(self._from(layout.steps, self._point()))
         size = "" if layout.size == USUAL_SIZE else type_size(layout.size)
-        main = f"\\parskip=0pt{size}\n{_BETWEEN.join(rows)}"
+        main = f"\\parskip=0pt{size}\n{self.between.join(rows)}"
         if not slide.key:
             return main
         key = rf"{{{type_size(KEY_SIZE)}\color{{black!62}}{self.writer.text(slide.key)}\par}}"
@@ -56,7 +55,7 @@ class Frame:
             rf"\column{{{layout.left_width + 0.5:.1f}pt}}",
             picture,
             rf"\column{{{layout.column_width + 0.5:.1f}pt}}",
-            _BETWEEN.join(column),
+            self.between.join(column),
             r"\end{columns}",
         ]
         return ["\n".join(lines)]

@@ -56,7 +56,6 @@ def variables(document: Document, format: str, longtable: bool) -> dict[str, Any
     """`longtable` says whether the template loads that package."""
     writer, seen = _writer(document, format, longtable), set[str]()
     opening = writer.blocks(_once(document.opening, seen))
-    writer.floats = True
     sections = []
     for section in document.sections:
         parts = [

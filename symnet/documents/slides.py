@@ -115,6 +115,12 @@ class Layout:
         return content_height(self.picture, self.left_width, self.size) if self.picture else 0
 
     @property
+    def gap(self) -> float:
+        """Between blocks: twice the least, if there is room to spare."""
+        gaps = len(self.column) + bool(self.slide.strip) + bool(self.slide.point) - self.beside
+        return 2 * GAP if self.height + GAP * (gaps + 2) <= self.body.height else GAP
+
+    @property
     def cost(self) -> float:
         """The best of those that fit has the lowest."""
         shrunk = max(0, 1 - self.scale) + max(0, 1 - self.strip_scale) / 2
@@ -143,7 +149,7 @@ def _set(block: Block, step: int, ems: float, body: Body) -> tuple[Content, floa
     damage = 0.0
     if display_width(wide) > ems:
         lines = block.lines(math.floor(ems))
-        damage = 0.1 + 0.6 * max(0, _scraps(lines) - _scraps(wide))
+        damage = 0.1 + 1.5 * max(0, _scraps(lines) - _scraps(wide))
         if _symbols(lines) < _symbols(wide):
             damage += 10
     return Display(tuple(lines), (step,) * len(lines)), damage

@@ -9,12 +9,7 @@ from symnet.documents.writers import TypstWriter
 from symnet.typeset.prose import Table
 from symnet.typeset.typst import typst_display
 
-_SPACING = GAP + 3.5  # Typst measures from the baseline to the top of a capital
-
-
-def _stack(rows: list[str]) -> str:
-    blocks = "".join(f"block(width: 100%)[{row}],\n" for row in rows)
-    return f"#stack(spacing: {_SPACING:g}pt,\n{blocks})"
+_DESCENT = 3.5  # Typst measures a gap from the baseline to the top of a capital
 
 
 class Page:
@@ -29,7 +24,7 @@ class Page:
             rows.append(self._figure(slide.strip, slide.strip.width * layout.strip_scale))
         if slide.point:
             rows.append(self._from(layout.steps, self._point()))
-        main = f"#set text(size: {layout.size:g}pt)\n{_stack(rows)}"
+        main = f"#set text(size: {layout.size:g}pt)\n{self._stack(rows)}"
         if not slide.key:
             return main
         key = f"text(size: {KEY_SIZE:g}pt, fill: luma(38%))[{self.writer.text(slide.key)}]"
@@ -47,8 +42,12 @@ class Page:
         if not layout.beside:
             return [picture, *column]
         widths = f"({layout.left_width:.1f}pt, 1fr)"
-        cells = f"[{picture}],\n[{_stack(column)}]"
+        cells = f"[{picture}],\n[{self._stack(column)}]"
         return [f"#grid(columns: {widths}, gutter: {GUTTER:g}pt, align: horizon,\n{cells})"]
+
+    def _stack(self, rows: list[str]) -> str:
+        blocks = "".join(f"block(width: 100%)[{row}],\n" for row in rows)
+        return f"#stack(spacing: {self.layout.gap + _DESCENT:g}pt,\n{blocks})"
 
     def _from(self, step: int, body: str) -> str:
         return body if step <= self.step else f"#hide[{body}]"

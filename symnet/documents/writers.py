@@ -3,6 +3,7 @@
 Templates hold the rest of the file.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise, repeat
@@ -40,7 +41,6 @@ def _continues(block: Block | None) -> bool:
 class Writer:
     format: str
     between = "\n\n"
-    floats = False  # whether a figure may move, so as to leave no gap
 
     def __init__(self, numbers: Mapping[str, str] | None = None) -> None:
         """`numbers` are those of the document's displays, figures and sections, by label."""
@@ -77,7 +77,9 @@ class Writer:
         raise NotImplementedError
 
     def table(self, table: Table, ems: float) -> str:
-        most = _LONG_TABLE if _is_long(table) else _TABLE_ROWS
+        most = _TABLE_ROWS
+        if _is_long(table):
+            most = math.ceil(len(table.rows) / math.ceil(len(table.rows) / _LONG_TABLE))
         pieces = (replace(table, rows=table.rows[n : n + most]) for n in range(0, len(table.rows), most))
         return "\n\n".join(self.centred(piece.spelled(self.format, ems, self.numbers)) for piece in pieces)
 
@@ -183,8 +185,7 @@ class LatexWriter(Writer):
             rf"\caption{{{self.text(figure.caption)}}}",
             rf"\label{{fig:{figure.name}}}",
         ]
-        opening = r"\begin{figure}[!htbp]" if self.floats else r"\begin{figure}[H]"
-        return "\n".join([opening, *(f"  {line}" for line in inside), r"\end{figure}"])
+        return "\n".join([r"\begin{figure}[!htbp]", *(f"  {line}" for line in inside), r"\end{figure}"])
 
 
 class TypstWriter(Writer):
@@ -214,9 +215,7 @@ class TypstWriter(Writer):
         return f'image("figures/{figure.name}.pdf", width: {round(width, 1):g}pt)'
 
     def figure(self, figure: Figure, width: float) -> str:
-        placement = "bottom" if self.floats else "none"
-        caption = self.text(figure.caption)
-        return f"#figure({self.image(figure, width)}, placement: {placement}, caption: [{caption}])"
+        return f"#figure({self.image(figure, width)}, caption: [{self.text(figure.caption)}])"
 
     def blocks(self, blocks: Sequence[Block], ems: float = NOTES_WIDTH / NOTES_EM) -> str:
         """A short display stays on one page, with the line that introduces it."""
