@@ -126,7 +126,7 @@ def content_height(content: Content, width: float, size: float) -> float:
         case Bullets(items):
             return 3 + sum(3 + text_height(item, width - _INDENT, size) for item in items)
         case Display(lines):
-            return (display_height(list(lines)) - 0.2) * size
+            return (0.97 * display_height(list(lines)) - 0.2) * size
         case Code(text):
             return 6 + LEADING * (code_size(size) + 1) * len(text.splitlines())
         case Figure():
