@@ -60,15 +60,16 @@ class Deck:
 
     def _slide(self, layout: Layout, format: str, overlays: bool) -> dict[str, Any]:
         if format == "latex":
-            pages = [beamer.Frame(layout, self.numbers, overlays).body()]
+            body = stepped = beamer.Frame(layout, self.numbers, overlays).body()
         else:
-            steps = range(1 if overlays else layout.steps, layout.steps + 1)
-            pages = [typst_slides.Page(layout, self.numbers, step).body() for step in steps]
+            body = typst_slides.Frame(layout, self.numbers, overlays=False).body()
+            stepped = typst_slides.Frame(layout, self.numbers, overlays=True).body()
         return {
             "title": self._title(layout, format, _USUAL_TITLE),
             "heading": self._title(layout, format, TITLE_SIZE),
-            "body": pages[-1],
-            "pages": pages,
+            "body": body,
+            "stepped": stepped,
+            "steps": layout.steps,
             "code": any(isinstance(block, Code) for block in layout.slide.blocks),
         }
 

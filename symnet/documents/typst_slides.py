@@ -1,4 +1,7 @@
-"""The body of a Typst slide, at one of its steps. What comes later is hidden, and keeps its room."""
+"""The body of a Typst slide, whole or in steps.
+
+In steps, it reads the template's `step`, and `from(n, content)` hides what comes later.
+"""
 
 from collections.abc import Mapping
 
@@ -12,9 +15,9 @@ from symnet.typeset.typst import typst_display
 _DESCENT = 3.5  # Typst measures a gap from the baseline to the top of a capital
 
 
-class Page:
-    def __init__(self, layout: Layout, numbers: Mapping[str, str], step: int) -> None:
-        self.layout, self.step = layout, step
+class Frame:
+    def __init__(self, layout: Layout, numbers: Mapping[str, str], overlays: bool) -> None:
+        self.layout, self.overlays = layout, overlays
         self.writer = TypstWriter(numbers)
 
     def body(self) -> str:
@@ -50,7 +53,7 @@ class Page:
         return f"#stack(spacing: {self.layout.gap + _DESCENT:g}pt,\n{blocks})"
 
     def _from(self, step: int, body: str) -> str:
-        return body if step <= self.step else f"#hide[{body}]"
+        return f"#from({step})[{body}]" if step > 1 and self.overlays else body
 
     def _shown(self, shown: Shown) -> str:
         body = self._content(shown.content, self.layout.column_width)
@@ -60,7 +63,7 @@ class Page:
         size = self.layout.size
         match content:
             case Display(lines, steps):
-                return typst_display(list(lines), shown=sum(step <= self.step for step in steps))
+                return typst_display(list(lines), steps if self.overlays else ())
             case Table():
                 table = content.spelled("typst", table_ems(width, size), self.writer.numbers)
                 return f"#set table.cell(inset: (y: 0.3em))\n{self.writer.centred(table)}"
@@ -72,8 +75,9 @@ class Page:
 
     def _figure(self, figure: Figure, width: float) -> str:
         image = self.writer.image(figure, width)
-        if self.step < figure.steps:
-            image = f'image("figures/{figure.name}-steps.pdf", page: {self.step}, width: {width:.1f}pt)'
+        if figure.steps > 1 and self.overlays:
+            page = f'image("figures/{figure.name}-steps.pdf", page: step, width: {width:.1f}pt)'
+            image = f"if step < {figure.steps} {{ {page} }} else {{ {image} }}"
         return f"#align(center, {image})"
 
     def _point(self) -> str:

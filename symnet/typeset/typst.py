@@ -1,6 +1,7 @@
 """The math tree as Typst."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 
 from symnet.typeset import tree
 from symnet.typeset.measure import height
@@ -93,15 +94,15 @@ def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
     return text + "".join(f"{c}({typst(part)})" for c, part in (("_", sub), ("^", sup)) if part)
 
 
-def typst_display(lines: list[Line], shown: int | None = None) -> str:
-    """The lines after the first `shown` are hidden, and keep their room."""
+def typst_display(lines: list[Line], steps: Sequence[int] = ()) -> str:
+    """On a slide, `steps` says when each line arrives."""
 
-    def one(number: int, line: Line) -> str:
-        around = "%s" if shown is None or number < shown else "#hide($%s$)"
+    def one(line: Line, step: int | None) -> str:
+        around = f"#from({step}, $%s$)" if step and step > 1 else "%s"
         right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
         return f"  {around % typst(line.left) + ' ' if line.left else ''}& {around % right}"
 
-    return "$\n" + " \\\n".join(one(number, line) for number, line in enumerate(lines)) + "\n$"
+    return "$\n" + " \\\n".join(one(*pair) for pair in zip_longest(lines, steps)) + "\n$"
 
 
 def typst_numbered(lines: list[Line], number: str) -> str:
