@@ -12,8 +12,9 @@ from symnet.documents.publish import no_progress, publish, source
 from symnet.documents.slides import fits, layout_of
 from symnet.figures.engine import compile_typst
 from symnet.formats.words import wording
-from symnet.model.errors import SymnetWarning
+from symnet.model.errors import SymnetError, SymnetWarning
 from symnet.typeset.forms import form_statements
+from symnet.typeset.prose import Reference
 
 OLD_TEMPLATES = ROOT / "tests" / "stored" / "format-1"
 
@@ -103,6 +104,11 @@ def test_markdown_has_the_same_numbers(folder):
     assert "See equation (2), picture 2 and part 3." in text
     assert "**Figure 2:** Caption of above." in text and "## 3. The third part" in text
     assert ["bmatrix" in math for math in re.findall(r"\$\$([^$]*)\\text\{\([12]\)\}", text)] == [False, True]
+
+
+def test_a_reference_to_nothing_is_refused():
+    with pytest.raises(SymnetError, match="refers to fig:gone, which is not in the notes"):
+        source(alone(Slide(("See ", Reference("fig:gone")))), "slides.tex", None)
 
 
 def test_a_long_table_breaks_across_pages_under_its_header(pdfs):

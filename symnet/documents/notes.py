@@ -6,6 +6,15 @@ from typing import Any
 
 from symnet.documents.blocks import Block, Document, Figure, Math
 from symnet.documents.writers import LatexWriter, MarkdownWriter, TypstWriter, Writer
+from symnet.model.errors import SymnetError
+
+
+class _Numbers(dict[str, str]):
+    def __missing__(self, label: str) -> str:
+        raise SymnetError(
+            f"a sentence refers to {label}, which is not in the notes. "
+            "In your words, place it alone in a paragraph, or remove the reference."
+        )
 
 
 def blocks_in(document: Document) -> Iterator[Block]:
@@ -26,7 +35,7 @@ def numbers_in(document: Document) -> dict[str, str]:
     labels = dict.fromkeys(filter(None, map(_label, blocks_in(document))))
     figures = [label for label in labels if label.startswith("fig:")]
     displays = [label for label in labels if label not in figures]
-    return (
+    return _Numbers(
         {f"sec:{section.key}": str(n) for n, section in enumerate(document.sections, 1)}
         | {label: str(n) for n, label in enumerate(figures, 1)}
         | {label: f"({n})" for n, label in enumerate(displays, 1)}
