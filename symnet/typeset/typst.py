@@ -1,6 +1,7 @@
 """The math tree as Typst."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 
 from symnet.typeset import tree
 from symnet.typeset.measure import height
@@ -110,9 +111,16 @@ def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
     return text + "".join(f"{c}({typst(part)})" for c, part in (("_", sub), ("^", sup)) if part)
 
 
-def typst_display(lines: list[Line]) -> str:
-    def one(line: Line) -> str:
-        right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
-        return f"  {typst(line.left) + ' ' if line.left else ''}& {right}"
+def typst_display(lines: list[Line], steps: Sequence[int] = ()) -> str:
+    """On a slide, `steps` says when each line arrives."""
 
-    return "$\n" + " \\\n".join(map(one, lines)) + "\n$"
+    def one(line: Line, step: int | None) -> str:
+        around = f"#from({step}, $%s$)" if step and step > 1 else "%s"
+        right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
+        return f"  {around % typst(line.left) + ' ' if line.left else ''}& {around % right}"
+
+    return "$\n" + " \\\n".join(one(*pair) for pair in zip_longest(lines, steps)) + "\n$"
+
+
+def typst_numbered(lines: list[Line], number: str) -> str:
+    return f"#[#set math.equation(numbering: _ => {quoted(number)})\n{typst_display(lines)}]"
