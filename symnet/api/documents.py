@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from symnet.api.learning import checked_rate
+from symnet.api.plots import checked_points
 from symnet.documents.build import course_files, network_files
 from symnet.documents.lecture import Lecture
 from symnet.documents.lessons import LESSONS
@@ -13,9 +14,12 @@ from symnet.documents.publish import no_progress
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path
 from symnet.formats.folder import check_writable, write_folder
+from symnet.formats.words import wording
 from symnet.model.errors import SymnetError, choose, count, whole
-from symnet.model.losses import loss_for
-from symnet.model.network import Network, checked_name, require_dense_chain
+from symnet.model.labels import classes_of
+from symnet.model.losses import loss_for, step_layer
+from symnet.model.network import Network, checked_name, has_numbers, require_dense_chain, with_names
+from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report
 from symnet.typeset.forms import notation_for
 from symnet.typeset.notation import DEFAULT, load_notation
@@ -69,18 +73,32 @@ def about(**fields: str | None) -> dict[str, str]:
     return {key: checked_name(value, key) for key, value in fields.items() if value is not None}
 
 
+def _with_data(net: Network, data: Any) -> tuple[Network, Points]:
+    """The network takes the names of the inputs and classes, unless it has its own."""
+    if not has_numbers(net):
+        raise SymnetError(
+            "the network has no weights, so it predicts nothing for the data. "
+            "Train it first with 'symnet train', or draw weights with --seed."
+        )
+    found = checked_points(net, data, classes=step_layer(net) == len(net.sizes) - 1)
+    names = {"input_names": found.input_names, "class_names": None if classes_of(net) else found.class_names}
+    return with_names(net, **{key: own for key, own in names.items() if own}), found
+
+
 def build(
     net: Network, folder: PathLike, notation: PathLike | None = None, *, theme: PathLike = "default",
     title: str | None = None, author: str | None = None, course: str | None = None, date: str | None = None,
     templates: PathLike | None = None, seed: int = 0, force: bool = False, keep_edited: bool = False,
     progress: Callable[[str, int, int], None] | None = None, loss: str | None = None, rate: Any = None,
+    data: Any = None, decimal_comma: bool = False,
 ) -> Written:  # fmt: skip
     """Write the notes, slides, equations, figures and verify.py of one network, after verifying it.
 
     `loss` and `rate` are those of the lessons on training, which otherwise choose what suits the network.
+    `data` is ``(X, Y)`` or the name of a data set, for the plots and the worked examples.
 
     A file that was edited, or that symnet did not write, stops the build: `force` overwrites it, and
-    `keep_edited` updates the others. `templates` is a folder of your own document templates.
+    `keep_edited` updates the others. `templates` is a folder of your own templates and words.
     """
     require_dense_chain(net, "a lecture")
     target, lec = (
@@ -90,7 +108,10 @@ def build(
     lec.loss = None if loss is None else loss_for(net, loss)
     lec.rate = None if rate is None else checked_rate(rate)
     fields = about(title=title, author=author, course=course, date=date)
-    files, notes = network_files(lec, net, fields, own_templates(templates), progress or no_progress)
+    if data is not None:
+        net, lec.data = _with_data(net, data)
+    with wording(own := own_templates(templates), decimal_comma):
+        files, notes = network_files(lec, net, fields, own, progress or no_progress)
     written, kept = write_folder(target, files, "build", force, keep_edited)
     return Written(
         target,
@@ -123,7 +144,7 @@ def course(
     folder: PathLike, notation: PathLike | None = None, *, lessons: Any = None, theme: PathLike = "default",
     title: str | None = None, author: str | None = None, course: str | None = None, date: str | None = None,
     templates: PathLike | None = None, force: bool = False, keep_edited: bool = False,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Callable[[str, int, int], None] | None = None, decimal_comma: bool = False,
 ) -> Written:  # fmt: skip
     """Write the whole course, or some `lessons`, as notes and slides.
 
@@ -135,6 +156,7 @@ def course(
     )
     numbers = list(LESSONS) if lessons is None else lesson_numbers(lessons)
     fields = about(title=title, author=author, course=course, date=date)
-    files = course_files(lec, numbers, fields, own_templates(templates), progress or no_progress)
+    with wording(own := own_templates(templates), decimal_comma):
+        files = course_files(lec, numbers, fields, own, progress or no_progress)
     written, kept = write_folder(target, files, "course", force, keep_edited)
     return Written(target, tuple(written), tuple(kept), tuple(lec.reports.values()), **vars(lec.warrant))

@@ -73,9 +73,7 @@ def shows_classes(kind: str, net: Network | None) -> bool:
     return kind in ("boundary", "plane", "training") or (kind == "loss" and bool(net and step_layer(net)))
 
 
-def _points(net: Network, data: Any, classes: bool) -> Points | None:
-    if data is None:
-        return None
+def checked_points(net: Network, data: Any, classes: bool) -> Points:
     named = points(data) if isinstance(data, str) else None
     if named is None and (not isinstance(data, list | tuple) or len(data) != 2):
         raise SymnetError(f"data is {brief(data)}. Give (X, Y), or the name of a data set such as 'circles'.")
@@ -155,7 +153,7 @@ def plot(
         )
     if run and data is None and kind in (*_NEED_DATA, "boundary", "plane"):
         data = (run._data[0], Numbers(run._data[1].copy()))
-    shown = _points(own, data, shows_classes(kind, own))
+    shown = None if data is None else checked_points(own, data, shows_classes(kind, own))
     if shown is None and kind in _NEED_DATA:
         raise SymnetError(
             f"the {kind} plot needs data. Give a file or a data set with --data (in Python, data=)."

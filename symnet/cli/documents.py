@@ -1,6 +1,7 @@
 """Commands that write documents."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ Author = Annotated[str | None, Option(metavar="NAME", help="For the title page."
 Course = Annotated[str | None, Option(metavar="NAME", help="For the title page.")]
 Date = Annotated[str | None, Option(metavar="DATE", help="For the title page.")]
 Templates = Annotated[
-    Path | None, Option(metavar="DIR", help="Your own document templates; see 'symnet templates'.")
+    Path | None, Option(metavar="DIR", help="Your own templates and words; see 'symnet templates'.")
 ]
 KeepEdited = Annotated[
     bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")
@@ -40,11 +41,21 @@ def build(
     rate: Annotated[
         str | None, Option(metavar="NUMBER", help="The learning rate of the worked step.")
     ] = None,
+    data: o.Data = None,
+    columns: o.Columns = None,
+    target_column: o.TargetColumn = None,
+    one_hot: o.OneHot = None,
+    drop_missing: o.DropMissing = False,
+    encoding: o.Encoding = None,
+    decimal_comma: DecimalComma = False,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
     """Verify a network, and write its notes, slides, equations, figures and verify.py."""
     own = o.network(net, activations, seed)
+    asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
+    needs_classes = own.activations[-1].name in ("step", "heaviside") or "entropy" in (loss or "")
+    own, points = o.points(data, own, replace(asked, classes=needs_classes))
     with o.progress() as report:
         written = symnet.build(
             own,
@@ -59,6 +70,8 @@ def build(
             seed=seed or 0,
             loss=loss,
             rate=rate,
+            data=points,
+            decimal_comma=decimal_comma,
             force=force,
             keep_edited=keep_edited,
             progress=report,
@@ -78,6 +91,7 @@ def whole_course(
     course: Course = None,
     date: Date = None,
     templates: Templates = None,
+    decimal_comma: DecimalComma = False,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -87,6 +101,7 @@ def whole_course(
             output,
             notation,
             lessons=lessons,
+            decimal_comma=decimal_comma,
             theme=theme,
             title=title,
             author=author,

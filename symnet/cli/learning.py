@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -136,7 +137,6 @@ def train(
     from symnet.api.figures import format_of
     from symnet.api.training import needs_classes
     from symnet.figures.canvas import FORMATS
-    from symnet.formats.data import Request
 
     own = o.network(net, activations)
     # A name that cannot be written is refused now, and not after the training.
@@ -146,15 +146,8 @@ def train(
     for path in (curve, boundaries):
         if path:
             format_of(path, FORMATS)
-    request = Request(
-        classes=needs_classes(rule, loss),
-        columns=o.names(columns),
-        target_columns=o.names(target_column),
-        one_hot=o.names(one_hot),
-        drop_missing=drop_missing,
-        encoding=encoding,
-    )
-    found = o.data(data, own, request)
+    asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
+    found = o.data(data, own, replace(asked, classes=needs_classes(rule, loss)))
     with o.progress() as report:
         run = symnet.train(
             found.network,

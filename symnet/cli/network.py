@@ -5,6 +5,7 @@ import runpy
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from dataclasses import replace
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
@@ -141,23 +142,10 @@ def plot(
 ) -> None:
     """Plot as .svg, .pdf or .png; the training plot also as .gif."""
     from symnet.api.plots import shows_classes
-    from symnet.formats.data import Request
 
     own = None if net is None else o.network(net, activations, seed)
-    request = Request(
-        classes=shows_classes(kind, own),
-        columns=o.names(columns),
-        target_columns=o.names(target_column),
-        one_hot=o.names(one_hot),
-        drop_missing=drop_missing,
-        encoding=encoding,
-    )
-    points: Any = data
-    if data and own and o.is_file(data):
-        found = o.data(data, own, request)
-        own, points = found.network, (found.x, found.y)
-    else:
-        o.refuse_file_options(request, "none is read")
+    asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
+    own, points = o.points(data, own, replace(asked, classes=shows_classes(kind, own)))
     figure = symnet.plot(
         kind, own, notation, data=points, interval=o.numbers(interval), theme=theme, color=color
     )
@@ -184,7 +172,6 @@ def evaluate(
 ) -> None:
     """Compute the output for one input, or for each row of a file."""
     from symnet.api.numbers import output_line, outputs_of
-    from symnet.formats.data import Request
     from symnet.model.network import example_of, one_input, require_numbers
 
     own = o.network(net, activations, seed)
@@ -196,14 +183,7 @@ def evaluate(
     if steps and as_json:
         raise SymnetError("--steps prints a calculation, and --json the output alone. Use one or the other.")
     if data is not None:
-        request = Request(
-            targets=False,
-            columns=o.names(columns),
-            target_columns=o.names(target_column),
-            one_hot=o.names(one_hot),
-            drop_missing=drop_missing,
-            encoding=encoding,
-        )
+        request = replace(o.request(columns, target_column, one_hot, drop_missing, encoding), targets=False)
         inputs = o.data(data, own, request).x
         rows = outputs_of(own, inputs)
         if as_json:

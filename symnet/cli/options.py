@@ -137,6 +137,33 @@ def data(source: str, net: "symnet.Network", request: "Request") -> "Examples":
     return Examples(Numbers(x), Numbers(y), net)
 
 
+def request(
+    columns: str | None,
+    target_column: str | None,
+    one_hot: str | None,
+    drop_missing: bool,
+    encoding: str | None,
+) -> "Request":
+    from symnet.formats.data import Request
+
+    return Request(
+        columns=names(columns),
+        target_columns=names(target_column),
+        one_hot=names(one_hot),
+        drop_missing=drop_missing,
+        encoding=encoding,
+    )
+
+
+def points(source: str | None, net: "symnet.Network | None", asked: "Request") -> tuple[Any, Any]:
+    """The network with a file's names, and its inputs and targets. The name of a data set stays a name."""
+    if source and net and is_file(source):
+        found = data(source, net, asked)
+        return found.network, (found.x, found.y)
+    refuse_file_options(asked, "none is read")
+    return net, source
+
+
 def refuse_file_options(request: "Request", reason: str) -> None:
     if request.target_columns or request.one_hot:
         raise SymnetError(f"--target-column and --one-hot are for a file, and {reason}. Leave them out.")

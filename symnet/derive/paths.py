@@ -56,7 +56,8 @@ def only_path(links: list[Link], convention: Convention, loss: Loss) -> list[Sta
     while first > max(1, len(links) - 1) and links[first - 1].units == 1 and not links[first - 2].joint:
         first -= 1
     objective = backward.scalar_of(Role.OBJECTIVE if convention.objective else Role.LOSS, links)
-    before, slope, steps = links[first - 1].weights[1, 1], links[first - 1].source[1], []
+    before, slope = links[first - 1].weights[1, 1], links[first - 1].source[1]
+    steps: list[Statement] = []
     for link in links[first - 1 :]:
         if steps:
             slope = link.weights[1, 1]
@@ -76,7 +77,9 @@ def only_path(links: list[Link], convention: Convention, loss: Loss) -> list[Sta
 def along(steps: list[Statement]) -> Statement:
     """The chain rule for `only_path`, from the loss back."""
     weight = steps[0].lhs.args[1]
-    derivatives, values = (Factors(*side) for side in zip(*((s.lhs, s.rhs) for s in steps[::-1]), strict=True))
+    derivatives, values = (
+        Factors(*side) for side in zip(*((s.lhs, s.rhs) for s in steps[::-1]), strict=True)
+    )
     return Statement(weight.as_role(Role.WEIGHT_GRADIENT), values, via=(derivatives,))
 
 

@@ -1,7 +1,7 @@
 """What documents are made of, in no particular format."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from symnet.checking.warrant import NOTHING, Warrant, require
@@ -133,8 +133,8 @@ def _warrant(block: Block) -> Warrant:
     return block.warrant
 
 
-def line(key: str, /, *old: Any, **values: Any) -> Paragraph:
-    return Paragraph(say(key, *old, **values))
+def line(key: str, /, **values: Any) -> Paragraph:
+    return Paragraph(say(key, **values))
 
 
 def fixed(lines: list[Line], warrant: Warrant) -> Math:

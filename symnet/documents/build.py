@@ -41,7 +41,7 @@ _ON_DATA = Lesson("data", on_data, "", lambda _: True)
 
 def _sections(lec: Lecture, chosen: Sequence[tuple[Lesson, Network]], progress: Progress) -> list[Section]:
     """Each opens with its question, and closes with its answer and the way to the next."""
-    sections = []
+    sections: list[Section] = []
     for (lesson, net), following in pairwise([*chosen, None]):  # type: ignore[misc]
         progress("Deriving and checking", len(sections), len(chosen))
         t, parts = lec.topic(lesson.key), lesson.parts(lec, lec.subject(net))
@@ -165,5 +165,7 @@ def course_files(
     lec: Lecture, numbers: Sequence[int], about: dict[str, str], own: Path | None, progress: Progress
 ) -> dict[str, bytes]:
     sections = _sections(lec, [(LESSONS[n], _example(LESSONS[n].example)) for n in numbers], progress)
-    document = _document(lec, phrase("lecture.titles.course"), [*sections, closing.summary(lec, numbers)], about)
+    document = _document(
+        lec, phrase("lecture.titles.course"), [*sections, closing.summary(lec, numbers)], about
+    )
     return publish(replace(document, outline=len(sections) > 1), own, progress)

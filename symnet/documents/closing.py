@@ -1,10 +1,9 @@
 """The sections after the lessons: the summary, the table of symbols, and what was checked."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from symnet.checking.warrant import given
-from symnet.documents.blocks import Bullets, Part, Section
+from symnet.documents.blocks import Bullets, Section
 from symnet.documents.lecture import Lecture
 from symnet.documents.lessons import LESSONS
 from symnet.documents.prose import say
@@ -32,7 +31,9 @@ def table_of_symbols(lec: Lecture, table: Table) -> Section:
 
 def checks(lec: Lecture) -> Section:
     """Says what was compared, and not the errors: their last digits vary by machine."""
-    t = lec.topic("lecture.checks", definitions=given(lec.warrant.definitions), claims=given(lec.warrant.claims))
+    t = lec.topic(
+        "lecture.checks", definitions=given(lec.warrant.definitions), claims=given(lec.warrant.claims)
+    )
     verified = []
     if not lec.course:
         net, report = next(iter(lec.reports.items()))

@@ -30,7 +30,7 @@ from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report
 from symnet.numeric.trace import trace
 from symnet.numeric.verification import usual_losses, verify_network
-from symnet.typeset.highlight import highlighter, inks
+from symnet.typeset.highlight import highlighted, inks
 from symnet.typeset.notation import Notation
 from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.prose import Prose
@@ -92,7 +92,7 @@ class Lecture:
         return s
 
     def highlighted(self, s: Subject, mark: Highlight) -> Subject:
-        return replace(s, color=highlighter(s.net, mark, s.max_units, self.theme["highlight"]))
+        return self.coloured(s, highlighted(s.net, mark, s.max_units))
 
     def diagram(self, s: Subject, name: str, caption: Prose, kind: str = "network", **options: Any) -> Figure:
         speller = replace(s, general=kind == "general").speller
@@ -107,7 +107,9 @@ class Lecture:
 def drawn(name: str, caption: Prose, scene: Scene) -> Figure:
     if scene.rounded:
         caption = joined(caption, " ", say("symbols.key.rounded"))
-    return Figure(name, caption, scene.width, scene.height, partial(encode, scene), scene.steps, scene.rounded)
+    return Figure(
+        name, caption, scene.width, scene.height, partial(encode, scene), scene.steps, scene.rounded
+    )
 
 
 def plot(name: str, caption: Prose, canvas: Canvas) -> Figure:

@@ -8,7 +8,7 @@ from typing import Any
 from symnet.checking.warrant import NOTHING, Number, Warrant, require
 from symnet.formats.words import MARKUP, Entry, chosen, entry_for
 from symnet.model.errors import count
-from symnet.typeset import prose, tree
+from symnet.typeset import tree
 from symnet.typeset.prose import Prose, Reference, Styled
 
 _RELATION = re.compile(r"[=<>≤≥≈≠←→∂]")
@@ -92,10 +92,8 @@ def filled(entry: Entry, text: str, values: Mapping[str, Any]) -> Prose:
     return tuple(part for part in parts if part != "")
 
 
-def say(key: str, /, *old: Any, **values: Any) -> Prose:
+def say(key: str, /, **values: Any) -> Prose:
     """The entry of the words, with a value for each name in braces."""
-    if not re.fullmatch(r"[a-z]+(\.[a-z_0-9]+)+", key):  # TRANSITIONAL: a sentence written in Python
-        return prose.say(key, *map(joined, old))
     entry = entry_for(key)
     return filled(entry, entry.text, values)
 

@@ -19,7 +19,7 @@ from symnet.documents.prose import Inline, Words, inline, quoted, say
 from symnet.formats.words import phrase
 from symnet.model.losses import Loss, as_seen_by
 from symnet.model.network import Network
-from symnet.model.nodes import GAP, Dots, Listing, Nonlinearity, Quantity, Statement
+from symnet.model.nodes import GAP, Dots, Listing, Quantity, Statement
 from symnet.model.roles import Role
 from symnet.typeset import pattern, tree
 from symnet.typeset.breaking import broken
@@ -86,7 +86,9 @@ class Subject:
             return ()
         blank = tree.Fence(self.speller.settings["function.brackets"], tree.Sign("·", "tight"))
         written = tree.row(self.speller.function(self.links[0].function), blank)
-        return say("symbols.letter.stated", letter=inline(written, DEFINITION), name=name_of(self.speller.generic))
+        return say(
+            "symbols.letter.stated", letter=inline(written, DEFINITION), name=name_of(self.speller.generic)
+        )
 
     def lowering(self, values: bool = False) -> Lowering:
         leaf = parameter_values(self.net) if values else lambda q: q
@@ -107,9 +109,7 @@ class Subject:
 
     def size(self, size: Expr, meaning: str) -> Inline:
         """A depth or a width in a network of any size, in the book's letters."""
-        written = pattern.index_node(self.speller.layer_number(size))
-        symbol = written if isinstance(written, tree.Script) else tree.Script(written)
-        return inline(tree.meaning(symbol, meaning), NOTHING)
+        return inline(tree.meaning(pattern.index_node(self.speller.layer_number(size)), meaning), NOTHING)
 
     def equals(self, left: Expr, number: Number) -> Inline:
         """``left = number``, or ≈ if it prints rounded. A list prints as a tuple."""

@@ -126,8 +126,10 @@ def _explained(blocks: Sequence[Block], reader: _Reader) -> list[Block]:
         out.append(block)
         waiting += reader.puzzled_by(block)
         if waiting and not _leads_on(block, following):
-            before = out.pop().text + (" ",) if isinstance(block, Paragraph) else ()  # type: ignore[union-attr]
-            out.append(Paragraph(joined(before, _sentences(waiting))))
+            if isinstance(block, Paragraph):
+                out[-1] = Paragraph(joined(block.text, " ", _sentences(waiting)))
+            else:
+                out.append(Paragraph(_sentences(waiting)))
             waiting = []
     return out
 
@@ -166,4 +168,6 @@ def introduced(sections: Sequence[Section]) -> tuple[list[Section], Table]:
             for key, symbols in _by_meaning(reader.met).items()
         ]
         reader.met = []
-    return done, Table([say(f"symbols.table.{column}") for column in ("symbol", "meaning", "section")], rows, "lpr")
+    return done, Table(
+        [say(f"symbols.table.{column}") for column in ("symbol", "meaning", "section")], rows, "lpr"
+    )

@@ -38,7 +38,9 @@ class Topic:
     def passage(self, name: str, /, **given: Any) -> list[Block]:
         """A name alone in a paragraph places its blocks. In a sentence, a display or figure is its number."""
         entry = entry_for(f"{self.key}.{name}")
-        placed = {key: self._numbered(key, value, entry.text) for key, value in (self.values | given).items()}
+        placed = {
+            key: self._numbered(key, value, entry.text) for key, value in {**self.values, **given}.items()
+        }
         inside = {key: _in_a_sentence(value) for key, value in placed.items()}
         paragraphs = [text.strip() for text in re.split(r"\n\s*\n", entry.text)]
         blocks: list[Block] = []

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from symnet.derive.pieces import sampled
-from symnet.figures.buildup import buildup_plot as buildup_plot  # TRANSITIONAL
 from symnet.figures.buildup import weighted_symbol
 from symnet.figures.canvas import Canvas
 from symnet.figures.labels import (
@@ -45,7 +44,6 @@ from symnet.figures.sampling import (
     switches,
 )
 from symnet.figures.theme import Theme
-from symnet.figures.training import loss_plot as loss_plot  # TRANSITIONAL
 from symnet.formats.words import phrase
 from symnet.model.activations import Activation, is_joint, kind_of
 from symnet.model.errors import SymnetError

@@ -111,7 +111,9 @@ class Speller:
             if isinstance(name, Script) and not name.sup
             else Script(name, primes=1)
         )
-        return tree.row(tree.meaning(primed, "slope"), tree.Fence(self.settings["function.brackets"], argument))
+        return tree.row(
+            tree.meaning(primed, "slope"), tree.Fence(self.settings["function.brackets"], argument)
+        )
 
     def symbol(self, q: Quantity) -> Script:
         symbol = self._unmarked(q)

@@ -172,8 +172,10 @@ def joined(items: Iterable[Node], between: Node) -> Node:
     return row(*[part for item in items for part in (between, item)][1:])
 
 
-def meaning(symbol: Script, meaning: str, name: str = "") -> Script:
-    return replace(symbol, sense=Sense(meaning, symbol, name))
+def meaning(symbol: Node, meaning: str, name: str = "") -> Script:
+    return replace(
+        symbol if isinstance(symbol, Script) else Script(symbol), sense=Sense(meaning, symbol, name)
+    )
 
 
 def walk(thing: object) -> Iterator[Node]:

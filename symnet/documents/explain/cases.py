@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from symnet.checking.warrant import NOTHING
 from symnet.derive import backward
@@ -9,11 +10,12 @@ from symnet.derive.exact import Sheet
 from symnet.documents.blocks import Math
 from symnet.documents.explain.passes import worked_lines
 from symnet.documents.prose import Inline, inline
-from symnet.documents.subject import Subject
+from symnet.documents.subject import Subject, fitted
 from symnet.model.nodes import Statement
 from symnet.model.roles import Role
 from symnet.typeset import tree
 from symnet.typeset.breaking import broken
+from symnet.typeset.highlight import Palette, ink_of
 from symnet.typeset.measure import width
 from symnet.typeset.tree import Line
 
@@ -54,6 +56,30 @@ def stacked(math: Math) -> Math:
 
 def one_case(s: Subject, statements: Sequence[Statement], sheet: Sheet, updated: Sheet | None = None) -> Math:
     return stacked(worked_lines(s, statements, sheet, updated))
+
+
+def _tinted(matrix: tree.Matrix, theme: Palette) -> tree.Matrix:
+    rows = (tuple(tree.Colored(cell, ink_of(n, theme)) for cell in row) for n, row in enumerate(matrix.rows))
+    return tree.Matrix(tuple(rows))
+
+
+def row_by_row(product: Math, cells: Math, theme: Palette) -> list[Math]:
+    """The product, then the cells of each row. A row has one colour, on the left and in the result."""
+    (line,) = product.lines(_ENDLESS)
+    assert isinstance(line.right, tree.Row)
+    items = list(line.right.items)
+    left, _, result = (n for n, item in enumerate(items) if isinstance(item, tree.Matrix))
+    for n in (left, result):
+        items[n] = _tinted(cast(tree.Matrix, items[n]), theme)
+    by_row: dict[tree.Node, list[Line]] = {}
+    for cell in cells.lines(_ENDLESS):
+        if isinstance(cell.left, tree.Script) and isinstance(cell.left.sub, tree.Row):
+            row = by_row.setdefault(cell.left.sub.items[0], [])
+            row.append(Line(tree.Colored(cell.left, ink_of(len(by_row) - 1, theme)), cell.right))
+        elif cell.right != tree.VDOTS:
+            row.append(cell)
+    displays = [[Line(line.left, tree.row(*items))], *by_row.values()]
+    return [fitted(lines, NOTHING) for lines in displays]
 
 
 def example_index(s: Subject) -> Inline | None:

@@ -56,7 +56,7 @@ def multiplied(a: Numbers, b: Numbers) -> tuple[sympy.ImmutableMatrix, ...]:
     return left, right, result
 
 
-def product_blocks(s: Subject, a: Numbers, b: Numbers, found: Sequence[Any]) -> list[Block]:
+def product_blocks(s: Subject, a: Numbers, b: Numbers, found: Sequence[Any]) -> list[Math]:
     """The product as matrices, and then cell by cell. `found` is what `multiplied` gives."""
     cells, calculations, named = _cells(s, *found), [], {A: a, B: b}
     worked = [cell for cell in cells if cell is not GAP]

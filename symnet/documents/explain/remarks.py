@@ -57,13 +57,6 @@ def entrywise_sign(s: Subject) -> Inline:
     return inline(tree.Sign(s.speller.entrywise_sign.char), NOTHING)
 
 
-def example_index(s: Subject) -> list[Block]:
-    index = getattr(s.math(backward.scalar_of(Role.LOSS, s.links)), "sub", None)
-    if not isinstance(index, tree.Letter):
-        return []
-    return [Paragraph(say("remarks.indices.examples", index=index), on_slides=False)]
-
-
 def index_letters(s: Subject, statements: Sequence[Statement]) -> list[Block]:
     """Some books write w with ij and with jk for two different matrices."""
     quantities = {q for statement in statements for q in statement.rhs.atoms(Quantity)}

@@ -81,7 +81,9 @@ LESSONS = {
     9: Lesson("code", products.weights_in_code, "sigmoid", lambda _: True),
     10: Lesson("building", building.building, "shallow", lambda net: _bends(net) and has_numbers(net)),
     11: Lesson("nonlinearity", functions.nonlinearity, "shallow", lambda net: _hidden(net) > 0),
-    12: Lesson("approximation", functions.approximation, "shallow", lambda net: _bends(net) and _hidden(net) == 1),
+    12: Lesson(
+        "approximation", functions.approximation, "shallow", lambda net: _bends(net) and _hidden(net) == 1
+    ),
     13: Lesson("deep", layers.deep, "mlp", lambda net: _hidden(net) > 1),
     14: Lesson("activations", activations, "mlp", is_curved),
     15: Lesson("backpropagation", backpropagation, "backprop", lambda net: why_no_gradients(net) is None),

@@ -5,10 +5,10 @@ from symnet.documents.blocks import Block, Part
 from symnet.documents.explain import functions
 from symnet.documents.lecture import Lecture, plot
 from symnet.documents.lessons import basics
-from symnet.documents.prose import joined, quoted, say
+from symnet.documents.prose import joined, quoted
 from symnet.documents.subject import Subject
 from symnet.figures import curves
-from symnet.model.activations import BUILT_IN, Activation, Z, is_joint, is_linear, kind_of
+from symnet.model.activations import BUILT_IN, Activation, Z, is_joint, is_linear
 from symnet.model.network import Network
 from symnet.typeset.prose import Table
 from symnet.typeset.spelling import activation_name
@@ -52,7 +52,9 @@ def _relatives(lec: Lecture, s: Subject) -> Part:
 
 def _choice(lec: Lecture, s: Subject) -> Part:
     t = lec.topic("activations.choice", identity=functions.activation_inline(s, Activation("linear")))
-    rows = [[t.say(what), joined(quoted(activation_name(Activation(name))))] for what, name in _OUTPUTS.items()]
+    rows = [
+        [t.say(what), joined(quoted(activation_name(Activation(name))))] for what, name in _OUTPUTS.items()
+    ]
     table = Table([t.say("predict"), t.say("choose")], rows, "ll")
     return t.part(t.slide(None, "lead", ["then", table]), table=table)
 

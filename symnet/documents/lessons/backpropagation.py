@@ -28,6 +28,7 @@ from symnet.model.roles import Role
 from symnet.numeric.gradients import examples
 
 _ERROR_TERMS = (Role.ERROR, Role.UNIT_GRADIENT)
+_SKETCH: step.Curve = (lambda w: 0.2 + (w - 1) ** 2, 2.0, 2.0, 1.4)  # for a network without numbers
 _GRADIENTS = (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
 
 
@@ -90,7 +91,7 @@ def _descent(lec: Lecture, s: Subject, example: step.Example | None) -> Part:
         is_real=example is not None,
     )
     labels = s.math(weight), s.math(backward.scalar_of(Role.LOSS, s.links))
-    curve = step.loss_along(s, example) if example else (lambda w: 0.2 + (w - 1) ** 2, 2.0, 2.0, 1.4)
+    curve = step.loss_along(s, example) if example else _SKETCH
     figure = plot("descent", t.say("caption"), training.descent_plot(*curve, labels, lec.theme))
     plain = replace(s.convention, negative_error=False, named_steps=False)
     rule = s.claim(backward.update(weight, s.links, plain))
@@ -134,7 +135,9 @@ def _all_paths(lec: Lecture, s: Subject, loss: Loss) -> Part:
 
 
 def _cancellation(lec: Lecture, s: Subject, loss: Loss) -> Part:
-    t = lec.topic("backpropagation.cancellation", name=say(f"common.losses.{loss.name}"), is_joint=s.links[-1].joint)
+    t = lec.topic(
+        "backpropagation.cancellation", name=say(f"common.losses.{loss.name}"), is_joint=s.links[-1].joint
+    )
     slope = []
     if s.links[-1].joint:
         slope = t.passage("softmax", slope=softmax_slope(lec, s))
@@ -161,7 +164,9 @@ def _backward_pass(lec: Lecture, s: Subject, loss: Loss) -> Part:
     first = own.by_layer(_pass_lines(s, "compact", loss, (*_ERROR_TERMS, *_GRADIENTS)))[-1]
     short, blocks = t["matrices"], basics.small_diagram(lec, s, "blocks")
     in_matrices = or_briefer(short.slide(blocks, *layers), short.slide(blocks, ["lead", first]))
-    indexed, compact = (_pass_lines(s, form, loss, (*_ERROR_TERMS, *_GRADIENTS)) for form in ("index", "compact"))
+    indexed, compact = (
+        _pass_lines(s, form, loss, (*_ERROR_TERMS, *_GRADIENTS)) for form in ("index", "compact")
+    )
     added = []
     if s.convention.negative_error:
         added = t.passage("added", updates=s.claim(backward.updates(s.links, s.convention)))

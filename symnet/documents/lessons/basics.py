@@ -5,7 +5,7 @@ from dataclasses import replace
 from symnet.checking import counts
 from symnet.derive import forward
 from symnet.derive.writing import shown
-from symnet.documents.blocks import Block, Figure, Part, Slide
+from symnet.documents.blocks import Figure, Part, Slide
 from symnet.documents.explain import functions
 from symnet.documents.explain.description import description, reading
 from symnet.documents.lecture import ALONE, BESIDE, Lecture, plot

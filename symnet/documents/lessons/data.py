@@ -17,5 +17,7 @@ def on_data(lec: Lecture, s: Subject) -> list[Part]:
     else:
         result = t.say("numbers", error=s.cell(checked.typical_error(s.net, data.x, data.y)))
     t = t.given(result=result, how=t["plot"].say(predictions.data_kind(s.net, data)))
-    figure = plot("data", t.say("caption"), predictions.data_plot(s.net, data, s.speller, lec.theme, marked=0))
+    figure = plot(
+        "data", t.say("caption"), predictions.data_plot(s.net, data, s.speller, lec.theme, marked=0)
+    )
     return [t.part(t.slide(figure, "lead"), figure=figure)]

@@ -90,7 +90,10 @@ def _least_squares(lec: Lecture, s: Subject, t: Topic, data: Points, name: str) 
 
 def _by_training(lec: Lecture, s: Subject, data: Points) -> Part:
     t = lec.topic("regression.training", rate=s.cell(given(_RATE)), steps=given(_FEW_STEPS))
-    best, start = least_squares(Numbers(data.x), Numbers(data.y)).network, changed(s.net, None, [[[0]]], [[0]])
+    best, start = (
+        least_squares(Numbers(data.x), Numbers(data.y)).network,
+        changed(s.net, None, [[[0]]], [[0]]),
+    )
     early, late = (
         descend(start, data.x, data.y, LOSSES["half_squared"], rate=float(_RATE), steps=n, mean=True)[0]
         for n in (_FEW_STEPS, _MANY_STEPS)

@@ -66,7 +66,9 @@ def _matrices(lec: Lecture, s: Subject) -> Part:
         own.claim([GAP if i is None else Statement(total[i], forward.unit_sum(link, i, s.convention))])
         for i in shown(link.units, 3)
     )
-    figure = lec.diagram(s, lec.fresh("rows"), (), colouring=tones, only_layer=k, room=(140, 140), max_units=4)
+    figure = lec.diagram(
+        s, lec.fresh("rows"), (), colouring=tones, only_layer=k, room=(140, 140), max_units=4
+    )
     by_rows = or_briefer(
         t.slide(figure, product, ["lead", first], *others),
         t.slide(product, ["lead", first], *others),

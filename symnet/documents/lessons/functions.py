@@ -40,7 +40,9 @@ def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
     if single and s.net.parameter_count <= _MOST_PRINTED:
         numbers = t.passage("numbers", weights=own.form("matrix", values=True))
     if single and s.net.sizes[0] == s.net.sizes[-1] == 1:
-        figures = [plot("collapse", t.say("caption"), curves.collapse_plot(s.net, single, s.speller, lec.theme))]
+        figures = [
+            plot("collapse", t.say("caption"), curves.collapse_plot(s.net, single, s.speller, lec.theme))
+        ]
     picture = figures[0] if figures else basics.small_diagram(lec, s, "blocks")
     slide = or_briefer(t.slide(picture, ["lead", collapse]), t.slide(None, ["lead", collapse]))
     return [*parts, t.part(slide, collapse=collapse, numbers=numbers, equivalent=equivalent, figure=figures)]

@@ -32,7 +32,10 @@ def dummy_input(lec: Lecture, s: Subject) -> list[Part]:
     biases = colouring.chosen({k.bias[i + 1]: 1 for k in s.links if k.bias for i in range(min(k.units, 8))})
     figure = lec.diagram(s, "dummy", t.say("caption"), colouring=biases, keep_biases=True, room=BESIDE)
     one_layer = s.claim(forward.augmented([link], s.convention))
-    return [*parts, t.part(t.slide(figure, ["lead", one_layer]), figure=figure, equations=s.form("augmented"))]
+    return [
+        *parts,
+        t.part(t.slide(figure, ["lead", one_layer]), figure=figure, equations=s.form("augmented")),
+    ]
 
 
 def _parameters(lec: Lecture, s: Subject) -> Part:
@@ -94,7 +97,9 @@ def _any_depth(lec: Lecture, s: Subject) -> Part:
 def _what_depth_buys(lec: Lecture, s: Subject) -> Part:
     nets = [Network(sizes) for sizes in ([1, 95, 1], [1, 15, 15, 1], [1, *[5] * 10, 1])]
     require(len({net.parameter_count for net in nets}) == 1, "the networks have equally many parameters")
-    t = lec.topic("deep.regions", units=s.named(UNITS, "width"), cuts=functions.cuts(s, Terms(UNITS, 1), UNITS))
+    t = lec.topic(
+        "deep.regions", units=s.named(UNITS, "width"), cuts=functions.cuts(s, Terms(UNITS, 1), UNITS)
+    )
     rows = [
         [
             joined(checked.hidden_layers(net)),

@@ -66,12 +66,14 @@ def _solution(lec: Lecture, s: Subject) -> Part:
     rows = []
     for x in xor.x:
         sheet = checked_forward(s.net, Numbers(x), significant(s.digits))
-        numbers = [given(list(map(sympy.Integer, x))), *(result_in(sheet, q) for q in shown)]
-        rows.append([joined(s.cell(number)) for number in numbers])
+        cells = [given(list(map(sympy.Integer, x))), *(result_in(sheet, q) for q in shown)]
+        rows.append([joined(s.cell(number)) for number in cells])
     header = [joined(s.symbol(q)) for q in (s.links[0].source, *shown)]
     t = lec.topic("limits.solved", is_signed=s.net.activations[-1].name == "tanh")
     table, numbers = Table(header, rows, "c" * len(header)), s.form("scalar", values=True)
-    figure = plot("xor-regions", t.say("caption"), planes.boundary_plot([("", s.net, xor)], s.speller, lec.theme))
+    figure = plot(
+        "xor-regions", t.say("caption"), planes.boundary_plot([("", s.net, xor)], s.speller, lec.theme)
+    )
     slide = or_briefer(t.slide(figure, numbers, table), t.slide(figure, table))
     return t.part(slide, numbers=numbers, table=table, figure=figure)
 

@@ -71,7 +71,7 @@ def _plane(lec: Lecture) -> Part:
     figure = plot("plane", t.say("caption"), planes.plane_plot(s.net, majority, s.speller, lec.theme))
     zero, solved, side = explain.boundary_blocks(s, explain.solved_boundary(s, True), True)
     slide = t.slide(figure, ["lead", zero], solved)
-    return t.part(slide, zero=zero, solved=solved, side=side.text, figure=figure)
+    return t.part(slide, zero=zero, solved=solved, side=side, figure=figure)
 
 
 def boundary(lec: Lecture, s: Subject) -> list[Part]:
@@ -79,7 +79,7 @@ def boundary(lec: Lecture, s: Subject) -> list[Part]:
     t = lec.topic("boundary.symbols", last=s.symbol(s.links[0].source[s.net.sizes[0]]))
     zero, solved, side = explain.boundary_blocks(s, explain.solved_boundary(s, False), False)
     slide = t.slide(None, ["lead", zero], ["then", solved], side)
-    parts.append(t.part(slide, zero=zero, solved=solved, side=side.text))
+    parts.append(t.part(slide, zero=zero, solved=solved, side=side))
     if has_numbers(s.net):
         t = lec.topic("boundary.pets" if lec.course else "boundary.numbers")
         blocks, figures = explain.boundary_blocks(s, explain.solved_boundary(s, True), True), _line(lec, s, t)

@@ -7,6 +7,7 @@ import sympy
 from symnet.checking import counts as checked
 from symnet.documents.blocks import Part
 from symnet.documents.explain import matrices
+from symnet.documents.explain.cases import row_by_row
 from symnet.documents.lecture import Lecture, example_input, plot
 from symnet.documents.lessons import basics, forms
 from symnet.documents.subject import MAX_LAYERS, Subject
@@ -56,7 +57,7 @@ def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
     if factors := _factors(lec, s):
         t = lec.topic("products.cells", is_layer=not lec.course)
         whole, cells = matrices.product_blocks(s, *factors, matrices.multiplied(*factors))
-        shown, *steps = matrices.cell_by_cell(s, *factors, lec.theme)
+        shown, *steps = row_by_row(whole, cells, lec.theme)
         slide = or_briefer(t.slide(None, [shown, "lead"], *steps), t.slide(None, [shown, "lead"], steps[0]))
         parts.append(t.part(slide, product=whole, cells=cells))
     if factors and lec.course:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,9 @@ _MOST_PARAMETERS = 300
 _WITHOUT_DOTS = 30  # parameters
 _MOST_ROWS = 200  # of the data, among which the example is sought
 _RATES = [Fraction(1, n) for n in (2, 20, 50, 100, *(10**power for power in range(3, 13)))]
+
+
+Curve = tuple[Callable[[Floats], Floats], float, float, float]
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,7 @@ def example_for(lec: Lecture, s: Subject, loss: Loss) -> Example | None:
     return Example(request, done, _followed(s, done), row)
 
 
-def loss_along(s: Subject, e: Example) -> tuple[Callable[[Floats], Floats], float, float, float]:
+def loss_along(s: Subject, e: Example) -> Curve:
     """The loss as one weight moves; that weight, its gradient, and its new value."""
     compiled, arrays = Backward.of(s.links, e.done.loss), [own.copy() for own in parameters(s.net)]
     moved = arrays[parameters_of(s.links).index(e.weight.entry())]
@@ -140,8 +144,12 @@ def _error_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
     scalar = list(backward.scalar(s.links, s.convention, e.done.loss))
     errors = {k.out.layer: list(values_in(sheet, backward.delta(k))) for k in s.links}
     mark = Highlight("paths", e.weight.layer, *e.weight.at)
-    figure = lec.diagram(s, "errors", (), errors=errors, found=unit_values(s, sheet), highlight=mark, room=BESIDE)
-    wanted = dict.fromkeys([backward.delta(s.links[-1])[1 if len(s.links) > 1 else i], backward.delta(link)[i]])
+    figure = lec.diagram(
+        s, "errors", (), errors=errors, found=unit_values(s, sheet), highlight=mark, room=BESIDE
+    )
+    wanted = dict.fromkeys(
+        [backward.delta(s.links[-1])[1 if len(s.links) > 1 else i], backward.delta(link)[i]]
+    )
     cases = [one_case(replace(s, max_units=4), [paths.scalar_rule(q, scalar)], sheet) for q in wanted]
     return or_briefer(t.slide(figure, *cases), t.slide(figure, cases[-1]))
 
@@ -152,12 +160,20 @@ def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> tuple[list
     gradient = one_case(own, [paths.scalar_rule(e.weight.as_role(Role.WEIGHT_GRADIENT), scalar)], before)
     update = one_case(own, backward.update(e.weight, s.links, s.convention), before, after)
     values = passes.gradients_by_parameter(e.done)
-    look = {"found": unit_values(s, before), "edge_values": values, "highlight": mark, "room": (230, 150)}
+    look: dict[str, Any] = {
+        "found": unit_values(s, before),
+        "edge_values": values,
+        "highlight": mark,
+        "room": (230, 150),
+    }
     figure = lec.diagram(s, "gradients", t["gradients"].say("caption"), **look)
     look = {"found": unit_values(s, after), "highlight": mark, "room": BESIDE}
     moved = {q: after.leaf(q) for q in values}
     new = lec.diagram(s, "after", (), edge_values=moved, **look)
-    return [t["gradients"].slide(figure, ["lead", gradient]), t["update"].slide(new, ["lead", update])], figure
+    return [
+        t["gradients"].slide(figure, ["lead", gradient]),
+        t["update"].slide(new, ["lead", update]),
+    ], figure
 
 
 def _repeated(lec: Lecture, s: Subject, e: Example) -> Part:
