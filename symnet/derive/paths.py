@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
+import sympy
 from sympy import Expr
 
 from symnet.derive import backward, differentiate
@@ -71,7 +72,10 @@ def only_path(links: list[Link], convention: Convention, loss: Loss) -> list[Sta
     by_output = differentiate.inlined(
         differentiate.derivative_of(before), differentiate.loss_share(links[-1], loss)
     )
-    return [*steps, Statement(Partial(objective, before), flat_products(in_order(by_output, convention)))]
+    return [
+        *steps,
+        Statement(Partial(objective, before), flat_products(in_order(sympy.factor(by_output), convention))),
+    ]
 
 
 def along(steps: list[Statement]) -> Statement:

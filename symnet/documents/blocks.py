@@ -7,7 +7,7 @@ from typing import Any
 from symnet.checking.warrant import NOTHING, Warrant, require
 from symnet.documents.prose import say, warrant_in
 from symnet.typeset.prose import Prose, Styled, Table
-from symnet.typeset.tree import Line
+from symnet.typeset.tree import Line, Node
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Figure:
     encode: Callable[[str], bytes]
     steps: int = 1  # if more, encode("steps") is a PDF with a page for each; the last page is the whole
     rounded: bool = False  # whether a number in it is
+    labels: tuple[Node, ...] = ()  # of a diagram
 
 
 @dataclass(frozen=True)

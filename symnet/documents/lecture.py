@@ -107,9 +107,8 @@ class Lecture:
 def drawn(name: str, caption: Prose, scene: Scene) -> Figure:
     if scene.rounded:
         caption = joined(caption, " ", say("symbols.key.rounded"))
-    return Figure(
-        name, caption, scene.width, scene.height, partial(encode, scene), scene.steps, scene.rounded
-    )
+    figure = Figure(name, caption, scene.width, scene.height, partial(encode, scene), scene.steps)
+    return replace(figure, rounded=scene.rounded, labels=tuple(label.node for label in scene.labels()))
 
 
 def plot(name: str, caption: Prose, canvas: Canvas) -> Figure:

@@ -23,6 +23,7 @@ _SIGNS: dict[tree.Node, str] = {
     tree.Sign("←", "relation"): "arrow",
     tree.Sign("⇒", "relation"): "implies",
     tree.APPROX: "rounded",
+    tree.Letter("R", "blackboard"): "reals",
     tree.ODOT: "product",
     tree.CIRC: "product",
     tree.INDICATOR: "indicator",
@@ -50,12 +51,16 @@ def _senses(content: Any) -> Iterator[Sense]:
             yield Sense(_SIGNS[node], tree.Sign(node.char, "tight") if isinstance(node, tree.Sign) else node)
 
 
-def _content(block: Block) -> Any:
+def _named_in(block: Block) -> Any:
+    if isinstance(block, Paragraph | Figure):
+        return block.text if isinstance(block, Paragraph) else block.caption
+    return list(block.items) if isinstance(block, Bullets) else ()
+
+
+def _used_in(block: Block) -> Any:
     match block:
-        case Paragraph(text) | Figure(caption=text):
-            return text
-        case Bullets(items):
-            return list(items)
+        case Figure():
+            return block.labels
         case Table(header, rows):
             return [list(header), *map(list, rows)]
         case Math():
@@ -93,15 +98,16 @@ class _Reader:
 
     def puzzled_by(self, block: Block) -> list[Sense]:
         """Takes in the block, and gives what it leaves unexplained."""
-        names_its_symbols = isinstance(block, Paragraph | Bullets | Figure)
-        puzzling = []
-        for sense in _senses(_content(block)):
-            if self.known.get(_family(sense)) != sense.name:
-                self.known[_family(sense)] = sense.name
-                self.met.append(sense)
-                if not names_its_symbols or sense.meaning in _NEVER_BY_NAMING:
-                    puzzling.append(sense)
-        return puzzling
+        named = [sense for sense in _senses(_named_in(block)) if self._learns(sense)]
+        used = [sense for sense in _senses(_used_in(block)) if self._learns(sense)]
+        return [*(sense for sense in named if sense.meaning in _NEVER_BY_NAMING), *used]
+
+    def _learns(self, sense: Sense) -> bool:
+        is_new = self.known.get(_family(sense)) != sense.name
+        if is_new:
+            self.known[_family(sense)] = sense.name
+            self.met.append(sense)
+        return is_new
 
 
 def _sentences(senses: Iterable[Sense]) -> Prose:
@@ -116,7 +122,7 @@ def _leads_on(block: Block, following: Block | None) -> bool:
     """Whether a sentence put between the two would tear them apart."""
     if isinstance(block, Math) and isinstance(following, Paragraph):
         return str(following.text[0])[:1].islower()
-    return isinstance(following, Math | Table)
+    return isinstance(following, Math | Table | Figure) and not isinstance(block, Figure)
 
 
 def _explained(blocks: Sequence[Block], reader: _Reader) -> list[Block]:
@@ -137,8 +143,8 @@ def _explained(blocks: Sequence[Block], reader: _Reader) -> list[Block]:
 def _with_key(slide: Slide, reader: _Reader) -> tuple[Slide, _Reader]:
     """The first version that fits, and the reader after it. Captions are not on slides."""
     after = _Reader(dict(reader.known))
-    blocks = [block for block in slide.blocks if not isinstance(block, Figure)]
-    blocks.sort(key=lambda block: not isinstance(block, Paragraph | Bullets))
+    blocks = [replace(block, caption=()) if isinstance(block, Figure) else block for block in slide.blocks]
+    blocks.sort(key=lambda block: (not _named_in(block), isinstance(block, Figure)))
     senses = [sense for block in blocks for sense in after.puzzled_by(block)]
     entries = [
         say("symbols.key.entry", symbols=_with_commas(symbols), meaning=_briefly(*key, symbols))

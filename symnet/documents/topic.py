@@ -62,7 +62,7 @@ class Topic:
 
     def _numbered(self, name: str, value: Any, text: str) -> Any:
         if not isinstance(value, Math):
-            return value
+            return [] if value is None else value
         is_referred_to = text.count(f"{{{name}}}") > 1
         if is_referred_to or len(value.lines(PAGE_WIDTH)) <= _MOST_NUMBERED_LINES:
             return replace(value, label=f"{self.label}-{name.replace('_', '-')}")

@@ -57,6 +57,7 @@ class Speller:
             self.convention = replace(self.convention, objective=False)
         self._spellings: dict[tuple[Role, Any], Spellings] = {}
         self._marks: dict[tuple[Role, Any], tuple[int, bool]] = {}  # primes, and whether the layer shows
+        self._sum_is_output: tuple[Role, Any] | None = None  # if the two have one symbol
         self._named_errors = self.notation.spellings("error", self._hidden, None, False) is not None
         self._used = {link.activation for link in links}
         self.generic = self._generic_activation()
@@ -126,7 +127,7 @@ class Speller:
     def _meaning(self, q: Quantity) -> str:
         if q.folded:
             return "folded"
-        if q.role == Role.UNIT or (q.role == Role.PRE and q.layer == self._last and self.links[-1].linear):
+        if q.role == Role.UNIT or (q.role, q.layer) == self._sum_is_output:
             kind = {0: "input", self._last: "output"}.get(q.layer, "hidden")
         else:
             kind = {Role.PRE: "sum", Role.ERROR: "error"}.get(q.role, q.role.value)
@@ -267,7 +268,8 @@ class Speller:
         families |= {(q.role, q.layer): q for q in later}
         last = self.links[-1]
         if last.sums_are_units and self._looks(last.pre) == self._looks(last.out):
-            del families[Role.PRE, self._last]
+            self._sum_is_output = Role.PRE, self._last
+            del families[self._sum_is_output]
         looks = {key: self._looks(q) for key, q in families.items()}
         alike = Counter(look for both in looks.values() for look in both)
         seen: set[Script] = set()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import cast
 
 from symnet.checking.warrant import NOTHING
 from symnet.derive import backward
@@ -14,7 +13,7 @@ from symnet.documents.subject import Subject, fitted
 from symnet.model.nodes import Statement
 from symnet.model.roles import Role
 from symnet.typeset import tree
-from symnet.typeset.breaking import broken
+from symnet.typeset.breaking import PAGE_WIDTH, broken
 from symnet.typeset.highlight import Palette, ink_of
 from symnet.typeset.measure import width
 from symnet.typeset.tree import Line
@@ -65,12 +64,14 @@ def _tinted(matrix: tree.Matrix, theme: Palette) -> tree.Matrix:
 
 def row_by_row(product: Math, cells: Math, theme: Palette) -> list[Math]:
     """The product, then the cells of each row. A row has one colour, on the left and in the result."""
-    (line,) = product.lines(_ENDLESS)
-    assert isinstance(line.right, tree.Row)
-    items = list(line.right.items)
-    left, _, result = (n for n, item in enumerate(items) if isinstance(item, tree.Matrix))
-    for n in (left, result):
-        items[n] = _tinted(cast(tree.Matrix, items[n]), theme)
+    whole = product.lines(PAGE_WIDTH)
+    left, _, result = (node for node in tree.walk(whole) if isinstance(node, tree.Matrix))
+
+    def tinted(line: Line) -> Line:
+        items = line.right.items if isinstance(line.right, tree.Row) else (line.right,)
+        own = {id(matrix): _tinted(matrix, theme) for matrix in (left, result)}
+        return Line(line.left, tree.row(*(own.get(id(item), item) for item in items)))
+
     by_row: dict[tree.Node, list[Line]] = {}
     for cell in cells.lines(_ENDLESS):
         if isinstance(cell.left, tree.Script) and isinstance(cell.left.sub, tree.Row):
@@ -78,7 +79,7 @@ def row_by_row(product: Math, cells: Math, theme: Palette) -> list[Math]:
             row.append(Line(tree.Colored(cell.left, ink_of(len(by_row) - 1, theme)), cell.right))
         elif cell.right != tree.VDOTS:
             row.append(cell)
-    displays = [[Line(line.left, tree.row(*items))], *by_row.values()]
+    displays = [list(map(tinted, whole)), *by_row.values()]
     return [fitted(lines, NOTHING) for lines in displays]
 
 

@@ -74,10 +74,14 @@ def _loss(lec: Lecture, s: Subject, loss: Loss, key: str = "backpropagation.loss
         meaning=say(f"backpropagation.losses.{loss.name}"),
     )
     index = example_index(s) if lec.is_new("example index") else None
-    t = t.given(index=say("backpropagation.loss.index", **t.values, letter=index) if index else ())
+    t = t.given(letter=index or ())
+    t = t.given(index=t.say("index") if index else ())
     formula, figure = s.claim(backward.loss_lines(s.links, s.convention, loss)), _loss_plot(lec, s, t, loss)
     symbols = remarks.backward_symbols(s) if lec.is_new("backward symbols") else []
-    slide = or_briefer(t.slide(figure, ["lead", formula], symbols), t.slide(figure, ["lead", formula]))
+    slide = or_briefer(
+        t.slide(figure, ["lead", formula], ["remark", symbols] if index else symbols),
+        t.slide(figure, ["lead", formula]),
+    )
     return t.part(slide, symbols=symbols, formula=formula, figure=figure)
 
 

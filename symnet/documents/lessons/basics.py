@@ -65,12 +65,12 @@ def activation(lec: Lecture, s: Subject, function: Activation) -> list[Part]:
         return []
     own = about(lec, function, "shape")
     t = lec.topic("basics.activation", **own.values, z=s.named(Z, "argument"), behaviour=own.say("text"))
-    formula, figures = functions.activation_lines(s, function, slope=False), []
+    formula, figure = functions.activation_lines(s, function, slope=False), None
     if has_slope(function):
         canvas = curves.activation_plot([function], lec.theme, slopes=False)
-        figures.append(plot(lec.fresh("shape"), t.say("caption"), canvas))
-    slide = own.slide(next(iter(figures), None), [t.passage("lead"), formula])
-    return [t.part(slide, formula=formula, figure=figures)]
+        figure = plot(lec.fresh("shape"), t.say("caption"), canvas)
+    slide = own.slide(figure, [t.passage("lead"), formula])
+    return [t.part(slide, formula=formula, figure=figure)]
 
 
 def layer_colours(lec: Lecture, s: Subject) -> Subject:

@@ -36,16 +36,14 @@ def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
     )
     own = basics.layer_colours(lec, s)
     (collapse, _, equivalent), single = matrices.collapse_blocks(own)
-    numbers, figures = [], []
+    numbers, figure = [], None
     if single and s.net.parameter_count <= _MOST_PRINTED:
         numbers = t.passage("numbers", weights=own.form("matrix", values=True))
     if single and s.net.sizes[0] == s.net.sizes[-1] == 1:
-        figures = [
-            plot("collapse", t.say("caption"), curves.collapse_plot(s.net, single, s.speller, lec.theme))
-        ]
-    picture = figures[0] if figures else basics.small_diagram(lec, s, "blocks")
-    slide = or_briefer(t.slide(picture, ["lead", collapse]), t.slide(None, ["lead", collapse]))
-    return [*parts, t.part(slide, collapse=collapse, numbers=numbers, equivalent=equivalent, figure=figures)]
+        figure = plot("collapse", t.say("caption"), curves.collapse_plot(s.net, single, s.speller, lec.theme))
+    slide = t.slide(figure or basics.small_diagram(lec, s, "blocks"), ["lead", collapse])
+    slide = or_briefer(slide, replace(slide, picture=None))
+    return [*parts, t.part(slide, collapse=collapse, numbers=numbers, equivalent=equivalent, figure=figure)]
 
 
 def approximation(lec: Lecture, s: Subject) -> list[Part]:

@@ -56,7 +56,7 @@ def _regions(lec: Lecture, s: Subject) -> list[Part]:
         is_linear=s.links[-1].linear,
     )
     if s.net.sizes[0] != 2 or not has_numbers(s.net) or sum(s.net.sizes[1:-1]) > _MOST_DRAWN_UNITS:
-        return [t.part(figure=[])]
+        return [t.part(figure=None)]
     canvas = planes.regions_plot(s.net, s.speller, lec.theme, data=lec.data, color="unit")
     figure = plot("regions", t.say("caption"), canvas)
     return [t.part(t.slide(figure, "lead"), figure=figure)]

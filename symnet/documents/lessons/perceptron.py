@@ -51,9 +51,9 @@ def _reach(net: Network) -> float:
     return 2 * max(1.0, float(abs(bias) / np.abs(net.weights[0]).max()))
 
 
-def _line(lec: Lecture, s: Subject, t: Topic) -> list[Figure]:
+def _line(lec: Lecture, s: Subject, t: Topic) -> Figure | None:
     if s.net.sizes[0] != 2 or not s.net.weights or not s.net.weights[0].any():
-        return []
+        return None
     data = pets() if lec.course else lec.data
     if data and lec.course:
         require_close(Compiled(s.net)(data.x), data.y, "the perceptron tells all the pets apart")
@@ -61,7 +61,7 @@ def _line(lec: Lecture, s: Subject, t: Topic) -> list[Figure]:
         data = None
     interval = None if data else (-_reach(s.net), _reach(s.net))
     canvas = planes.boundary_plot([("", s.net, data)], s.speller, lec.theme, interval)
-    return [plot("boundary", t.say("caption"), canvas)]
+    return plot("boundary", t.say("caption"), canvas)
 
 
 def _plane(lec: Lecture) -> Part:
@@ -82,7 +82,7 @@ def boundary(lec: Lecture, s: Subject) -> list[Part]:
     parts.append(t.part(slide, zero=zero, solved=solved, side=side))
     if has_numbers(s.net):
         t = lec.topic("boundary.pets" if lec.course else "boundary.numbers")
-        blocks, figures = explain.boundary_blocks(s, explain.solved_boundary(s, True), True), _line(lec, s, t)
-        slide = or_briefer(t.slide(next(iter(figures), None), *blocks), t.slide(None, *blocks))
-        parts.append(t.part(slide, working=blocks, figure=figures))
+        blocks, figure = explain.boundary_blocks(s, explain.solved_boundary(s, True), True), _line(lec, s, t)
+        slide = or_briefer(t.slide(figure, *blocks), t.slide(None, *blocks))
+        parts.append(t.part(slide, working=blocks, figure=figure))
     return [*parts, _plane(lec)] if lec.course else parts

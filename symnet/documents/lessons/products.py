@@ -91,7 +91,7 @@ def _initial_weights(lec: Lecture, s: Subject) -> Part:
     inputs = s.equals(INPUTS, checked.width(s.net, 0))
     t = lec.topic("code.initial", n=s.named(INPUTS, "count"), spread=spread, inputs=inputs, here=here)
     if not lec.course:
-        return t.part(t.slide(None, "lead", "then", appendix=True), figure=[])
+        return t.part(t.slide(None, "lead", "then", appendix=True), figure=None)
     drawn = Network([n, 1000]).initialized(0).weights
     assert drawn is not None
     figure = plot("initial", t.say("caption"), training.spread_plot(drawn[0].ravel(), n**-0.5, lec.theme))

@@ -21,6 +21,7 @@ from symnet.documents.lessons.worked import stated_input, unit_values
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import training
+from symnet.model import colouring
 from symnet.model.errors import CheckFailed, SymnetError
 from symnet.model.graph import Highlight
 from symnet.model.losses import Loss
@@ -154,26 +155,27 @@ def _error_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
     return or_briefer(t.slide(figure, *cases), t.slide(figure, cases[-1]))
 
 
-def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> tuple[list[Slide], Figure]:
+def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> list[Slide]:
     before, after, mark = e.done.before, e.done.after, Highlight("weight", e.weight.layer, *e.weight.at)
     scalar, own = list(backward.scalar(s.links, s.convention, e.done.loss)), lec.highlighted(s, mark)
     gradient = one_case(own, [paths.scalar_rule(e.weight.as_role(Role.WEIGHT_GRADIENT), scalar)], before)
     update = one_case(own, backward.update(e.weight, s.links, s.convention), before, after)
     values = passes.gradients_by_parameter(e.done)
-    look: dict[str, Any] = {
-        "found": unit_values(s, before),
-        "edge_values": values,
-        "highlight": mark,
-        "room": (230, 150),
-    }
-    figure = lec.diagram(s, "gradients", t["gradients"].say("caption"), **look)
-    look = {"found": unit_values(s, after), "highlight": mark, "room": BESIDE}
-    moved = {q: after.leaf(q) for q in values}
-    new = lec.diagram(s, "after", (), edge_values=moved, **look)
+    look: dict[str, Any] = {"weights": "values", "colouring": colouring.chosen({e.weight: colouring.STEM})}
+    layer = {"only_layer": e.weight.layer, "room": (215, 170), "max_units": 4, "glyphs": False, **look}
+    old = lec.diagram(s, "layer-gradients", (), edge_values=values, **layer)
+    new = lec.diagram(s, "layer-updated", (), edge_values={q: after.leaf(q) for q in values}, **layer)
     return [
-        t["gradients"].slide(figure, ["lead", gradient]),
-        t["update"].slide(new, ["lead", update]),
-    ], figure
+        t["gradients"].slide(old, ["lead", gradient], "then"),
+        t["update"].slide(new, ["lead", update], "then"),
+    ]
+
+
+def _gradients_figure(lec: Lecture, s: Subject, t: Topic, e: Example) -> Figure | None:
+    if s.net.parameter_count > _WITHOUT_DOTS:
+        return None
+    look = {"edge_values": passes.gradients_by_parameter(e.done), "found": unit_values(s, e.done.before)}
+    return lec.diagram(s, "gradients", t.say("caption"), "network", weights="values", signs=True, **look)
 
 
 def _repeated(lec: Lecture, s: Subject, e: Example) -> Part:
@@ -199,7 +201,7 @@ def worked_step(lec: Lecture, s: Subject, e: Example) -> list[Part]:
     )
     change = {-1: "falls", 0: "stays", 1: "rises"}[int(np.sign(float(new.value - old.value)))]
     t = t.given(row=() if e.row is None else t.say("row", n=given(e.row + 1)), change=t.say(change))
-    updates, figure = _update_slides(lec, s, t, e)
+    updates, figure = _update_slides(lec, s, t, e), _gradients_figure(lec, s, t, e)
     whole = s if s.net.parameter_count <= _WITHOUT_DOTS else replace(s, max_units=3)
     names = ("forward", "errors", "gradients", "updates", "again")
     working = {
