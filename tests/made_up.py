@@ -16,7 +16,7 @@ _ACCENTED = str.maketrans("aeiouyAEIOUY", "äéïöüÿÄÉÏÖÜÝ")
 _SHORT_WORDS = "an as at be by if in is it no of on or so to we"
 _NOT_READ = [
     r"(?s)\A.*?\\begin\{document\}",
-    r"(?m)(?<!\\)%.*$",
+    r"(?m)(?:^|(?<=[\s{}]))%.*$",
     r"\\begin\{tabular\}.*",
     r"\\(?:begin|end|label|\w*ref|includegraphics|input|(?:text|page|define)?color|setlength)\*?(?:\[.*?\])?\{.*?\}(?:\[.*?\])?",
     r"\]\(figures/.*?\)",
