@@ -8,6 +8,10 @@ from hypothesis import settings
 from sympy.core.cache import clear_cache
 
 from symnet.cli import run
+from symnet.documents.blocks import Figure
+from symnet.documents.lecture import Lecture
+from symnet.figures import engine
+from symnet.figures.canvas import Canvas
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -43,3 +47,17 @@ def cli(capsys, tmp_path, monkeypatch):
         return status, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture
+def unset(monkeypatch):
+    """Documents as text alone: drawing figures and setting PDFs are most of a build's time."""
+
+    def blank(_, s, name, caption, *kind, **options):
+        return Figure(name, caption, 90, 60, str.encode)
+
+    monkeypatch.setattr(Lecture, "diagram", blank)
+    monkeypatch.setattr(Canvas, "width", 90)
+    monkeypatch.setattr(Canvas, "height", 60)
+    monkeypatch.setattr(Canvas, "encode", lambda *_: b"")
+    monkeypatch.setattr(engine, "compile_typst", lambda *_, **__: b"<svg>")

@@ -63,6 +63,7 @@ class Slide:
     key: Prose = ()  # what its new symbols mean: small, at the foot
     briefer: "Slide | None" = None  # takes its place if it does not fit
     appendix: bool = False
+    spare: int = 0  # in a deck that is too long, those with the highest go to the appendix
 
     @property
     def blocks(self) -> list[Block]:

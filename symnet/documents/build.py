@@ -10,7 +10,7 @@ import numpy as np
 from symnet.checking.warrant import given
 from symnet.derive import forward
 from symnet.documents import closing
-from symnet.documents.blocks import Block, Document, Figure, Section, fixed, flowed, line
+from symnet.documents.blocks import Block, Document, Figure, Part, Section, fixed, flowed, line
 from symnet.documents.explain import remarks
 from symnet.documents.explain.passes import backward_statements, slope_lines
 from symnet.documents.lecture import Lecture, as_printed
@@ -36,6 +36,7 @@ from symnet.typeset.display import display
 from symnet.typeset.forms import form_statements, speller_for
 from symnet.typeset.lower import Lowering
 
+_MOST_SLIDES = 28  # of a build, after its title and outline
 _ON_DATA = Lesson("data", on_data, "", lambda _: True)
 
 
@@ -48,10 +49,25 @@ def _sections(lec: Lecture, chosen: Sequence[tuple[Lesson, Network]], progress: 
         if not parts:
             continue
         onward = lec.topic(following[0].key).passage("lead") if following else []
-        parts[0] = replace(parts[0], blocks=[*t.passage("question"), *parts[0].blocks])
         parts[-1] = replace(parts[-1], blocks=[*parts[-1].blocks, *flowed([*t.passage("answer"), *onward])])
-        sections.append(Section(lesson.key, lesson.title, parts))
+        sections.append(Section(lesson.key, lesson.title, [Part("", t.passage("question")), *parts]))
     return sections
+
+
+def _shortened(sections: Sequence[Section]) -> list[Section]:
+    """To what one lecture has time for."""
+    slides = [
+        slide for section in sections for part in section.parts for slide in part.slides if not slide.appendix
+    ]
+    spare = sorted((slide for slide in slides if slide.spare), key=lambda slide: -slide.spare)
+    moved = {id(slide) for slide in spare[: max(0, len(slides) - _MOST_SLIDES)]}
+
+    def shorter(part: Part) -> Part:
+        return replace(
+            part, slides=[replace(own, appendix=True) if id(own) in moved else own for own in part.slides]
+        )
+
+    return [replace(section, parts=list(map(shorter, section.parts))) for section in sections]
 
 
 def _document(lec: Lecture, title: str, sections: Sequence[Section], about: dict[str, str]) -> Document:
@@ -63,9 +79,9 @@ def _document(lec: Lecture, title: str, sections: Sequence[Section], about: dict
 
 
 def _cover(lec: Lecture) -> Figure | None:
-    """The last network that was drawn small."""
-    small = [figure for (_, kind), figure in lec.figures.items() if kind == "network"]
-    return replace(small[-1], steps=1) if small else None
+    """The deepest network that was drawn small."""
+    small = {net: figure for (net, kind), figure in lec.figures.items() if kind == "network"}
+    return replace(small[max(small, key=lambda net: len(net.sizes))], steps=1) if small else None
 
 
 def _title(net: Network) -> str:
@@ -142,7 +158,8 @@ def network_files(
     lessons = [LESSONS[n] for n in numbers]
     if lec.data is not None:
         lessons.insert(1, _ON_DATA)
-    document = _document(lec, _title(net), _sections(lec, [(own, net) for own in lessons], progress), about)
+    sections = _shortened(_sections(lec, [(own, net) for own in lessons], progress))
+    document = _document(lec, _title(net), sections, about)
     if not _same_numbers(original, net):
         document = replace(document, opening=[line("lecture.rounded", digits=given(s.digits))])
     equations, missing = _equation_files(s, loss)

@@ -37,7 +37,7 @@ from symnet.typeset.prose import Prose
 from symnet.typeset.rounding import printed_network
 
 # The room of a diagram on a slide, in points: beside equations, above them, or alone.
-BESIDE, ABOVE, ALONE = (190.0, 140.0), (412.0, 100.0), (412.0, 165.0)
+BESIDE, ABOVE, ALONE = (190.0, 140.0), (412.0, 100.0), (412.0, 150.0)
 MAX_WORKED_PARAMETERS = 50_000
 _MOST_DIGITS = 15
 _FAITHFUL = 0.005  # rounding the weights may move a layer's values by this share of the largest
@@ -72,7 +72,8 @@ class Lecture:
         return name if self._uses[name] == 1 else f"{name}-{self._uses[name]}"
 
     def topic(self, key: str, /, **values: Any) -> Topic:
-        return Topic(key, self.fresh(f"eq:{key.replace('.', '-').replace('_', '-')}"), values)
+        label = f"eq:{key.replace('.', '-').replace('_', '-')}"
+        return Topic(key, self.fresh(label), values, is_repeat=self._uses[label] > 1)
 
     def coloured(self, s: Subject, colouring: Colouring) -> Subject:
         return replace(s, color=inks(colouring, self.theme))

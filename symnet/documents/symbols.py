@@ -11,6 +11,7 @@ from symnet.checking.warrant import NOTHING
 from symnet.documents.blocks import Block, Bullets, Figure, Math, Paragraph, Section, Slide
 from symnet.documents.prose import inline, joined, listed, quoted, say
 from symnet.documents.slides import fits
+from symnet.formats.words import has_entry
 from symnet.typeset import tree
 from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.prose import Prose, Reference, Table
@@ -83,7 +84,7 @@ def _by_meaning(senses: Iterable[Sense]) -> dict[tuple[str, str], list[Prose]]:
     return groups
 
 
-def _with_commas(items: Sequence[Prose], between: str = ", ") -> Prose:
+def _separated(items: Sequence[Prose], between: str = ", ") -> Prose:
     return joined(*[part for item in items for part in (between, item)][1:])
 
 
@@ -99,7 +100,12 @@ class _Reader:
     def puzzled_by(self, block: Block) -> list[Sense]:
         """Takes in the block, and gives what it leaves unexplained."""
         named = [sense for sense in _senses(_named_in(block)) if self._learns(sense)]
-        used = [sense for sense in _senses(_used_in(block)) if self._learns(sense)]
+        shown = (
+            own
+            for own in _senses(_used_in(block))
+            if own.meaning != "letter" or not isinstance(block, Figure)
+        )
+        used = [sense for sense in shown if self._learns(sense)]
         return [*(sense for sense in named if sense.meaning in _NEVER_BY_NAMING), *used]
 
     def _learns(self, sense: Sense) -> bool:
@@ -111,26 +117,37 @@ class _Reader:
 
 
 def _sentences(senses: Iterable[Sense]) -> Prose:
-    sentences = [
-        say(f"symbols.{meaning}.sentence", symbols=listed(symbols), n=len(symbols), name=quoted(name))
-        for (meaning, name), symbols in _by_meaning(senses).items()
-    ]
-    return _with_commas(sentences, " ")
+    clauses, sentences = [], []
+    for (meaning, name), symbols in _by_meaning(senses).items():
+        values = {"symbols": listed(symbols), "n": len(symbols), "name": quoted(name)}
+        if has_entry(f"symbols.{meaning}.clause"):
+            clauses.append(say(f"symbols.{meaning}.clause", **values))
+        else:
+            sentences.append(say(f"symbols.{meaning}.sentence", **values))
+    if clauses:
+        sentences.insert(0, say("symbols.key.here", clauses=listed(clauses)))
+    return _separated(sentences, " ")
 
 
 def _leads_on(block: Block, following: Block | None) -> bool:
     """Whether a sentence put between the two would tear them apart."""
     if isinstance(block, Math) and isinstance(following, Paragraph):
         return str(following.text[0])[:1].islower()
-    return isinstance(following, Math | Table | Figure) and not isinstance(block, Figure)
+    return isinstance(block, Paragraph | Math) and isinstance(following, Math | Table)
 
 
 def _explained(blocks: Sequence[Block], reader: _Reader) -> list[Block]:
+    """The paragraph after a display may name its symbols too."""
     out: list[Block] = []
     waiting: list[Sense] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         out.append(block)
         waiting += reader.puzzled_by(block)
+        if isinstance(block, Math) and isinstance(following, Paragraph):
+            named = {
+                _family(sense) for sense in _senses(following.text) if sense.meaning not in _NEVER_BY_NAMING
+            }
+            waiting = [sense for sense in waiting if _family(sense) not in named]
         if waiting and not _leads_on(block, following):
             if isinstance(block, Paragraph):
                 out[-1] = Paragraph(joined(block.text, " ", _sentences(waiting)))
@@ -147,18 +164,31 @@ def _with_key(slide: Slide, reader: _Reader) -> tuple[Slide, _Reader]:
     blocks.sort(key=lambda block: (not _named_in(block), isinstance(block, Figure)))
     senses = [sense for block in blocks for sense in after.puzzled_by(block)]
     entries = [
-        say("symbols.key.entry", symbols=_with_commas(symbols), meaning=_briefly(*key, symbols))
+        say("symbols.key.entry", symbols=_separated(symbols), meaning=_briefly(*key, symbols))
         for key, symbols in _by_meaning(senses).items()
     ]
     if isinstance(slide.picture, Figure) and slide.picture.rounded:
         entries.append(say("symbols.key.rounded"))
-    keyed = replace(slide, key=_with_commas(entries, " "), briefer=None)
-    return _with_key(slide.briefer, reader) if slide.briefer and not fits(keyed) else (keyed, after)
+    keyed = replace(slide, key=_separated(entries, " "), briefer=None)
+    if slide.briefer and not fits(keyed):
+        return _with_key(replace(slide.briefer, appendix=slide.appendix), reader)
+    return keyed, after
+
+
+def _table(met: Sequence[tuple[Sense, str]]) -> Table:
+    """A row for each meaning. Each symbol comes with the key of the section that brings it in."""
+    rows = []
+    for (meaning, name), symbols in _by_meaning(sense for sense, _ in met).items():
+        keys = dict.fromkeys(key for sense, key in met if (sense.meaning, sense.name) == (meaning, name))
+        sections = _separated([joined(Reference(f"sec:{key}")) for key in keys])
+        rows.append([_separated(symbols), _briefly(meaning, name, symbols), sections])
+    return Table([say(f"symbols.table.{column}") for column in ("symbol", "meaning", "section")], rows, "lpl")
 
 
 def introduced(sections: Sequence[Section]) -> tuple[list[Section], Table]:
     """The sections with each symbol explained and each slide chosen; and the table of symbols."""
-    reader, listener, done, rows = _Reader(), _Reader(), [], []
+    reader, listener, done = _Reader(), _Reader(), []
+    first_met: dict[Any, tuple[Sense, str]] = {}
     for section in sections:
         parts = []
         for part in section.parts:
@@ -169,11 +199,6 @@ def introduced(sections: Sequence[Section]) -> tuple[list[Section], Table]:
                 listener = listener if slide.appendix else after
             parts.append(replace(part, blocks=_explained(part.blocks, reader), slides=slides))
         done.append(replace(section, parts=parts))
-        rows += [
-            [_with_commas(symbols), _briefly(*key, symbols), joined(Reference(f"sec:{section.key}"))]
-            for key, symbols in _by_meaning(reader.met).items()
-        ]
-        reader.met = []
-    return done, Table(
-        [say(f"symbols.table.{column}") for column in ("symbol", "meaning", "section")], rows, "lpr"
-    )
+        for sense in reader.met:
+            first_met.setdefault((_family(sense), sense.name), (sense, section.key))
+    return done, _table(list(first_met.values()))

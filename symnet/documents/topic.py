@@ -21,6 +21,7 @@ class Topic:
     key: str  # such as "deep.depth"
     label: str  # the LaTeX labels of its displays begin with it
     values: Mapping[str, Any]  # for all its entries
+    is_repeat: bool = False  # then an entry NAME_again, if there is one, takes the place of NAME
 
     def __getitem__(self, table: str) -> "Topic":
         """A table inside it, such as that of a second slide."""
@@ -29,15 +30,19 @@ class Topic:
     def given(self, **values: Any) -> "Topic":
         return replace(self, values={**self.values, **values})
 
+    def _key_of(self, entry: str) -> str:
+        key = f"{self.key}.{entry}"
+        return f"{key}_again" if self.is_repeat and has_entry(f"{key}_again") else key
+
     def say(self, entry: str, /, **values: Any) -> Prose:
-        return say(f"{self.key}.{entry}", **{**self.values, **values})
+        return say(self._key_of(entry), **{**self.values, **values})
 
     def text(self, entry: str, /, **values: Any) -> str:
         return prose(self.say(entry, **values), "text")
 
     def passage(self, name: str, /, **given: Any) -> list[Block]:
         """A name alone in a paragraph places its blocks. In a sentence, a display or figure is its number."""
-        entry = entry_for(f"{self.key}.{name}")
+        entry = entry_for(self._key_of(name))
         placed = {
             key: self._numbered(key, value, entry.text) for key, value in {**self.values, **given}.items()
         }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from string import ascii_uppercase
 from typing import Any
 
 import sympy
@@ -180,8 +181,10 @@ def line_network(line_numbers: Sequence[Fraction]) -> Network:
     return Network([len(line_numbers) - 1, 1], ["step"], [[line_numbers[:-1]]], [[line_numbers[-1]]])
 
 
-def separability_blocks(s: Subject, x: Numbers, labels: Sequence[int], verdict: Verdict) -> list[Block]:
-    """`s` is a perceptron with as many inputs, in symbols."""
+def separability_blocks(
+    s: Subject, x: Numbers, labels: Sequence[int], verdict: Verdict, lettered: bool = False
+) -> list[Block]:
+    """`s` is a perceptron with as many inputs, in symbols. Among numbered equations, use `lettered`."""
     n = s.net.sizes[0]
     shape = {1: "threshold", 2: "line", 3: "plane"}.get(n, "hyperplane")
 
@@ -212,29 +215,29 @@ def separability_blocks(s: Subject, x: Numbers, labels: Sequence[int], verdict: 
         inequality = Statement(combination, ZERO, relation=">" if label else "≤")
         return inline(exact.relation(inequality), checks.demand_holds(inequality, numbers, label))
 
+    names = {e: ascii_uppercase[n] if lettered else str(n + 1) for n, e in enumerate(verdict.multipliers)}
     rows = [
         [
-            joined("(", given(number), ")"),
+            joined("(", quoted(names[e]), ")"),
             joined(exact.cell(given(point(e)[:-1]))),
             joined(given(labels[e])),
             joined(demand(point(e), labels[e])),
         ]
-        for number, e in enumerate(verdict.multipliers, 1)
+        for e in verdict.multipliers
     ]
     heads = [say("results.inseparable.class"), say("results.inseparable.needs")]
     table = Table([(), joined(s.symbol(s.links[0].source)), *heads], rows, "cccr")
     added, warrant = [], NOTHING
     for label, total in ((1, demand(sums[0], 1)), (0, demand(sums[1], 0))):
-        numbered = enumerate(verdict.multipliers.items(), 1)
-        parts = [_multiple(times, number) for number, (e, times) in numbered if labels[e] == label]
+        parts = [_multiple(times, names[e]) for e, times in verdict.multipliers.items() if labels[e] == label]
         added.append(Line(tree.joined(parts, tree.PLUS), tree.row(tree.Sign("⇒", "relation"), total)))
         warrant += total.warrant
     return [table, fitted(added, warrant), line(f"results.inseparable.{shape}")]
 
 
-def _multiple(times: int, number: int) -> tree.Node:
-    """Of the inequality with this number."""
-    name = tree.Fence("()", tree.Digits(str(number)))
+def _multiple(times: int, label: str) -> tree.Node:
+    """Of the inequality with this label."""
+    name = tree.Fence("()", tree.Digits(label) if label.isdecimal() else tree.Word(label))
     return tree.row(tree.Digits(str(times)), tree.TIMES, name) if times > 1 else name
 
 

@@ -36,7 +36,10 @@ def _slope(lec: Lecture, s: Subject, activation: Activation, number: int) -> lis
     )
     figure = plot(f"activation-{number}", t.say("caption"), curves.activation_plot([activation], lec.theme))
     corners = functions.corners(s, [activation])
-    return [*parts, t.part(own.slide(figure, formula), formula=formula, corners=corners, figure=figure)]
+    return [
+        *parts,
+        t.part(own.slide(figure, formula, spare=1), formula=formula, corners=corners, figure=figure),
+    ]
 
 
 def _relatives(lec: Lecture, s: Subject) -> Part:

@@ -28,7 +28,6 @@ from symnet.model.roles import Role
 from symnet.numeric.gradients import examples
 
 _ERROR_TERMS = (Role.ERROR, Role.UNIT_GRADIENT)
-_SKETCH: step.Curve = (lambda w: 0.2 + (w - 1) ** 2, 2.0, 2.0, 1.4)  # for a network without numbers
 _GRADIENTS = (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
 
 
@@ -85,18 +84,17 @@ def _loss(lec: Lecture, s: Subject, loss: Loss, key: str = "backpropagation.loss
     return t.part(slide, symbols=symbols, formula=formula, figure=figure)
 
 
-def _descent(lec: Lecture, s: Subject, example: step.Example | None) -> Part:
-    weight = example.weight if example else s.links[0].weights[1, 1]
+def _descent(lec: Lecture, s: Subject) -> Part:
+    weight = s.links[0].weights[1, 1]
     t = lec.topic(
         "backpropagation.descent",
         weight=s.symbol(weight),
         gradient=s.symbol(weight.as_role(Role.WEIGHT_GRADIENT)),
         rate=s.symbol(backward.scalar_of(Role.RATE, s.links)),
-        is_real=example is not None,
     )
     labels = s.math(weight), s.math(backward.scalar_of(Role.LOSS, s.links))
-    curve = step.loss_along(s, example) if example else _SKETCH
-    figure = plot("descent", t.say("caption"), training.descent_plot(*curve, labels, lec.theme))
+    sketch = training.descent_plot(lambda w: 0.2 + (w - 1) ** 2, 2, 2, 1.4, labels, lec.theme)
+    figure = plot("descent", t.say("caption"), sketch)
     plain = replace(s.convention, negative_error=False, named_steps=False)
     rule = s.claim(backward.update(weight, s.links, plain))
     return t.part(t.slide(figure, "lead", ["then", rule]), rule=rule, figure=figure)
@@ -130,7 +128,8 @@ def _all_paths(lec: Lecture, s: Subject, loss: Loss) -> Part:
         error=remarks.error_term(s),
         is_negative=s.convention.negative_error,
     )
-    figure = lec.diagram(s, "paths", t.say("caption"), highlight=mark, colouring=tones, room=BESIDE)
+    look = {"highlight": mark, "colouring": tones, "only_marked": True, "biases": False, "room": BESIDE}
+    figure = lec.diagram(s, "paths", t.say("caption"), "network", weights="symbols", **look)
     scalar, first = list(backward.scalar(s.links, s.convention, loss)), s.links[0]
     wanted = first.weights[1, 1].as_role(Role.WEIGHT_GRADIENT), backward.delta(first)[1]
     gathered = replace(own, max_units=4).claim([paths.scalar_rule(q, scalar) for q in wanted])
@@ -161,13 +160,14 @@ def _pass_lines(s: Subject, form: str, loss: Loss, roles: tuple[Role, ...]) -> l
 def _backward_pass(lec: Lecture, s: Subject, loss: Loss) -> Part:
     t, own = lec.topic("backpropagation.pass"), basics.layer_colours(lec, s)
     reveal = "backward" if 1 < len(s.links) <= 4 else None
-    figure = lec.diagram(s, "backward", (), colouring=colouring.by_layer(s.net), reveal=reveal, room=BESIDE)
+    look = {"colouring": colouring.by_layer(s.net), "reveal": reveal, "biases": False, "room": BESIDE}
+    figure = lec.diagram(s, "backward", (), "network", **look)
     errors = own.by_layer(_pass_lines(s, "index", loss, _ERROR_TERMS))
     back = or_briefer(t.slide(figure, *errors), t.slide(replace(figure, steps=1), *errors[:2]))
     layers = own.by_layer(_pass_lines(s, "compact", loss, (*_ERROR_TERMS, Role.WEIGHT_GRADIENT)))
     first = own.by_layer(_pass_lines(s, "compact", loss, (*_ERROR_TERMS, *_GRADIENTS)))[-1]
     short, blocks = t["matrices"], basics.small_diagram(lec, s, "blocks")
-    in_matrices = or_briefer(short.slide(blocks, *layers), short.slide(blocks, ["lead", first]))
+    in_matrices = or_briefer(short.slide(blocks, *layers, spare=1), short.slide(blocks, ["lead", first]))
     indexed, compact = (
         _pass_lines(s, form, loss, (*_ERROR_TERMS, *_GRADIENTS)) for form in ("index", "compact")
     )
@@ -203,7 +203,7 @@ def backpropagation(lec: Lecture, forward_pass: Subject) -> list[Part]:
         *forms.network(lec, forward_pass),
         *basics.activation(lec, s, s.net.activations[-1]),
         _loss(lec, s, loss),
-        _descent(lec, s, example),
+        _descent(lec, s),
         _one_path(lec, s, loss),
         _all_paths(lec, s, loss),
         *([_cancellation(lec, s, loss)] if backward.cancels(s.links[-1], loss) else []),

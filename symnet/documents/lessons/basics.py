@@ -15,7 +15,7 @@ from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import curves
 from symnet.formats.words import has_entry
 from symnet.model import colouring
-from symnet.model.activations import Activation, Z, is_linear, kind_of
+from symnet.model.activations import Activation, Z, is_joint, is_linear, kind_of
 from symnet.model.network import Network, shape_name
 from symnet.model.nodes import Statement
 from symnet.numeric.verification import why_no_gradients
@@ -24,6 +24,7 @@ from symnet.typeset.spelling import activation_name
 STEPS = ("step", "heaviside")
 MOST_ACTIVATIONS = 12
 _MOST_REVEALED = 4  # layers
+_MOST_LABELLED = 13  # parameters, on a slide
 
 
 def by_input(s: Subject) -> colouring.Colouring:
@@ -45,7 +46,7 @@ def _unit(lec: Lecture, s: Subject) -> Part:
     )
     total = Statement((link.out if link.linear else link.pre)[1], forward.unit_sum(link, 1, s.convention))
     equation = lec.coloured(s, tones).define([total])
-    figure = lec.diagram(s, "neuron", t.say("caption"), "neuron", colouring=tones, room=(412, 125))
+    figure = lec.diagram(s, "neuron", t.say("caption"), "neuron", colouring=tones, room=(412, 110))
     return t.part(t.slide(figure, equation), figure=figure, equation=equation)
 
 
@@ -65,6 +66,7 @@ def activation(lec: Lecture, s: Subject, function: Activation) -> list[Part]:
         return []
     own = about(lec, function, "shape")
     t = lec.topic("basics.activation", **own.values, z=s.named(Z, "argument"), behaviour=own.say("text"))
+    t = t.given(is_joint=is_joint(function))
     formula, figure = functions.activation_lines(s, function, slope=False), None
     if has_slope(function):
         canvas = curves.activation_plot([function], lec.theme, slopes=False)
@@ -81,7 +83,7 @@ def small_diagram(lec: Lecture, s: Subject, kind: str = "network") -> Figure:
     """Coloured by layer, to stand beside equations. Its steps reveal the layers."""
     if (s.net, kind) not in lec.figures:
         reveal = "forward" if kind == "network" and 1 < len(s.links) <= _MOST_REVEALED else None
-        look = {"colouring": colouring.by_layer(s.net), "room": BESIDE, "reveal": reveal}
+        look = {"colouring": colouring.by_layer(s.net), "room": BESIDE, "reveal": reveal, "biases": False}
         lec.figures[s.net, kind] = lec.diagram(s, lec.fresh("layers"), (), kind, **look)
     return lec.figures[s.net, kind]
 
@@ -120,7 +122,9 @@ def _layers(lec: Lecture, s: Subject, name: str, opens: bool) -> Part:
     terms, slides = t.passage("terms") if lec.is_new("layers") else [], []
     if terms or opens:
         overview = t["overview"] if terms else t["again"]
-        slides.append(overview.slide(lec.diagram(s, lec.fresh("overview"), (), room=ALONE), "lead"))
+        weights = "auto" if s.net.parameter_count <= _MOST_LABELLED else "none"
+        whole = lec.diagram(s, lec.fresh("overview"), (), room=ALONE, weights=weights)
+        slides.append(overview.slide(whole, "lead"))
     slides.append(_equations_slide(lec, s, t["equations"] if slides else t["example"]))
     figure = lec.diagram(s, name, t.say("caption"))
     return t.part(*slides, terms=terms, figure=figure, equations=s.form("scalar"))

@@ -109,10 +109,10 @@ def regression(lec: Lecture, s: Subject) -> list[Part]:
     parts, t = basics.network(lec, s) if "unit" not in lec.taught else [], lec.topic("regression.fit")
     if lec.data is not None:
         return [*parts, _least_squares(lec, s, t.given(data=t.passage("own")), lec.data, "regression")]
-    data, link = replace(points("line"), input_names=(t.text("age"),)), s.links[0]
+    data = replace(points("line"), input_names=(t.text("age"),))
     header, row = (
         [name, *(joined(s.cell(given(Numbers(values).exact(n, 0)))) for n in range(len(values)))]
-        for name, values in ((joined(s.symbol(link.source)), data.x), (t.say("mass"), data.y))
+        for name, values in ((t.say("age"), data.x), (t.say("mass"), data.y))
     )
     table = Table(header, [row], "l" + "c" * len(data.x))
     exact = _least_squares(lec, s, t.given(data=t.passage("puppies", table=table)), data, "least-squares")

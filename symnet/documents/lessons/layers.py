@@ -13,12 +13,12 @@ from symnet.documents.explain import functions
 from symnet.documents.explain.description import description
 from symnet.documents.lecture import ABOVE, BESIDE, Lecture, plot
 from symnet.documents.lessons import basics, building, forms, worked
-from symnet.documents.prose import joined
+from symnet.documents.prose import joined, quoted
 from symnet.documents.subject import Subject
 from symnet.documents.topic import or_briefer
 from symnet.figures import planes
 from symnet.model import colouring
-from symnet.model.network import Network, has_numbers
+from symnet.model.network import Network, has_numbers, shape_name
 from symnet.model.nodes import LAST, WIDTH, Terms
 from symnet.typeset.prose import Table
 
@@ -27,21 +27,21 @@ _MOST_DRAWN_UNITS = 64  # in a plot of linear regions
 
 
 def dummy_input(lec: Lecture, s: Subject) -> list[Part]:
-    parts, t = forms.network(lec, s), lec.topic("dummy.folding", by_rows=s.convention.sender_first)
+    parts, t = forms.network(lec, s), lec.topic("dummy.folding")
     link = next(link for link in s.links if link.bias)
     biases = colouring.chosen({k.bias[i + 1]: 1 for k in s.links if k.bias for i in range(min(k.units, 8))})
     figure = lec.diagram(s, "dummy", t.say("caption"), colouring=biases, keep_biases=True, room=BESIDE)
     one_layer = s.claim(forward.augmented([link], s.convention))
     return [
         *parts,
-        t.part(t.slide(figure, ["lead", one_layer]), figure=figure, equations=s.form("augmented")),
+        t.part(t.slide(figure, ["lead", one_layer], spare=1), figure=figure, equations=s.form("augmented")),
     ]
 
 
 def _parameters(lec: Lecture, s: Subject) -> Part:
     total = functions.big_number(s, checked.parameters(s.net.parameter_count, s.links))
     t = lec.topic("shallow.parameters", total=total)
-    slide = t.slide(basics.still(lec, s), functions.count_table(basics.layer_colours(lec, s)))
+    slide = t.slide(basics.still(lec, s), functions.count_table(basics.layer_colours(lec, s)), spare=3)
     return t.part(or_briefer(slide, replace(slide, picture=None)), table=functions.count_table(s))
 
 
@@ -51,6 +51,7 @@ def _regions(lec: Lecture, s: Subject) -> list[Part]:
     t = lec.topic(
         "shallow.regions",
         description=description(s),
+        shape=quoted(shape_name(s.net)),
         regions=functions.big_number(s, checked.regions(*found, s.net)),
         is_bound=found[1] == "at most",
         is_linear=s.links[-1].linear,
@@ -59,7 +60,7 @@ def _regions(lec: Lecture, s: Subject) -> list[Part]:
         return [t.part(figure=None)]
     canvas = planes.regions_plot(s.net, s.speller, lec.theme, data=lec.data, color="unit")
     figure = plot("regions", t.say("caption"), canvas)
-    return [t.part(t.slide(figure, "lead"), figure=figure)]
+    return [t.part(t.slide(figure, "lead", spare=2), figure=figure)]
 
 
 def _side_by_side(lec: Lecture) -> list[Part]:
@@ -89,7 +90,7 @@ def _any_depth(lec: Lecture, s: Subject) -> Part:
     t = lec.topic("deep.general", depth=s.size(LAST - 1, "depth"), width=s.size(WIDTH(1), "width"))
     picture = lec.diagram(s, "any-depth", (), "general", room=ABOVE)
     *_, hidden, output = general.by_layer(forward.general(general.links, general.convention))
-    slide = or_briefer(t.slide(picture, [hidden, output]), t.slide(picture, hidden))
+    slide = or_briefer(t.slide(picture, [hidden, output], spare=2), t.slide(picture, hidden))
     figure = lec.diagram(s, "general", t.say("caption"), "general")
     return t.part(slide, figure=figure, equations=s.form("general"))
 

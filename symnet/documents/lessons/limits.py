@@ -40,7 +40,7 @@ def _contradiction(s: Subject, data: Points) -> list[Block]:
     x, labels = Numbers(data.x), labels_of(Numbers(data.y))
     found = decide(x, labels)
     require(found.line is None, "no line separates the set")
-    return separability_blocks(s, x, labels, found)
+    return separability_blocks(s, x, labels, found, lettered=True)
 
 
 def _no_line(lec: Lecture, s: Subject) -> Part:

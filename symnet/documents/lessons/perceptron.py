@@ -70,7 +70,7 @@ def _plane(lec: Lecture) -> Part:
     require_close(Compiled(s.net)(majority.x), majority.y, "the plane takes a majority vote")
     figure = plot("plane", t.say("caption"), planes.plane_plot(s.net, majority, s.speller, lec.theme))
     zero, solved, side = explain.boundary_blocks(s, explain.solved_boundary(s, True), True)
-    slide = t.slide(figure, ["lead", zero], solved)
+    slide = t.slide(figure, ["lead", zero], ["then", solved])
     return t.part(slide, zero=zero, solved=solved, side=side, figure=figure)
 
 
@@ -83,6 +83,9 @@ def boundary(lec: Lecture, s: Subject) -> list[Part]:
     if has_numbers(s.net):
         t = lec.topic("boundary.pets" if lec.course else "boundary.numbers")
         blocks, figure = explain.boundary_blocks(s, explain.solved_boundary(s, True), True), _line(lec, s, t)
-        slide = or_briefer(t.slide(figure, *blocks), t.slide(None, *blocks))
+        steps = (
+            [blocks[0], [*lec.topic("boundary").passage("so"), *blocks[1:]]] if len(blocks) > 2 else blocks
+        )
+        slide = or_briefer(t.slide(figure, *steps), t.slide(None, *steps))
         parts.append(t.part(slide, working=blocks, figure=figure))
     return [*parts, _plane(lec)] if lec.course else parts

@@ -9,7 +9,7 @@ from symnet.documents.blocks import Part
 from symnet.documents.explain import matrices
 from symnet.documents.explain.cases import row_by_row
 from symnet.documents.lecture import Lecture, example_input, plot
-from symnet.documents.lessons import basics, forms
+from symnet.documents.lessons import forms
 from symnet.documents.subject import MAX_LAYERS, Subject
 from symnet.documents.topic import or_briefer
 from symnet.figures import training
@@ -49,16 +49,18 @@ def _dimensions(lec: Lecture, s: Subject) -> Part:
         left=product((m, n), (n, 1), (m, 1)),
         right=product((1, n), (n, m), (1, m)),
     )
-    return t.part(t.slide(basics.still(lec, s), "lead", "then", appendix=not lec.course))
+    return t.part(t.slide(None, "lead", "then", appendix=not lec.course))
 
 
 def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
-    parts = forms.network(lec, s)
+    parts = [] if "matrices" in lec.taught else forms.network(lec, s)
     if factors := _factors(lec, s):
         t = lec.topic("products.cells", is_layer=not lec.course)
         whole, cells = matrices.product_blocks(s, *factors, matrices.multiplied(*factors))
         shown, *steps = row_by_row(whole, cells, lec.theme)
-        slide = or_briefer(t.slide(None, [shown, "lead"], *steps), t.slide(None, [shown, "lead"], steps[0]))
+        slide = or_briefer(
+            t.slide(None, [shown, "lead"], *steps, spare=4), t.slide(None, [shown, "lead"], steps[0])
+        )
         parts.append(t.part(slide, product=whole, cells=cells))
     if factors and lec.course:
         both, differ = matrices.both_orders(s, *factors)
@@ -80,7 +82,7 @@ def _listings(lec: Lecture, s: Subject) -> list[Part]:
             return []
         t = lec.topic(key, has_numbers=has_numbers(s.net))
         function = replace(listing, text=listing.text[listing.text.index("def forward") :])
-        slide = or_briefer(t.slide(None, listing), t.slide(None, function))
+        slide = or_briefer(t.slide(None, listing, spare=5), t.slide(None, function))
         parts.append(t.part(slide, listing=listing))
     return parts
 

@@ -1,6 +1,5 @@
 """One step of gradient descent with numbers: one case of each kind on the slides, and all in the notes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -11,7 +10,6 @@ from symnet.checking.passes import checked_step, result_in, values_in
 from symnet.checking.training import loss_reached
 from symnet.checking.warrant import given
 from symnet.derive import backward, paths
-from symnet.derive.chain import parameters_of
 from symnet.derive.step import Step, StepRequest
 from symnet.documents.blocks import Figure, Paragraph, Part, Slide
 from symnet.documents.explain import passes
@@ -38,9 +36,6 @@ _MOST_PARAMETERS = 300
 _WITHOUT_DOTS = 30  # parameters
 _MOST_ROWS = 200  # of the data, among which the example is sought
 _RATES = [Fraction(1, n) for n in (2, 20, 50, 100, *(10**power for power in range(3, 13)))]
-
-
-Curve = tuple[Callable[[Floats], Floats], float, float, float]
 
 
 @dataclass(frozen=True)
@@ -97,10 +92,11 @@ def _falling_rate(s: Subject, loss: Loss, x: Numbers, y: Numbers) -> Fraction:
 
 
 def _followed(s: Subject, done: Step) -> Quantity:
-    """The weight with the largest gradient, in the layer before the output."""
-    weights = s.links[max(0, len(s.links) - 2)].weights
-    sizes = np.abs(values_in(done.before, weights.as_role(Role.WEIGHT_GRADIENT)).astype(float))
-    return weights.entry(*(int(i) + 1 for i in np.unravel_index(sizes.argmax(), sizes.shape)))
+    """The weight with the largest gradient, in the last two layers."""
+    layers = [link.out.layer for link in s.links[-2:]]
+    gradients = passes.gradients_by_parameter(done)
+    weights = [q for q in gradients if q.role == Role.WEIGHT and q.layer in layers]
+    return max(weights, key=lambda q: abs(gradients[q]))
 
 
 def example_for(lec: Lecture, s: Subject, loss: Loss) -> Example | None:
@@ -120,20 +116,6 @@ def example_for(lec: Lecture, s: Subject, loss: Loss) -> Example | None:
     return Example(request, done, _followed(s, done), row)
 
 
-def loss_along(s: Subject, e: Example) -> Curve:
-    """The loss as one weight moves; that weight, its gradient, and its new value."""
-    compiled, arrays = Backward.of(s.links, e.done.loss), [own.copy() for own in parameters(s.net)]
-    moved = arrays[parameters_of(s.links).index(e.weight.entry())]
-
-    def loss_at(value: float) -> float:
-        moved[tuple(i - 1 for i in e.weight.at)] = value
-        with np.errstate(all="ignore"):
-            return compiled(e.request.x.floats[None, :], e.request.y.floats[None, :], arrays)[0]
-
-    old, gradient = (e.done.before.leaf(q) for q in (e.weight, e.weight.as_role(Role.WEIGHT_GRADIENT)))
-    return np.vectorize(loss_at), float(old), float(gradient), float(e.done.after.leaf(e.weight))
-
-
 def _loss_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
     sheet, lines = e.done.before, list(backward.loss_lines(s.links, s.convention, e.done.loss, Repeated))
     figure = lec.diagram(s, "before", (), found=unit_values(s, sheet), room=BESIDE, weights="none")
@@ -141,16 +123,13 @@ def _loss_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
 
 
 def _error_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
-    sheet, link, i = e.done.before, s.links[e.weight.layer - 1], e.weight.at[0]
+    sheet, link = e.done.before, s.links[max(0, len(s.links) - 2)]
     scalar = list(backward.scalar(s.links, s.convention, e.done.loss))
     errors = {k.out.layer: list(values_in(sheet, backward.delta(k))) for k in s.links}
-    mark = Highlight("paths", e.weight.layer, *e.weight.at)
-    figure = lec.diagram(
-        s, "errors", (), errors=errors, found=unit_values(s, sheet), highlight=mark, room=BESIDE
-    )
-    wanted = dict.fromkeys(
-        [backward.delta(s.links[-1])[1 if len(s.links) > 1 else i], backward.delta(link)[i]]
-    )
+    unit = 1 + int(np.abs(np.array(errors[link.out.layer], dtype=float)).argmax())
+    look = {"highlight": Highlight("paths", link.out.layer, unit, 1), "only_marked": True, "room": BESIDE}
+    figure = lec.diagram(s, "errors", (), "network", errors=errors, found=unit_values(s, sheet), **look)
+    wanted = [*([backward.delta(s.links[-1])[1]] if len(s.links) > 1 else []), backward.delta(link)[unit]]
     cases = [one_case(replace(s, max_units=4), [paths.scalar_rule(q, scalar)], sheet) for q in wanted]
     return or_briefer(t.slide(figure, *cases), t.slide(figure, cases[-1]))
 
@@ -162,7 +141,7 @@ def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> list[Slide
     update = one_case(own, backward.update(e.weight, s.links, s.convention), before, after)
     values = passes.gradients_by_parameter(e.done)
     look: dict[str, Any] = {"weights": "values", "colouring": colouring.chosen({e.weight: colouring.STEM})}
-    layer = {"only_layer": e.weight.layer, "room": (215, 170), "max_units": 4, "glyphs": False, **look}
+    layer = {"only_layer": e.weight.layer, "room": (215, 170), "max_units": 4, "digits": 3, **look}
     old = lec.diagram(s, "layer-gradients", (), edge_values=values, **layer)
     new = lec.diagram(s, "layer-updated", (), edge_values={q: after.leaf(q) for q in values}, **layer)
     return [
@@ -175,7 +154,9 @@ def _gradients_figure(lec: Lecture, s: Subject, t: Topic, e: Example) -> Figure 
     if s.net.parameter_count > _WITHOUT_DOTS:
         return None
     look = {"edge_values": passes.gradients_by_parameter(e.done), "found": unit_values(s, e.done.before)}
-    return lec.diagram(s, "gradients", t.say("caption"), "network", weights="values", signs=True, **look)
+    return lec.diagram(
+        s, "gradients", t.say("caption"), "network", weights="values", signs=True, legend=False, **look
+    )
 
 
 def _repeated(lec: Lecture, s: Subject, e: Example) -> Part:

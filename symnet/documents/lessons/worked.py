@@ -74,8 +74,9 @@ def _slide(lec: Lecture, s: Subject, t: Topic, sheet: Sheet) -> tuple[Slide, Fig
     sides = forward.unit_lines(link, mark.unit, forward.unit_sum(link, mark.unit, s.convention), split=True)
     statements = [Statement(*pair) for pair in sides]
     own = lec.highlighted(s, mark)
+    look = {"highlight": mark, "weights": "values", "only_marked": True, "room": BESIDE}
     figure = lec.diagram(
-        s, lec.fresh("values"), t.say("caption"), highlight=mark, found=unit_values(s, sheet), room=BESIDE
+        s, lec.fresh("values"), t.say("caption"), "network", found=unit_values(s, sheet), **look
     )
     versions = [
         t.slide(figure, ["lead", one_case(own, lines, sheet)], "result" if len(s.links) > 1 else [])
