@@ -240,15 +240,9 @@ def test_the_training_gif_has_a_frame_for_each_update(tmp_path):
     assert Image.open(symnet.plot("training", run).save(tmp_path / "a.gif")).n_frames == 1 + 4
 
 
-def test_plots_keep_text_bytes_and_matplotlibs_settings(tmp_path):
-    import matplotlib
-
-    before, net = (
-        dict(matplotlib.rcParams),
-        Network([1, 1], weights=[[[1]]], biases=False, input_names=[HOSTILE]),
-    )
+def test_plots_keep_text_and_bytes(tmp_path):
+    net = Network([1, 1], weights=[[[1]]], biases=False, input_names=[HOSTILE])
     for suffix in ("svg", "png", "pdf"):
         first, second = (symnet.plot("function", net).save(tmp_path / f"{n}.{suffix}") for n in (1, 2))
         assert first.read_bytes() == second.read_bytes()
-    assert dict(matplotlib.rcParams) == before
     assert HOSTILE.replace(" ", "") in pdf_text(first).replace(" ", "")

@@ -124,7 +124,7 @@ def modules_of(command):
 
 def test_equations_load_only_what_they_need():
     """`python -X importtime -m symnet equations 1-3-3-1` shows who imports a module."""
-    unneeded = {"numpy", "pydantic", "rich", "matplotlib", "networkx", "typst", "jinja2", "graphviz"}
+    unneeded = {"numpy", "pydantic", "rich", "contourpy", "networkx", "typst", "jinja2", "graphviz"}
     unneeded |= {"torch", "onnx"}
     unneeded |= {"symnet.numeric", "symnet.documents.explain", "symnet.documents.lessons"}
     unneeded |= {"symnet.derive.backward", "symnet.formats.models", "symnet.formats.data"}

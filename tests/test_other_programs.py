@@ -1,5 +1,6 @@
-"""What GitHub, pandoc, the TeX engines and matplotlib make of the output."""
+"""What GitHub, pandoc, the TeX engines and Typst make of the output."""
 
+import io
 import logging
 import re
 import subprocess
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import sympy
 from markdown_it import MarkdownIt
+from PIL import Image
 from support import FORMS, NOTATIONS, needs, pdf_pages, pdf_text, pdflatex
 
 import symnet
@@ -169,21 +171,19 @@ def plot_with(kind, names):
 
 @pytest.mark.parametrize("length", [14, 40, 200])
 @pytest.mark.parametrize("kind", ["function", "regression", "boundary", "regions", "plane", "training"])
-def test_long_names_stay_inside_a_plot(kind, length):
+def test_long_names_stay_inside_a_plot(kind, length, tmp_path):
     names = [(words * 20)[:length] for words in ("mean_radius_of_", "Width of the petal, ", "Größenmaßstab")]
     canvas = plot_with(kind, names)._canvas
-    canvas.encode("svg")
-    figure = canvas._figure
-    axes = figure.axes[0]
-    labels = [axes.xaxis.label, axes.yaxis.label, getattr(axes, "zaxis", axes.xaxis).label, *axes.texts]
-    labels += [text for legend in figure.legends for text in legend.get_texts()]
-    canvas.encode("png")
-    for label in labels:
-        box = label.get_window_extent()
-        assert figure.bbox.padded(1).contains(*box.min) and figure.bbox.padded(1).contains(*box.max), label
-    shown = "".join("".join(label.get_text() for label in labels).split())
+    (tmp_path / "plot.pdf").write_bytes(canvas.encode("pdf"))
+    needs("pdftotext")
+    command = ["pdftotext", "-raw", tmp_path / "plot.pdf", "-"]
+    shown = "".join(
+        subprocess.run(command, capture_output=True, text=True).stdout.replace("\u200b", "").split()
+    )
     assert names[kind == "training"].replace(" ", "") in shown
-    assert axes.bbox.height > 40 * figure.dpi / 72
+    pixels = np.asarray(Image.open(io.BytesIO(canvas.encode("png"))).convert("L"))
+    assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all(), "something is cut off"
+    assert sum(frame.height for frame in canvas.arrangement.frames) > 40
 
 
 def test_a_plot_finds_a_font_or_warns_once(caplog):

@@ -14,7 +14,7 @@ from symnet.documents.explain.functions import interpolation
 from symnet.documents.lessons.functions import wave
 from symnet.figures import buildup, curves, planes, training
 from symnet.figures.canvas import FORMATS, Canvas
-from symnet.figures.sampling import joints_of
+from symnet.figures.sampling import joints_of, require_inputs
 from symnet.figures.theme import Theme, load_theme
 from symnet.formats.files import PathLike, as_path, write_files
 from symnet.formats.words import phrase
@@ -203,7 +203,7 @@ def plot(
                 lines.append((phrase("plots.regression.network"), own))
             canvas = curves.regression_plot(shown, lines, speller, look)
         case "boundary":
-            planes.require_inputs(own, shown, 2, kind)
+            require_inputs(own, shown, 2, kind)
             only_data = shown is not None and not any(layer.weights for layer in layers_of(own))
             canvas = planes.boundary_plot([("", None if only_data else own, shown)], speller, look, span)
         case "plane":

@@ -103,7 +103,6 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    os.environ.setdefault("MPLBACKEND", "agg")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Imports make some 200,000 objects that live to the end. Collecting among them is a third of a short run.

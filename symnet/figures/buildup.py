@@ -1,6 +1,7 @@
 """How the function of a one-input network is put together from its units, or from two networks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,12 +11,25 @@ from sympy import Symbol
 from symnet.derive import forward
 from symnet.derive.writing import written_out
 from symnet.figures.canvas import Canvas
-from symnet.figures.labels import input_symbol, key_below, put, unit_symbol
-from symnet.figures.lettering import Part, words
-from symnet.figures.marks import FULL_WIDTH, color_of, joint_style, padded, pen, zero_line
+from symnet.figures.labels import input_label, unit_symbol
+from symnet.figures.lettering import NEW_LINE, Part
+from symnet.figures.marks import (
+    DOTTED,
+    Axis,
+    Curve,
+    Dots,
+    Entry,
+    Interval,
+    Mark,
+    Marker,
+    Note,
+    Panel,
+    Pen,
+    Rule,
+    padded,
+)
 from symnet.figures.plot_colors import coloring
 from symnet.figures.sampling import (
-    Interval,
     flat_outputs,
     grid,
     interesting_interval,
@@ -23,6 +37,7 @@ from symnet.figures.sampling import (
     require_one_input,
     switches,
 )
+from symnet.figures.styles import FULL_WIDTH, color_of, hollow, joint_marker, pen, zero_line
 from symnet.figures.theme import Theme
 from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError
@@ -36,6 +51,7 @@ from symnet.typeset.spelling import Speller
 
 _SIDE_BY_SIDE = 4  # more hidden units than this share their panels
 _MOST_UNITS, _MOST_IN_STRIP = 32, 5
+_SMALL = Axis(ticks=3, size=8)
 
 
 def weighted_symbol(speller: Speller, unit: Any) -> tree.Node:
@@ -66,7 +82,7 @@ def _output_formula(speller: Speller) -> list[Part]:
     pluses = [n for n, item in enumerate(terms.items) if item == tree.PLUS]
     if len(pluses) < 2:
         return [terms]
-    return [tree.row(*terms.items[: pluses[1]]), "\n", tree.row(*terms.items[pluses[1] :])]
+    return [tree.row(*terms.items[: pluses[1]]), NEW_LINE, tree.row(*terms.items[pluses[1] :])]
 
 
 class _Stages:
@@ -82,69 +98,73 @@ class _Stages:
         self.rows = [values[Role.PRE, self.layer], h, net.weights[-1].T * h]
         self.total = values[Role.PRE, self.layer + 1][0]
 
-    def _style(self, unit: int) -> int:
+    def _tone(self, unit: int) -> int:
         return self.layer - 1 if self.by_layer else unit - 1
 
-    def _mark_old_joints(self, axes: Any, curve: Floats) -> None:
-        if old := [joint.x for joint in self.joints if joint.layer < self.layer]:
-            axes.plot(old, np.interp(old, self.x, curve), **self.old_joint())
+    def old_marker(self) -> Marker:
+        return hollow(self.theme, color_of(self.theme, 0) if self.by_layer else self.theme["edge"], 3)
 
-    def _mark_new_joints(self, axes: Any, curve: Floats, unit: int) -> None:
-        if new := [joint.x for joint in self.joints if (joint.layer, joint.unit) == (self.layer, unit)]:
-            axes.plot(new, np.interp(new, self.x, curve), **joint_style(self.theme, self._style(unit)))
+    def _old_joints(self, curve: Floats) -> Dots:
+        old = [joint.x for joint in self.joints if joint.layer < self.layer]
+        return Dots(old, np.interp(old, self.x, curve), self.old_marker())
 
-    def old_joint(self) -> dict[str, Any]:
-        color = color_of(self.theme, 0) if self.by_layer else self.theme["edge"]
-        hollow = {"markerfacecolor": self.theme["background"], "markeredgewidth": 0.7, "markersize": 3}
-        return {"linestyle": "", "marker": "o", "color": color, "zorder": 3, **hollow}
+    def _new_joints(self, curve: Floats, unit: int) -> Dots:
+        new = [joint.x for joint in self.joints if (joint.layer, joint.unit) == (self.layer, unit)]
+        return Dots(new, np.interp(new, self.x, curve), joint_marker(self.theme, self._tone(unit)))
 
-    def draw_unit(self, axes: Any, stage: int, unit: int) -> None:
-        curve = self.rows[stage][unit - 1]
-        axes.plot(self.x, curve, **pen(self.theme, self._style(unit)))
-        if self.layer > 1:
-            is_on = np.abs(self.rows[1][unit - 1]) > 0
-            self._mark_old_joints(axes, np.where(is_on | (stage == 0), curve, np.nan))
-            if stage > 0:
-                self._mark_new_joints(axes, curve, unit)
+    def marks(self, stage: int, units: Sequence[int]) -> list[Mark]:
+        """A joint of the layer before is not marked where the unit is off, since it bends nothing there."""
+        curves = {unit: self.rows[stage][unit - 1] for unit in units}
+        marks: list[Mark] = [zero_line(self.theme)]
+        marks += [Curve(self.x, curve, pen(self.theme, self._tone(unit))) for unit, curve in curves.items()]
+        if self.layer == 1:
+            return marks
+        for unit, curve in curves.items():
+            if stage == 0:
+                marks.append(self._old_joints(curve))
+            else:
+                marks += [
+                    self._old_joints(np.where(curve != 0, curve, np.nan)),
+                    self._new_joints(curve, unit),
+                ]
+        return marks
 
-    def draw_total(self, axes: Any) -> None:
-        axes.plot(self.x, self.total, color=self.theme["text"])
-        self._mark_old_joints(axes, self.total)
-        for unit in range(1, len(self.rows[0]) + 1):
-            self._mark_new_joints(axes, self.total, unit)
+    def total_marks(self) -> list[Mark]:
+        new = [self._new_joints(self.total, unit) for unit in range(1, len(self.rows[0]) + 1)]
+        whole = Curve(self.x, self.total, Pen(self.theme["text"]))
+        return [zero_line(self.theme), whole, self._old_joints(self.total), *new]
 
 
-def _finish(axes: Any, title: Sequence[Part], theme: Theme) -> None:
-    put(axes.set_title, *title, fontsize=9, pad=3)
-    axes.tick_params(labelsize=8)
-    zero_line(axes, theme, ticks=3)
-
-
-def _units_apart(figure: Any, stages: _Stages, speller: Speller) -> Any:
-    """A column for each unit. Returns the axes that are left for the total."""
-    units = len(stages.rows[0])
-    cells = figure.add_gridspec(3, units + 1, width_ratios=[1] * units + [1.7])
-    for unit in range(1, units + 1):
+def _units_apart(stages: _Stages, speller: Speller) -> list[list[Panel]]:
+    """A row for each stage and a column for each unit, beside the total."""
+    rows: list[list[Panel]] = [[], [], []]
+    for unit in range(1, len(stages.rows[0]) + 1):
         for stage, title in enumerate(_formulas(speller, unit)):
-            axes = figure.add_subplot(cells[stage, unit - 1])
-            stages.draw_unit(axes, stage, unit)
-            axes.set_ylim(padded(stages.rows[stage]))
-            axes.tick_params(labelbottom=stage == 2, labelleft=unit == 1)
-            _finish(axes, [title], stages.theme)
-    return figure.add_subplot(cells[:, -1])
+            along = replace(_SMALL, numbered=stage == 2)
+            up = replace(_SMALL, limits=padded(stages.rows[stage]), numbered=unit == 1)
+            rows[stage].append(Panel(stages.marks(stage, [unit]), along, up, [title], 9))
+    along = replace(_SMALL, label=input_label(speller, 0))
+    rows[0].append(Panel(stages.total_marks(), along, _SMALL, _output_formula(speller), 9, width=1.7, rows=3))
+    return rows
 
 
-def _units_together(figure: Any, stages: _Stages, speller: Speller) -> Any:
-    """A panel for each stage. Returns the axes that are left for the total."""
-    *panels, last = figure.subplots(1, 4)
-    names = "plots.buildup.sums", "plots.buildup.activations", "plots.buildup.weighted"
-    titles = _formulas(speller, Symbol(speller.convention.letters[0]))
-    for stage, axes in enumerate(panels):
-        for unit in range(1, len(stages.rows[0]) + 1):
-            stages.draw_unit(axes, stage, unit)
-        _finish(axes, [phrase(names[stage]), "\n", titles[stage]], stages.theme)
-        put(axes.set_xlabel, input_symbol(speller, 0))
-    return last
+def _units_together(stages: _Stages, speller: Speller) -> list[list[Panel]]:
+    """A panel for each stage, and one for the total."""
+    last, units = speller.links[-1], range(1, len(stages.rows[0]) + 1)
+    names = (
+        "plots.buildup.sums",
+        "plots.buildup.activations",
+        "plots.buildup.weighted",
+        "plots.buildup.output",
+    )
+    formulas = _formulas(speller, Symbol(speller.convention.letters[0]))
+    formulas.append(speller.quantity((last.out if last.linear else last.pre).entry(1)))
+    marks = [*(stages.marks(stage, units) for stage in range(3)), stages.total_marks()]
+    along = replace(_SMALL, label=input_label(speller, 0))
+    columns = zip(marks, names, formulas, strict=True)
+    return [
+        [Panel(own, along, _SMALL, [phrase(name), NEW_LINE, formula], 9) for own, name, formula in columns]
+    ]
 
 
 def buildup_plot(
@@ -164,30 +184,16 @@ def buildup_plot(
         )
     by_layer = coloring(color, net, "buildup", ("unit", "layer")) == "layer"
     stages = _Stages(net, interval or interesting_interval(net), theme, by_layer)
-    apart = len(hidden) == 1 and hidden[0] <= _SIDE_BY_SIDE
-
-    def draw(figure: Any) -> None:
-        from matplotlib.lines import Line2D
-
-        axes = (_units_apart if apart else _units_together)(figure, stages, speller)
-        stages.draw_total(axes)
-        last = speller.links[-1]
-        total = speller.quantity((last.out if last.linear else last.pre).entry(1))
-        _finish(
-            axes, _output_formula(speller) if apart else [phrase("plots.buildup.output"), "\n", total], theme
-        )
-        put(axes.set_xlabel, input_symbol(speller, 0))
-        if len(hidden) == 2 and stages.joints:
-            new = joint_style(theme, 1) if by_layer else joint_style(theme, 0) | {"color": theme["text"]}
-            key_below(
-                figure,
-                [
-                    (Line2D([], [], **stages.old_joint()), [phrase("plots.buildup.old_joint")]),
-                    (Line2D([], [], **new), [phrase("plots.buildup.new_joint")]),
-                ],
-            )
-
-    return Canvas(FULL_WIDTH, 175 if apart else 155, theme, draw)
+    if len(hidden) == 1 and hidden[0] <= _SIDE_BY_SIDE:
+        return Canvas((FULL_WIDTH, 175), theme, _units_apart(stages, speller))
+    legend: list[Entry] = []
+    if len(hidden) == 2 and stages.joints:
+        new = joint_marker(theme, 1) if by_layer else Marker(theme["text"], 4.5)
+        legend = [
+            (stages.old_marker(), [phrase("plots.buildup.old_joint")]),
+            (new, [phrase("plots.buildup.new_joint")]),
+        ]
+    return Canvas((FULL_WIDTH, 155), theme, _units_together(stages, speller), legend)
 
 
 def units_strip(net: Network, speller: Speller, theme: Theme) -> Canvas:
@@ -198,32 +204,26 @@ def units_strip(net: Network, speller: Speller, theme: Theme) -> Canvas:
     x = grid(interval, [joint.x for joint in joints])
     units, output = trace(net, x[:, None]).values[Role.UNIT, 1][:_MOST_IN_STRIP], flat_outputs(net, x)[:, 0]
 
-    def panel(figure: Any, n: int, label: tree.Node, limits: Interval, color: str) -> Any:
-        share = 1 / (len(units) + 1)
-        axes = figure.add_axes((share * (n + 0.04), 0.03, share * 0.86, 0.94), xlim=interval, ylim=limits)
-        axes.set_axis_off()
-        axes.axvline(interval[0], color=theme["edge"], linewidth=0.5, alpha=0.5, clip_on=False)
-        zero_line(axes, theme)
-        text, families = words(label)
-        axes.text(0.06, 1, text, family=families, color=color, va="top", transform=axes.transAxes)
-        return axes
+    def dots(n: int, values: Floats) -> Dots:
+        own = [joint.x for joint in joints if joint.unit == n + 1]
+        return Dots(own, np.interp(own, x, values), joint_marker(theme, n))
 
-    def with_headroom(values: Floats) -> Interval:
-        low, high = padded(np.append(values, 0))
-        return low, high + 0.22 * (high - low)
+    def panel(curve: Curve, label: tree.Node, scale: Floats, marked: list[Dots]) -> Panel:
+        low, high = padded(np.append(scale, 0))
+        top, width = high + 0.25 * (high - low), interval[1] - interval[0]
+        side = replace(zero_line(theme), at=interval[0], upright=True)
+        name = Note(interval[0], high + 0.1 * (high - low), [label], 10, curve.pen.color, centred=False)
+        along = Axis(limits=(interval[0] - 0.01 * width, interval[1] + 0.08 * width), ticks=0)
+        floor = Curve(interval, (0, 0), side.pen)
+        return Panel([floor, side, curve, *marked, name], along, Axis(limits=(low, top), ticks=0))
 
-    def draw(figure: Any) -> None:
-        figure.set_layout_engine("none")
-        last = panel(figure, len(units), unit_symbol(speller, 0), with_headroom(output), theme["text"])
-        last.plot(x, output, color=theme["text"])
-        for n, values in enumerate(units):
-            axes = panel(figure, n, unit_symbol(speller, n, 1), with_headroom(units), color_of(theme, n))
-            axes.plot(x, values, **pen(theme, n))
-            own = [joint.x for joint in joints if joint.unit == n + 1]
-            axes.plot(own, np.interp(own, x, values), **joint_style(theme, n))
-            last.plot(own, np.interp(own, x, output), **joint_style(theme, n))
-
-    return Canvas(FULL_WIDTH, 62, theme, draw)
+    panels = [
+        panel(Curve(x, values, pen(theme, n)), unit_symbol(speller, n, 1), units, [dots(n, values)])
+        for n, values in enumerate(units)
+    ]
+    whole = Curve(x, output, Pen(theme["text"]))
+    panels.append(panel(whole, unit_symbol(speller, 0), output, [dots(n, output) for n in range(len(units))]))
+    return Canvas((FULL_WIDTH, 62), theme, [panels])
 
 
 def _strokes(y: Floats) -> list[slice]:
@@ -257,24 +257,23 @@ def folding_plot(first: Network, second: Network, theme: Theme, interval: Interv
     )
     y = flat_outputs(first, x)[:, 0]
     between, composed = np.linspace(y.min(), y.max(), 401), flat_outputs(second, y)[:, 0]
+    strokes = _strokes(y)
     letters = tree.Letter("x"), tree.Letter("y"), tree.Script(tree.Letter("y"), primes=1)
+    x_axis, y_axis, last_axis = (Axis([letter], ticks=3) for letter in letters)
 
-    def draw(figure: Any) -> None:
-        left, middle, right = figure.subplots(1, 3)
-        middle.plot(between, flat_outputs(second, between)[:, 0], color=theme["text"])
-        for n, stroke in enumerate(_strokes(y)):
-            for axes, values in ((left, y), (right, composed)):
-                axes.plot(x[stroke], values[stroke], **pen(theme, n))
-                if n:
-                    axes.axvline(x[stroke.start], color=theme["edge"], linewidth=0.4, linestyle=":")
-        for axes, title, along, up in (
-            (left, phrase("plots.folding.first"), 0, 1),
-            (middle, phrase("plots.folding.second"), 1, 2),
-            (right, phrase("plots.folding.both"), 0, 2),
-        ):
-            put(axes.set_title, title)
-            put(axes.set_xlabel, letters[along])
-            put(axes.set_ylabel, letters[up], rotation=0, va="center", ha="right")
-            axes.locator_params(nbins=3)
+    def by_stroke(values: Floats) -> list[Mark]:
+        folds = [
+            Rule(x[stroke.start], Pen(theme["edge"], 0.4, DOTTED), upright=True) for stroke in strokes[1:]
+        ]
+        return [
+            *folds,
+            *(Curve(x[stroke], values[stroke], pen(theme, n)) for n, stroke in enumerate(strokes)),
+        ]
 
-    return Canvas(FULL_WIDTH, 135, theme, draw)
+    alone = Curve(between, flat_outputs(second, between)[:, 0], Pen(theme["text"]))
+    panels = [
+        Panel(by_stroke(y), x_axis, y_axis, [phrase("plots.folding.first")]),
+        Panel([alone], y_axis, last_axis, [phrase("plots.folding.second")]),
+        Panel(by_stroke(composed), x_axis, last_axis, [phrase("plots.folding.both")], width=1.3),
+    ]
+    return Canvas((FULL_WIDTH, 135), theme, [panels])

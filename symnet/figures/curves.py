@@ -1,7 +1,6 @@
 """Plots of functions of one variable."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,33 +9,24 @@ from symnet.derive.pieces import sampled
 from symnet.figures.buildup import buildup_plot as buildup_plot  # TRANSITIONAL
 from symnet.figures.buildup import weighted_symbol
 from symnet.figures.canvas import Canvas
-from symnet.figures.labels import (
-    Entry,
-    input_symbol,
-    key_below,
-    legend,
-    legend_below,
-    named,
-    put,
-    unit_symbol,
-)
+from symnet.figures.labels import input_label, input_names, unit_symbol
 from symnet.figures.lettering import Part
 from symnet.figures.marks import (
-    BESIDE,
-    FULL_WIDTH,
-    color_of,
-    joint_style,
-    marker,
+    DASHED,
+    Area,
+    Axis,
+    Curve,
+    Dots,
+    Entry,
+    Interval,
+    Mark,
+    Marker,
+    Panel,
+    Pen,
     padded,
-    pen,
-    point_size,
-    ring,
-    sample_of,
-    zero_line,
 )
 from symnet.figures.plot_colors import Weight, coloring
 from symnet.figures.sampling import (
-    Interval,
     bending_layers,
     flat_outputs,
     grid,
@@ -44,7 +34,21 @@ from symnet.figures.sampling import (
     require_one_input,
     switches,
 )
+from symnet.figures.styles import (
+    BESIDE,
+    FULL_WIDTH,
+    color_of,
+    faded,
+    hollow,
+    joint_marker,
+    pen,
+    point_size,
+    ring,
+    sample_of,
+    zero_line,
+)
 from symnet.figures.theme import Theme
+from symnet.figures.ticks import significant
 from symnet.figures.training import loss_plot as loss_plot  # TRANSITIONAL
 from symnet.formats.words import phrase
 from symnet.model.activations import Activation, is_joint, kind_of
@@ -52,16 +56,17 @@ from symnet.model.errors import SymnetError
 from symnet.model.network import Network, shape_name
 from symnet.model.numbers import Floats
 from symnet.model.roles import Role
-from symnet.numeric.compile import Compiled, kernel_of
+from symnet.numeric.compile import kernel_of
 from symnet.numeric.datasets import Points
 from symnet.numeric.gradients import slope_kernel
 from symnet.numeric.trace import trace
 from symnet.typeset import tree
-from symnet.typeset.numbers import number_node
 from symnet.typeset.spelling import Speller, name_of
 
 _MOST_CURVES = 8
 _MOST_COLORED = 64  # hidden units
+
+Drawn = tuple[list[Mark], list[Entry]]
 
 
 def _cut_at_jumps(values: Floats) -> Floats:
@@ -72,24 +77,25 @@ def _cut_at_jumps(values: Floats) -> Floats:
     )
 
 
-def _activation_panel(axes: Any, activation: Activation, z: Floats, slopes: bool, theme: Theme) -> list[Any]:
+def _slope_pen(theme: Theme) -> Pen:
+    return Pen(theme.series[1], 1.1, DASHED)
+
+
+def _activation_panel(activation: Activation, z: Floats, slopes: bool, theme: Theme) -> Panel:
     h = kernel_of(activation)(np.stack([z, 0 * z]))[:1]
-    handles = axes.plot(z, _cut_at_jumps(h[0]), **pen(theme, 0))
+    marks: list[Mark] = [zero_line(theme), Curve(z, _cut_at_jumps(h[0]), pen(theme, 0))]
     if slopes:
         kernel = slope_kernel(Activation("sigmoid") if is_joint(activation) else activation)
         slope = kernel(z[None, :], h) * np.ones(h.shape)
-        handles += axes.plot(z, _cut_at_jumps(slope[0]), color=theme.series[1], linestyle="--", linewidth=1.1)
-    if (kind := kind_of(activation)) and kind.jumps:
-        for value in (0, 1):
-            face = theme.series[0] if value == activation(0) else theme["background"]
-            axes.plot(0, value, "o", markersize=3.5, color=theme.series[0], mfc=face, markeredgewidth=0.8)
+        marks.append(Curve(z, _cut_at_jumps(slope[0]), _slope_pen(theme)))
+    if (kind := kind_of(activation)) and kind.jumps and z[0] <= 0 <= z[-1]:
+        value = float(activation(0))
+        marks += [Dots(0, value, Marker(theme.series[0])), Dots(0, 1 - value, hollow(theme, theme.series[0]))]
     title: list[Part] = [name_of(activation)]
     if is_joint(activation):
         sums = tree.Fence("()", tree.row(tree.Letter("z"), tree.COMMA, tree.Digits("0")))
         title += [f" {phrase('plots.activation.of')} ", sums]
-    put(axes.set_title, *title)
-    zero_line(axes, theme)
-    return list(handles)
+    return Panel(marks, Axis([tree.Letter("z")]), title=title)
 
 
 def activation_plot(
@@ -97,59 +103,72 @@ def activation_plot(
 ) -> Canvas:
     """A panel for each, with its slope. Softmax shows the first of two outputs while the second sum is 0."""
     columns = min(len(activations), 3 if len(activations) in (5, 6) else 4)
-    rows, z = -(-len(activations) // columns), np.linspace(*interval, 601)
-
-    def draw(figure: Any) -> None:
-        for n, activation in enumerate(activations):
-            axes = figure.add_subplot(rows, columns, n + 1)
-            handles = _activation_panel(axes, activation, z, slopes, theme)
-            if n + columns >= len(activations):
-                put(axes.set_xlabel, tree.Letter("z"))
-            else:
-                axes.tick_params(labelbottom=False)
-        if slopes:
-            names = [phrase("plots.activation.value")], [phrase("plots.activation.slope")]
-            key_below(figure, list(zip(handles, names, strict=True)))
-
-    if columns == 1:
-        return Canvas(180, 150, theme, draw)
-    return Canvas(min(FULL_WIDTH, 135 * columns), 100 + 30 * rows if rows < 3 else 70 * rows, theme, draw)
+    panels = [_activation_panel(one, np.linspace(*interval, 601), slopes, theme) for one in activations]
+    rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
+    for panel in panels[: columns * (len(rows) - 1)]:
+        panel.x = Axis(numbered=False)
+    legend: list[Entry] = [
+        (pen(theme, 0), [phrase("plots.activation.value")]),
+        (_slope_pen(theme), [phrase("plots.activation.slope")]),
+    ]
+    size = min(FULL_WIDTH, 135 * columns), max(100 + 30 * len(rows), 70 * len(rows))
+    return Canvas((180, 150) if columns == 1 else size, theme, rows, legend if slopes else ())
 
 
-def _by_unit(axes: Any, net: Network, x: Floats, speller: Speller, theme: Theme) -> list[Entry]:
+def _on_the_function(net: Network, x: Sequence[float], marker: Marker) -> Dots:
+    return Dots(x, flat_outputs(net, np.array(x))[:, 0], marker)
+
+
+def _by_unit(net: Network, x: Floats, whole: Curve, speller: Speller, theme: Theme) -> Drawn:
     """What each unit of the last hidden layer adds, and the joint that it makes."""
     assert net.weights is not None
-    layer, entries = len(net.sizes) - 2, []
+    layer = len(net.sizes) - 2
     parts = net.weights[-1].T * trace(net, x[:, None]).values[Role.UNIT, layer]
-    for n, part in enumerate(parts):
-        (handle,) = axes.plot(x, part, linewidth=0.9, zorder=1.5, **pen(theme, n))
-        entries.append((handle, [weighted_symbol(speller, n + 1)]))
+    marks: list[Mark] = [*(Curve(x, part, pen(theme, n, 0.9)) for n, part in enumerate(parts)), whole]
     for joint in switches(net, (x[0], x[-1])):
-        style = joint_style(theme, joint.unit - 1)
-        if joint.layer < layer:
-            style |= {"color": theme["text"], "marker": "o", "markersize": 2}
-        axes.plot(joint.x, flat_outputs(net, np.array([joint.x]))[0], **style)
-    return list(entries) if len(entries) <= _MOST_CURVES else []
+        marker = joint_marker(theme, joint.unit - 1) if joint.layer == layer else hollow(theme, theme["edge"])
+        marks.append(Dots(joint.x, np.interp(joint.x, x, whole.y), marker))
+    if len(parts) > _MOST_CURVES:
+        return marks, []
+    return marks, [(pen(theme, n, 0.9), [weighted_symbol(speller, n + 1)]) for n in range(len(parts))]
 
 
-def _by_layer(axes: Any, net: Network, x: Floats, theme: Theme) -> list[Entry]:
+def _by_layer(net: Network, x: Floats, whole: Curve, theme: Theme) -> Drawn:
     joints = switches(net, (x[0], x[-1]))
-    entries: list[Entry] = []
+    marks: list[Mark] = [whole]
+    legend: list[Entry] = []
     for layer in bending_layers(net):
-        own = np.array([joint.x for joint in joints if joint.layer == layer])
-        (handle,) = axes.plot(own, flat_outputs(net, own)[:, 0], **joint_style(theme, layer - 1))
-        entries.append((handle, [phrase("plots.color.layer", n=layer)]))
-    return entries
+        marker = joint_marker(theme, layer - 1)
+        marks.append(_on_the_function(net, [joint.x for joint in joints if joint.layer == layer], marker))
+        legend.append((marker, [phrase("plots.color.layer", n=layer)]))
+    return marks, legend
 
 
-def _by_path(
-    axes: Any, net: Network, x: Floats, weight: Weight, speller: Speller, theme: Theme
-) -> list[Entry]:
+def _by_path(net: Network, whole: Curve, weight: Weight, speller: Speller, theme: Theme) -> Drawn:
     """The gap to the function without the weight is what flows along its paths."""
-    rest = flat_outputs(weight.removed_from(net), x)[:, 0]
-    axes.fill_between(x, rest, flat_outputs(net, x)[:, 0], color=theme["highlight"], alpha=0.18, linewidth=0)
-    (handle,) = axes.plot(x, rest, color=theme["highlight"], linestyle="--", linewidth=1, zorder=1.5)
-    return [(handle, [f"{phrase('plots.color.without')} ", weight.symbol(speller)])]
+    rest = Curve(
+        whole.x, flat_outputs(weight.removed_from(net), whole.x)[:, 0], Pen(theme["highlight"], 1, DASHED)
+    )
+    outline = np.concatenate([np.column_stack([whole.x, whole.y]), np.column_stack([rest.x, rest.y])[::-1]])
+    gap = Area([outline], faded(theme, theme["highlight"], 0.18))
+    return [gap, rest, whole], [(rest.pen, [f"{phrase('plots.color.without')} ", weight.symbol(speller)])]
+
+
+def _by_output(net: Network, x: Floats, joints: Sequence[float], speller: Speller, theme: Theme) -> Drawn:
+    outputs = flat_outputs(net, x).T[:_MOST_CURVES]
+    marks: list[Mark] = [Curve(x, y, pen(theme, n)) for n, y in enumerate(outputs)]
+    marks.append(Dots(joints, np.interp(joints, x, outputs[0]), Marker(theme.series[0], 3.5)))
+    if len(outputs) == 1:
+        return marks, []
+    return marks, [(pen(theme, n), [unit_symbol(speller, n)]) for n in range(len(outputs))]
+
+
+def _colored(net: Network, span: Interval, way: str | Weight, speller: Speller, theme: Theme) -> Drawn:
+    x = grid(span, [joint.x for joint in switches(net, span)])
+    whole = Curve(x, flat_outputs(net, x)[:, 0], Pen(theme["text"]))
+    if isinstance(way, Weight):
+        return _by_path(net, whole, way, speller, theme)
+    return _by_unit(net, x, whole, speller, theme) if way == "unit" else _by_layer(net, x, whole, theme)
 
 
 def _function_coloring(color: str | None, net: Network) -> str | Weight | None:
@@ -177,14 +196,15 @@ def _targets(net: Network, data: Points) -> Floats:
     return data.y
 
 
-def _show_data(axes: Any, net: Network, data: Points, theme: Theme) -> None:
+def _data_dots(net: Network, data: Points, theme: Theme) -> list[Mark]:
     rows, targets = sample_of(len(data.x), data.marked), _targets(net, data)[:, :_MOST_CURVES]
-    style = {"markersize": min(4, point_size(len(rows))), "markeredgewidth": 0, "zorder": 1.8}
+    marks: list[Mark] = []
     for n, column in enumerate(targets.T):
         color = theme["edge"] if net.sizes[-1] == 1 else color_of(theme, n)
-        axes.plot(data.x[rows, 0], column[rows], marker(n), color=color, **style)
+        marks.append(Dots(data.x[rows, 0], column[rows], Marker(color, min(4, point_size(len(rows))), n)))
         if data.marked is not None:
-            ring(axes, data.x[data.marked, 0], column[data.marked], theme)
+            marks.append(ring(data.x[data.marked, 0], column[data.marked], theme))
+    return marks
 
 
 def function_plot(
@@ -200,38 +220,18 @@ def function_plot(
     """With `color`, the function is black, and finds its own joints."""
     require_one_input(net, "function")
     way = _function_coloring(color, net)
-    span = interval or (interesting_interval(net) if data is None else padded(data.x, 0.04))
-    marks = [x for x in joints if span[0] < x < span[1]]
-    x = grid(span, [joint.x for joint in switches(net, span)] if way else marks)
-
-    def draw(figure: Any) -> None:
-        axes, y = figure.subplots(), flat_outputs(net, x)
-        curves: list[Entry] = []
-        for n, values in enumerate(y.T[:_MOST_CURVES]):
-            (handle,) = axes.plot(x, values, **({"color": theme["text"]} if way else pen(theme, n)))
-            curves.append((handle, [unit_symbol(speller, n)]))
-        if data is not None:
-            _show_data(axes, net, data, theme)
-            axes.set_xlim(span)
-        names = net.input_names or (data.input_names if data else None)
-        put(axes.set_xlabel, *named(names, 0, input_symbol(speller, 0)))
-        if len(curves) == 1:
-            put(axes.set_ylabel, unit_symbol(speller, 0))
-        else:
-            key_below(figure, curves)
-        if isinstance(way, Weight):
-            key_below(figure, _by_path(axes, net, x, way, speller, theme))
-        elif way == "unit":
-            key_below(figure, _by_unit(axes, net, x, speller, theme))
-        elif way == "layer":
-            key_below(figure, _by_layer(axes, net, x, theme))
-        elif marks:
-            axes.plot(
-                marks, flat_outputs(net, np.array(marks))[:, 0], "o", markersize=3, color=theme.series[0]
-            )
-        zero_line(axes, theme)
-
-    return Canvas(*BESIDE, theme, draw)
+    span = interval or (interesting_interval(net) if data is None else padded(data.x, 0.05))
+    if way:
+        marks, legend = _colored(net, span, way, speller, theme)
+    else:
+        inside = [x for x in joints if span[0] < x < span[1]]
+        marks, legend = _by_output(net, grid(span, inside), inside, speller, theme)
+    panel = Panel(
+        [zero_line(theme), *(_data_dots(net, data, theme) if data else []), *marks],
+        Axis(input_label(speller, 0, input_names(net, data)), span),
+        Axis([unit_symbol(speller, 0)] if net.sizes[-1] == 1 else []),
+    )
+    return Canvas(BESIDE, theme, [[panel]], legend)
 
 
 def collapse_plot(net: Network, single: Network, speller: Speller, theme: Theme) -> Canvas:
@@ -239,18 +239,12 @@ def collapse_plot(net: Network, single: Network, speller: Speller, theme: Theme)
     require_one_input(net, "collapse")
     x = grid(interesting_interval(net), [])
 
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        (bent,) = axes.plot(x, flat_outputs(net, x)[:, 0], color=theme["text"])
-        (line,) = axes.plot(x, flat_outputs(single, x)[:, 0], color=theme["highlight"], linestyle="--")
-        put(axes.set_xlabel, *named(net.input_names, 0, input_symbol(speller, 0)))
-        put(axes.set_ylabel, unit_symbol(speller, 0))
-        zero_line(axes, theme)
-        legend_below(
-            figure, [(bent, phrase("plots.collapse.with")), (line, phrase("plots.collapse.without"))]
-        )
-
-    return Canvas(*BESIDE, theme, draw)
+    bent = Curve(x, flat_outputs(net, x)[:, 0], Pen(theme["text"]))
+    line = Curve(x, flat_outputs(single, x)[:, 0], Pen(theme["highlight"], dashes=DASHED))
+    along = Axis(input_label(speller, 0, net.input_names))
+    panel = Panel([zero_line(theme), line, bent], along, Axis([unit_symbol(speller, 0)]))
+    legend = [(bent.pen, [phrase("plots.collapse.with")]), (line.pen, [phrase("plots.collapse.without")])]
+    return Canvas(BESIDE, theme, [[panel]], legend)
 
 
 def approximation_plot(
@@ -261,60 +255,44 @@ def approximation_plot(
     interval: Interval,
 ) -> Canvas:
     x = np.linspace(*interval, 400)
-    truth = [sampled(function, value) for value in x.tolist()]
-
-    def draw(figure: Any) -> None:
-        panels = figure.subplots(1, len(fits), sharey=True, squeeze=False)[0]
-        for axes, (net, error) in zip(panels, fits, strict=True):
-            knots = np.linspace(*interval, net.sizes[1] + 1)
-            handles = axes.plot(x, truth, color=theme["edge"], linestyle="--", linewidth=1)
-            handles += axes.plot(
-                knots,
-                Compiled(net)(knots),
-                marker="o" if len(knots) < 30 else "",
-                markersize=2.5,
-                **pen(theme, 0),
-            )
-            size = number_node(Fraction(error), 2, exact=False)[0]
-            put(
-                axes.set_title,
-                phrase("plots.approximation.title", n=net.sizes[1]) + " ",
-                tree.row(tree.APPROX, size),
-            )
-            put(axes.set_xlabel, input_symbol(speller, 0))
-            zero_line(axes, theme)
-        names = [phrase("plots.approximation.function")], [phrase("plots.approximation.network")]
-        key_below(figure, list(zip(handles, names, strict=True)))
-
-    return Canvas(30 + 127 * len(fits), 135, theme, draw)
+    truth = Curve(
+        x, np.array([sampled(function, value) for value in x.tolist()]), Pen(theme["edge"], 1, DASHED)
+    )
+    panels = []
+    for n, (net, error) in enumerate(fits):
+        knots = np.linspace(*interval, net.sizes[1] + 1)
+        y = flat_outputs(net, knots)[:, 0]
+        marks: list[Mark] = [zero_line(theme), truth, Curve(knots, y, pen(theme, 0))]
+        if len(knots) < 30:
+            marks.append(Dots(knots, y, Marker(theme.series[0], 3.2)))
+        title = [
+            f"{phrase('plots.approximation.title', n=net.sizes[1])} ",
+            tree.APPROX,
+            " ",
+            *significant([error], 2)[0],
+        ]
+        up = Axis(limits=padded(truth.y), numbered=n == 0)
+        panels.append(Panel(marks, Axis(input_label(speller, 0)), up, title))
+    legend = [
+        (truth.pen, [phrase("plots.approximation.function")]),
+        (pen(theme, 0), [phrase("plots.approximation.network")]),
+    ]
+    return Canvas((30 + 127 * len(fits), 135), theme, [panels], legend)
 
 
 def regression_plot(
     data: Points, lines: Sequence[tuple[str, Network]], speller: Speller, theme: Theme
 ) -> Canvas:
-    x = np.linspace(data.x.min(), data.x.max(), 200)
-
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        rows = sample_of(len(data.x))
-        axes.plot(
-            data.x[rows],
-            data.y[rows],
-            "o",
-            markersize=min(3.5, point_size(len(rows))),
-            color=theme["edge"],
-            zorder=3,
-        )
-        styles = [pen(theme, 0), {"color": theme.series[1], "linestyle": "--"}]
-        legend(
-            axes,
-            [
-                (axes.plot(x, flat_outputs(net, x), **style)[0], [name])
-                for (name, net), style in zip(lines, styles, strict=False)
-            ],
-        )
-        put(axes.set_xlabel, *named(data.input_names, 0, input_symbol(speller, 0)))
-        put(axes.set_ylabel, unit_symbol(speller, 0))
-        axes.locator_params(nbins=5)
-
-    return Canvas(*BESIDE, theme, draw)
+    x, pens = (
+        np.linspace(data.x.min(), data.x.max(), 200),
+        [pen(theme, 0), Pen(theme.series[1], dashes=DASHED)],
+    )
+    curves = [Curve(x, flat_outputs(net, x)[:, 0], own) for (_, net), own in zip(lines, pens, strict=False)]
+    panel = Panel(
+        [*curves, *_data_dots(lines[0][1], data, theme)],
+        Axis(input_label(speller, 0, data.input_names), ticks=5),
+        Axis([unit_symbol(speller, 0)], ticks=5),
+    )
+    return Canvas(
+        BESIDE, theme, [[panel]], [(own, [name]) for (name, _), own in zip(lines, pens, strict=False)]
+    )

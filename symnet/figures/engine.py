@@ -2,11 +2,13 @@
 
 import json
 import tempfile
+import threading
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from symnet.model.errors import SymnetWarning
 from symnet.typeset.typst import quoted
@@ -16,24 +18,34 @@ PREAMBLE = """#set document(date: none)
 """
 PPI = 200
 _MAX_PIXELS = 8000
+_MOST_SIZES = 20_000
+_sizes: dict[tuple[str, str], tuple[float, float]] = {}
+_of_this_thread = threading.local()
+
+
+def _compiler() -> Any:
+    """One that is kept has its fonts parsed already, which is half the work of a small figure."""
+    import typst
+
+    if not hasattr(_of_this_thread, "compiler"):
+        _of_this_thread.compiler = typst.Compiler(ignore_system_fonts=True)
+    return _of_this_thread.compiler
 
 
 def compile_typst(
     source: str, format: str, files: Mapping[str, bytes] = {}, longest_side: float = 1
 ) -> bytes:
     """One PDF, SVG or PNG. `files` are what the source reads, by relative path."""
-    import typst
-
     with tempfile.TemporaryDirectory() as folder:
         for name, content in {**files, "main.typ": source.encode()}.items():
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        result = typst.compile(
+        result = _compiler().compile(
             str(path),
-            format=format,  # type: ignore[call-overload]
+            root=folder,
+            format=format,
             ppi=min(PPI, 72 * _MAX_PIXELS / longest_side),
-            ignore_system_fonts=True,
             pdf_tags=False,
             pdf_standards="1.5",  # the newest that pdflatex includes without a warning
         )
@@ -41,20 +53,21 @@ def compile_typst(
     return result
 
 
-def measure(contents: Sequence[str]) -> list[tuple[float, float]]:
+def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float, float]]:
     """Width and height, in points, of each Typst expression."""
     import typst
 
-    items = "".join(f"{content},\n" for content in contents)
-    source = (
-        f"{PREAMBLE}#context [#metadata(({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))) <m>]"
-    )
-    found = (
-        typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
-        if contents
-        else "[]"
-    )
-    return [(w, h) for w, h in json.loads(found)]
+    known = {content: _sizes.get((definitions, content)) for content in contents}
+    if new := [content for content, size in known.items() if size is None]:
+        items = "".join(f"{content},\n" for content in new)
+        sizes = f"({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))"
+        source = f"{PREAMBLE}{definitions}#context [#metadata({sizes}) <m>]"
+        found = typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
+        if len(_sizes) > _MOST_SIZES:
+            _sizes.clear()
+        for content, (width, height) in zip(new, json.loads(found), strict=True):
+            known[content] = _sizes[definitions, content] = width, height
+    return [size for size in map(known.get, contents) if size]
 
 
 @cache

@@ -1,79 +1,137 @@
-"""What several plots draw alike: pens, tints, the zero line, points and rings."""
+"""What a plot is made of, in the coordinates of its data. Sizes are points, and colours are "#rrggbb"."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from symnet.figures.theme import Theme
+from symnet.figures.lettering import Part
 from symnet.model.numbers import Floats
 
-BESIDE = 195, 150  # points: a plot that shares a slide with equations
-FULL_WIDTH = 412
-MOST_POINTS = 600
-_DASHES = ("-", "--", ":", "-.")
-_MARKERS = "osD^vP*X"
+Interval = tuple[float, float]
+DASHED, DOTTED = (4.0, 2.0), (1.2, 1.8)
 
 
-def color_of(theme: Theme, n: int) -> str:
-    """Of the n-th unit, layer or class, from 0."""
-    return theme.series[n % len(theme.series)]
+@dataclass(frozen=True)
+class Pen:
+    color: str
+    width: float = 1.4
+    dashes: tuple[float, ...] = ()
 
 
-def pen(theme: Theme, n: int) -> dict[str, Any]:
-    """The style of the n-th curve."""
-    return {"color": color_of(theme, n), "linestyle": _DASHES[n % 4] if theme.dashes else "-"}
+@dataclass(frozen=True)
+class Marker:
+    """With a pen it is outlined, and with no fill it is a ring."""
+
+    fill: str | None
+    size: float = 4
+    shape: int = 0  # a circle, a square, a diamond, and so on
+    pen: Pen | None = None
 
 
-def marker(n: int) -> str:
-    return _MARKERS[n % len(_MARKERS)]
+@dataclass(frozen=True)
+class Curve:
+    """It has a gap wherever a value is not finite."""
+
+    x: Any
+    y: Any
+    pen: Pen
 
 
-def joint_style(theme: Theme, n: int) -> dict[str, Any]:
-    shape = marker(n) if theme.dashes else "o"
-    return {"linestyle": "", "marker": shape, "markersize": 4, "color": color_of(theme, n), "zorder": 4}
+@dataclass(frozen=True)
+class Dots:
+    x: Any
+    y: Any
+    marker: Marker
 
 
-def faded(theme: Theme, color: str, share: float) -> tuple[float, ...]:
-    """That share of the colour, on the background."""
-    from matplotlib.colors import to_rgb
+@dataclass(frozen=True)
+class Area:
+    """Each outline has a row for each corner. One inside another is a hole."""
 
-    return tuple(share * np.array(to_rgb(color)) + (1 - share) * np.array(to_rgb(theme["background"])))
-
-
-def tint(theme: Theme, n: int) -> tuple[float, ...]:
-    return faded(theme, color_of(theme, n), (0.25, 0.06)[n % 2] if theme.dashes else 0.17)
+    outlines: Sequence[Floats]
+    fill: str | None
+    pen: Pen | None = None
 
 
-def zero_line(axes: Any, theme: Theme, ticks: int = 4) -> None:
-    """Drawn last, and only if zero is in view: data far from it would be squeezed flat."""
-    low, high = axes.get_ylim()
-    if low <= 0 <= high:
-        axes.axhline(0, color=theme["edge"], linewidth=0.4, alpha=0.5, zorder=0)
-    axes.locator_params(nbins=ticks)
+@dataclass(frozen=True)
+class Rule:
+    """A line right across the panel."""
+
+    at: float
+    pen: Pen
+    upright: bool = False
 
 
-def ring(axes: Any, x: Any, y: Any, theme: Theme) -> None:
-    style = {"markersize": 11, "markerfacecolor": "none", "markeredgewidth": 0.9}
-    axes.plot(x, y, "o", color=theme["text"], zorder=5, clip_on=False, **style)
+@dataclass(frozen=True)
+class Arrow:
+    """It arches over the straight way."""
+
+    start: tuple[float, float]
+    end: tuple[float, float]
+    pen: Pen
 
 
-def point_size(points: int) -> float:
-    if points < 9:
-        return 6
-    return 3.2 if points < 250 else 2
+@dataclass(frozen=True)
+class Note:
+    """Centred on its point, or else starting just right of it."""
+
+    x: float
+    y: float
+    parts: Sequence[Part]
+    size: float = 9
+    color: str | None = None
+    centred: bool = True
 
 
-def sample_of(rows: int, marked: int | None = None) -> Any:
-    """The rows to draw: all, or always the same few hundred."""
-    if rows <= MOST_POINTS:
-        return np.arange(rows)
-    chosen = np.random.default_rng(0).choice(rows, MOST_POINTS, replace=False)
-    return np.union1d(chosen, np.array([] if marked is None else [marked], dtype=int))
+Mark = Curve | Dots | Area | Rule | Arrow | Note
+Entry = tuple[Pen | Marker, Sequence[Part]]  # of a legend: a sample, and what it means
 
 
-def padded(values: Floats, share: float = 0.08) -> tuple[float, float]:
+@dataclass(frozen=True)
+class Axis:
+    """Without limits, it shows all curves and dots."""
+
+    label: Sequence[Part] = ()
+    limits: Interval | None = None
+    ticks: int = 4  # about so many steps; with 0, no line either
+    numbered: bool = True
+    whole: bool = False  # ticks at whole numbers only
+    powers: bool = False  # its values are exponents of ten
+    names: Sequence[Part] = ()  # at 0, 1, 2, …, in place of numbers and a line
+    size: float = 9
+
+
+@dataclass
+class Panel:
+    """Later marks cover earlier ones."""
+
+    marks: list[Mark]
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
+    title: Sequence[Part] = ()
+    title_size: float = 10
+    background: str | None = None
+    is_square: bool = False
+    width: float = 1  # its share, beside the other panels
+    rows: int = 1  # how many it spans
+
+    def limits(self) -> tuple[Interval, Interval]:
+        drawn = [mark for mark in self.marks if isinstance(mark, Curve | Dots)]
+        x = np.concatenate([[], *(np.ravel(mark.x) for mark in drawn)])
+        y = np.concatenate([[], *(np.ravel(mark.y) for mark in drawn)])
+        return self.x.limits or padded(x, 0.03), self.y.limits or padded(y)
+
+
+def padded(values: Floats, share: float = 0.08) -> Interval:
     """Limits that show every finite value."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
-    pad = share * (high - low or max(1, abs(high)))
-    return low - pad, high + pad
+    if high - low <= 1e-13 * abs(high):
+        return low - max(0.5, 0.1 * abs(low)), high + max(0.5, 0.1 * abs(high))
+    return low - share * (high - low), high + share * (high - low)
+
+
+def rectangle(x: Interval, y: Interval) -> Floats:
+    return np.array([[x[0], y[0]], [x[1], y[0]], [x[1], y[1]], [x[0], y[1]]], dtype=float)

@@ -2,19 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from symnet.figures.canvas import Canvas
 from symnet.figures.curves import function_plot
-from symnet.figures.labels import Entry, key_below, put, unit_symbol
-from symnet.figures.lettering import Part, shortened, text_width, words
-from symnet.figures.marks import BESIDE, color_of, faded, marker, padded, point_size, ring, sample_of
-from symnet.figures.planes import boundary_plot, class_name
-from symnet.figures.sampling import classes_of, flat_outputs, scores, winners
+from symnet.figures.labels import given_class_name, unit_symbol
+from symnet.figures.lettering import Part, shortened
+from symnet.figures.marks import (
+    DASHED,
+    Area,
+    Axis,
+    Curve,
+    Dots,
+    Mark,
+    Marker,
+    Note,
+    Panel,
+    Pen,
+    Rule,
+    padded,
+    rectangle,
+)
+from symnet.figures.planes import boundary_plot
+from symnet.figures.sampling import (
+    classes_of,
+    flat_outputs,
+    scores,
+    winners,
+)
+from symnet.figures.styles import color_of, faded, point_size, ring, sample_of
 from symnet.figures.theme import Theme
-from symnet.figures.ticks import number_text
+from symnet.figures.ticks import significant
 from symnet.formats.words import phrase
 from symnet.model.network import Network, require_numbers
 from symnet.model.numbers import Floats
@@ -24,38 +44,27 @@ from symnet.typeset.spelling import Speller
 DataKind = Literal["function", "regions", "confusion", "agreement"]
 _MOST = 10  # bars, or classes in a grid
 _MOST_OUTPUTS = 8
-_NAME_ROOM = 62  # points
-
-
-def _name_ticks(axis: Any, names: Sequence[Part], size: float, **style: Any) -> None:
-    texts = [words(shortened(name, _NAME_ROOM, size) if isinstance(name, str) else name) for name in names]
-    axis.set_ticks(range(len(names)), [text for text, _ in texts], fontsize=size, **style)
-    axis.set_tick_params(length=0, pad=3)
-    for label, (_, families) in zip(axis.get_ticklabels(), texts, strict=True):
-        label.set_family(families)
+_LONGEST_NAME = 14  # letters
+_DIGIT = 0.5  # its width, in ems
 
 
 def bars_plot(values: Sequence[float], labels: Sequence[Part], theme: Theme) -> Canvas:
     """A bar for each value, in their order, with the largest stressed. Of more than ten, the largest ten."""
     numbers = np.array(values, dtype=float)
     shown = np.sort(np.argsort(-numbers, kind="stable")[:_MOST])
-    lengths = numbers[shown]
-
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        colors: list[Any] = [faded(theme, theme["edge"], 0.35)] * len(shown)
-        colors[int(lengths.argmax())] = theme["highlight"]
-        axes.barh(range(len(shown)), lengths, height=0.68, color=colors)
-        for n, length in enumerate(lengths):
-            place = {"textcoords": "offset points", "va": "center_baseline", "fontsize": 9}
-            axes.annotate(number_text(length, 3), (max(0, length), n), (3, 0), **place)
-        axes.axvline(0, color=theme["edge"], linewidth=0.6, clip_on=False)
-        _name_ticks(axes.yaxis, [labels[n] for n in shown], 9 if len(shown) > 6 else 10)
-        low, high = min(0, lengths.min()), max(0, lengths.max())
-        axes.set(xticks=[], xlim=(low, high + 0.3 * (high - low or 1)), ylim=(len(shown) - 0.5, -0.5))
-        axes.spines[:].set_visible(False)
-
-    return Canvas(180, min(150, 20 + 24 * len(shown)), theme, draw)
+    lengths = np.nan_to_num(numbers[shown], posinf=0, neginf=0).tolist()
+    marks: list[Mark] = []
+    for n, (length, number) in enumerate(zip(lengths, significant(lengths, 3), strict=True)):
+        color = theme["highlight"] if n == np.argmax(lengths) else faded(theme, theme["edge"], 0.35)
+        marks.append(Area([rectangle((0, length), (n - 0.34, n + 0.34))], color))
+        marks.append(Note(max(0, length), n, number, centred=False))
+    marks.append(Rule(0, Pen(theme["edge"], 0.6), upright=True))
+    low, high = min(0, *lengths), max(0, *lengths)
+    span = high - low or 1
+    names = shortened([labels[n] for n in shown], _LONGEST_NAME)
+    along = Axis(limits=(low - 0.01 * span, high + 0.36 * span), ticks=0)
+    down = Axis(limits=(len(shown) - 0.5, -0.5), names=names, size=9 if len(shown) > 6 else 10)
+    return Canvas((180, min(150, 20 + 24 * len(shown))), theme, [[Panel(marks, along, down)]])
 
 
 def shows_classes(net: Network, data: Points) -> bool:
@@ -84,7 +93,7 @@ def confusion(net: Network, data: Points) -> tuple[Floats, list[str], tuple[int,
     kept = np.arange(classes)
     if classes > _MOST:
         kept = np.sort(np.argsort(-np.bincount(true, minlength=classes), kind="stable")[: _MOST - 1])
-    names = [class_name(n, net, data, numbered=False) for n in kept.tolist()]
+    names = [given_class_name(n, net, data) or str(n) for n in kept.tolist()]
     if classes > _MOST:
         names.append(phrase("plots.classes.others"))
     places = np.full(classes, len(kept))
@@ -95,48 +104,37 @@ def confusion(net: Network, data: Points) -> tuple[Floats, list[str], tuple[int,
     return counts, names, None if row is None else (int(places[true[row]]), int(places[predicted[row]]))
 
 
-def _count_text(number: int, room: float) -> str:
-    """In thousands, if the cell is too narrow."""
-    if text_width(str(number), 7) <= room or number < 1000:
+def _count_text(number: int, digits: int) -> str:
+    """In thousands, if the cell has no room for all its digits."""
+    if len(str(number)) <= max(3, digits):
         return str(number)
     return phrase("plots.classes.thousands", n=round(number / 1000))
 
 
 def _confusion_plot(net: Network, data: Points, theme: Theme) -> Canvas:
     counts, names, marked = confusion(net, data)
-    size = 9 if len(names) <= 4 and counts.max() < 10_000 else 7
-    widest = min(_NAME_ROOM, max(text_width(name, size) for name in names))
-    cell = (BESIDE[0] - 20 - widest) / len(names)
+    size, classes = 9 if len(names) <= 4 else 7, len(names)
+    short = shortened(names, _LONGEST_NAME - 2)
+    room = 176 - _DIGIT * size * max(len(str(name)) for name in short)
+    digits = int(room / classes / (_DIGIT * size))
+    border = Pen(faded(theme, theme["edge"], 0.35), 0.4)
 
-    def draw(figure: Any) -> None:
-        from matplotlib.collections import PatchCollection
-        from matplotlib.patches import Rectangle
+    def cell(row: int, column: int) -> list[Floats]:
+        return [rectangle((column - 0.5, column + 0.5), (row - 0.5, row + 0.5))]
 
-        axes, cells = figure.subplots(), []
-        for (row, column), number in np.ndenumerate(counts):
-            color = theme["positive" if row == column else "negative"]
-            share = 0.1 + 0.4 * number / counts.max() if number else 0
-            cells.append(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=faded(theme, color, share)))
-            if number or len(names) <= 4:
-                text = _count_text(int(number), cell - 1)
-                axes.text(
-                    column, row, text, ha="center", va="center_baseline", fontsize=size, in_layout=False
-                )
-        grid = PatchCollection(cells, match_original=True)
-        grid.set(edgecolor=faded(theme, theme["edge"], 0.35), linewidth=0.4, clip_on=False)
-        axes.add_collection(grid)
-        if marked:
-            frame = {"fill": False, "edgecolor": theme["text"], "linewidth": 1.1, "clip_on": False}
-            axes.add_patch(Rectangle((marked[1] - 0.5, marked[0] - 0.5), 1, 1, **frame))
-        slanted = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if widest > cell - 2 else {}
-        _name_ticks(axes.xaxis, names, size, **slanted)
-        _name_ticks(axes.yaxis, names, size)
-        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5))
-        axes.spines[:].set_visible(False)
-        put(axes.set_xlabel, phrase("plots.classes.predicted"), fontsize=9)
-        put(axes.set_ylabel, phrase("plots.classes.true"), fontsize=9)
-
-    return Canvas(*BESIDE, theme, draw)
+    marks: list[Mark] = []
+    for (row, column), number in np.ndenumerate(counts):
+        share = 0.1 + 0.35 * number / counts.max() if number else 0
+        color = theme["positive" if row == column else "negative"]
+        marks.append(Area(cell(row, column), faded(theme, color, share), border))
+        if number or classes <= 4:
+            marks.append(Note(column, row, [_count_text(int(number), digits)], size))
+    if marked:
+        marks.append(Area(cell(*marked), None, Pen(theme["text"], 1.1)))
+    ends = -0.5 - classes / 150, classes - 0.5 + classes / 150  # with room for the outer borders
+    along = Axis([phrase("plots.classes.predicted")], ends, names=short, size=size)
+    down = Axis([phrase("plots.classes.true")], (ends[1], ends[0]), names=short, size=size)
+    return Canvas((200, 150), theme, [[Panel(marks, along, down)]])
 
 
 def _agreement_plot(net: Network, data: Points, speller: Speller, theme: Theme) -> Canvas:
@@ -144,25 +142,17 @@ def _agreement_plot(net: Network, data: Points, speller: Speller, theme: Theme) 
     rows = sample_of(len(data.x), data.marked)
     targets, outputs = data.y[rows, :_MOST_OUTPUTS], flat_outputs(net, data.x[rows])[:, :_MOST_OUTPUTS]
 
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        along, up = padded(targets), padded(np.append(targets, outputs))
-        axes.plot(along, along, color=theme["edge"], linestyle="--", linewidth=0.8)
-        style = {"markersize": min(4, point_size(len(rows))), "markeredgewidth": 0}
-        entries: list[Entry] = []
-        for n in range(targets.shape[1]):
-            (handle,) = axes.plot(targets[:, n], outputs[:, n], marker(n), color=color_of(theme, n), **style)
-            entries.append((handle, [unit_symbol(speller, n)]))
-        if data.marked is not None:
-            ring(axes, targets[rows == data.marked][0], outputs[rows == data.marked][0], theme)
-        if len(entries) > 1:
-            key_below(figure, entries)
-        axes.set(xlim=along, ylim=up)
-        axes.locator_params(nbins=4)
-        put(axes.set_xlabel, phrase("plots.agreement.target"))
-        put(axes.set_ylabel, phrase("plots.agreement.predicted"))
-
-    return Canvas(180, 150, theme, draw)
+    ends, size = padded(targets), min(4, point_size(len(rows)))
+    markers = [Marker(color_of(theme, n), size, n) for n in range(targets.shape[1])]
+    marks: list[Mark] = [Curve(ends, ends, Pen(theme["edge"], 0.8, DASHED))]
+    marks += [Dots(targets[:, n], outputs[:, n], marker) for n, marker in enumerate(markers)]
+    if data.marked is not None:
+        marks.append(ring(targets[rows == data.marked], outputs[rows == data.marked], theme))
+    panel = Panel(
+        marks, Axis([phrase("plots.agreement.target")], ends), Axis([phrase("plots.agreement.predicted")])
+    )
+    legend = [(replace(marker, size=4), [unit_symbol(speller, n)]) for n, marker in enumerate(markers)]
+    return Canvas((180, 150), theme, [[panel]], legend if len(legend) > 1 else ())
 
 
 def data_plot(

@@ -1,10 +1,12 @@
 """The numbers behind plots of a network: its outputs, its classes, and where it bends."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from symnet.derive.pieces import leak_of, pieces_of
+from symnet.figures.marks import Interval, padded
 from symnet.model.errors import SymnetError
 from symnet.model.network import Network, changed, is_dense_chain, layers_of, require_numbers, shape_name
 from symnet.model.numbers import Floats
@@ -13,7 +15,7 @@ from symnet.numeric.compile import Compiled
 from symnet.numeric.datasets import Points
 from symnet.numeric.trace import trace
 
-Interval = tuple[float, float]
+Box = tuple[Interval, Interval]
 _BATCH = 4096  # rows
 
 
@@ -42,7 +44,7 @@ def scores(net: Network, x: Floats) -> Floats:
     return z if net.sizes[-1] > 1 else np.column_stack([0 * z, z - (0 if centred else 0.5)])
 
 
-def winners(net: Network, found: Floats) -> Floats:
+def winners(net: Network, found: Floats) -> Any:
     """The predicted class for each row of scores."""
     if net.sizes[-1] == 1 and net.activations[-1].name == "heaviside":
         return (found[:, 1] >= 0).astype(int)
@@ -51,6 +53,23 @@ def winners(net: Network, found: Floats) -> Floats:
 
 def classes_of(data: Points) -> Floats:
     return data.y.argmax(axis=1) if data.y.shape[1] > 1 else data.y[:, 0]
+
+
+def box_around(data: Points | None, interval: Interval | None) -> Box:
+    if interval or data is None:
+        return interval or (-2, 2), interval or (-2, 2)
+    share = 0.5 if len(data.x) < 9 else 0.1
+    return padded(data.x[:, 0], share), padded(data.x[:, 1], share)
+
+
+def require_inputs(net: Network, data: Points | None, inputs: int, what: str) -> None:
+    if net.sizes[0] != inputs:
+        raise SymnetError(
+            f"the {what} plot needs {inputs} inputs, and the network is {shape_name(net)}. "
+            "See the kinds with: symnet list"
+        )
+    if data is not None and not np.isin(classes_of(data), range(max(2, net.sizes[-1]))).all():
+        raise SymnetError(f"the targets are not classes. Number them from 0 to {max(2, net.sizes[-1]) - 1}.")
 
 
 def require_one_input(net: Network, what: str) -> None:
@@ -77,7 +96,8 @@ def interesting_interval(net: Network) -> Interval:
     if len(joints) < 2:
         return (joints[0] - 2, joints[0] + 2) if joints else (-2, 2)
     low, high = np.percentile(joints, [0, 100] if len(joints) < 12 else [10, 90])
-    return low - 0.25 * (high - low), high + 0.25 * (high - low)
+    margin = (0.5 if len(joints) < 4 else 0.25) * (high - low)
+    return low - margin, high + margin
 
 
 def bending_layers(net: Network) -> list[int]:

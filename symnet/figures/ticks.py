@@ -1,83 +1,83 @@
-"""The numbers along the axes of a plot."""
+"""The numbers in a plot: where its ticks are, and how they read."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from functools import cache
-from math import floor, log10
-from typing import Any
+from math import ceil, floor, log10
 
-from symnet.figures.lettering import words
+from symnet.figures.lettering import Part
+from symnet.figures.marks import Axis, Interval
 from symnet.formats.words import has_decimal_comma
-from symnet.typeset.numbers import number_node
+from symnet.typeset import tree
 
-_LONG = 6  # characters; such numbers need more room along a horizontal axis
+Parts = tuple[Part, ...]
 
 
-def _decimals(values: Sequence[float], step: float) -> int:
-    """The fewest that show every value; negative if all are multiples of ten."""
-    first = -floor(log10(step))
-    for decimals in range(first, first + 3):
-        if all(abs(round(value, decimals) - value) < 1e-3 * step for value in values):
+def round_values(limits: Interval, steps: int, whole: bool = False) -> list[float]:
+    """Multiples of 1, 2 or 5 times a power of ten: two at least, and about `steps` steps at most.
+
+    >>> round_values((-0.1, 2.3), 4), round_values((-0.5, 1.5), 4, whole=True)
+    ([0.0, 1.0, 2.0], [0.0, 1.0])
+    """
+    low, high = limits
+    power = floor(log10((high - low) / steps))
+    found: list[float] = []
+    for step in (
+        factor * 10.0**exponent for exponent in (power + 1, power, power - 1) for factor in (5, 2, 1)
+    ):
+        values = [n * step for n in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
+        if (whole and step < 1) or (len(found) > 1 and (high - low) / step > steps + 0.7):
             break
-    return decimals
+        found = values
+    return found
 
 
-def _scientific(value: float, decimals: int) -> str:
+def _written(text: str) -> str:
+    return text.replace("-", "−").replace(".", "," if has_decimal_comma() else ".")
+
+
+def _power(exponent: int) -> tree.Node:
+    raised = tree.row(*[tree.NEGATIVE] * (exponent < 0), tree.Digits(str(abs(exponent))))
+    return tree.Script(tree.Digits("10"), sup=raised)
+
+
+def _scientific(value: float, decimals: int) -> Parts:
     if round(value, decimals) == 0:
-        return "0"
+        return ("0",)
     digits = max(0, floor(log10(abs(value)) + 1e-9) + decimals)
     mantissa, exponent = f"{value:.{digits}e}".split("e")
-    power = f"10^{{{int(exponent)}}}"
-    if mantissa == "1":
-        return f"${power}$"
-    return rf"${mantissa.replace('.', '{,}' if has_decimal_comma() else '.')}{{\times}}{power}$"
+    return f"{_written(mantissa)}×", _power(int(exponent))
 
 
-def tick_labels(values: Sequence[float]) -> list[str]:
-    """Of evenly spaced values, all to the same place.
+def to_one_place(values: Sequence[float], decimals: int) -> list[Parts]:
+    """Rounded to that many decimals, less those that are zero in all.
 
-    >>> tick_labels([0, 0.25, 0.5]), tick_labels([2000, 2010])
-    (['0.00', '0.25', '0.50'], ['2000', '2010'])
+    >>> to_one_place([0, -0.25, 0.5], 3), to_one_place([2000, 2010], 0)
+    ([('0.00',), ('−0.25',), ('0.50',)], [('2000',), ('2010',)])
     """
-    if len(values) == 0:
+    rounded = [round(value, decimals) + 0.0 for value in values]
+    largest = max(map(abs, rounded), default=0)
+    while largest and all(round(value, decimals - 1) == value for value in rounded):
+        decimals -= 1
+    if largest and (decimals <= -6 or largest > 1e12 or largest < 1e-3):
+        return [_scientific(value, decimals) for value in rounded]
+    return [(_written(f"{value:.{max(0, decimals) if largest else 0}f}"),) for value in rounded]
+
+
+def significant(values: Sequence[float], digits: int) -> list[Parts]:
+    """In one format, in which the largest has that many digits."""
+    largest = max(map(abs, values)) or 1
+    return to_one_place(values, digits - 1 - floor(log10(largest)))
+
+
+def ticks_of(axis: Axis, limits: Interval) -> list[tuple[float, Parts]]:
+    """Each with its label, which may be empty."""
+    if axis.names:
+        return [(n, (name,)) for n, name in enumerate(axis.names)]
+    if not axis.ticks:
         return []
-    largest = max(map(abs, values))
-    step = abs(values[-1] - values[0]) / max(1, len(values) - 1) or largest or 1
-    decimals = _decimals(values, step)
-    if decimals <= -5 or largest > 1e12 or 0 < largest < 1e-3:
-        return [_scientific(value, decimals) for value in values]
-    point = "," if has_decimal_comma() else "."
-    plain = (f"{round(value, decimals) + 0.0:.{max(0, decimals)}f}" for value in values)
-    return [text.replace(".", point).replace("-", "$-$") for text in plain]
-
-
-def number_text(value: float, digits: int = 2) -> str:
-    """A number that stands in a plot, to so many significant digits."""
-    return words(number_node(Fraction(value), digits, exact=False)[0])[0]
-
-
-@cache
-def _formatter() -> Any:
-    from matplotlib.ticker import Formatter
-
-    class Numbers(Formatter):
-        def __call__(self, x: float, pos: int | None = None) -> str:
-            return tick_labels([x])[0]
-
-        def format_ticks(self, values: Any) -> list[str]:
-            return tick_labels(list(map(float, values)))
-
-    return Numbers
-
-
-def number_the_axes(figure: Any) -> None:
-    """Wherever the plot has not labelled the ticks itself."""
-    from matplotlib.ticker import MaxNLocator, ScalarFormatter
-
-    for axes in figure.axes:
-        for axis in (axes.xaxis, axes.yaxis, getattr(axes, "zaxis", None)):
-            if axis is not None and isinstance(axis.get_major_formatter(), ScalarFormatter):
-                axis.set_major_formatter(_formatter()())
-        locator = axes.xaxis.get_major_locator()
-        if isinstance(locator, MaxNLocator) and max(map(len, tick_labels(list(locator())))) > _LONG + 2:
-            locator.set_params(nbins=2)
+    values = round_values(limits, axis.ticks, axis.whole or axis.powers)
+    labels: list[Parts] = [()] * len(values)
+    if axis.powers:
+        labels = [(_power(round(value)),) for value in values]
+    elif axis.numbered:
+        labels = to_one_place(values, 2 - floor(log10(limits[1] - limits[0])))
+    return list(zip(values, labels, strict=True))

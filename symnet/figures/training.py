@@ -1,14 +1,37 @@
 """Plots of learning: the loss against the steps, a weight or the output, and the weights at the start."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from symnet.figures.canvas import Canvas
-from symnet.figures.labels import legend, put
-from symnet.figures.marks import BESIDE, padded, pen, tint, zero_line
-from symnet.figures.sampling import Interval
+from symnet.figures.marks import (
+    DASHED,
+    DOTTED,
+    Area,
+    Arrow,
+    Axis,
+    Curve,
+    Dots,
+    Entry,
+    Interval,
+    Mark,
+    Marker,
+    Panel,
+    Pen,
+    Rule,
+    padded,
+    rectangle,
+)
+from symnet.figures.styles import (
+    BESIDE,
+    color_of,
+    pen,
+    tint,
+    zero_line,
+)
 from symnet.figures.theme import Theme
 from symnet.formats.words import phrase
 from symnet.model.numbers import Floats
@@ -24,26 +47,23 @@ def loss_plot(
     labels: tuple[str, str] | None = None,
     first: int = 0,
 ) -> Canvas:
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        handles = []
-        for n, (name, losses) in enumerate(curves):
-            at = np.unique(np.linspace(0, len(losses) - 1, 600).astype(int))
-            handles.append(
-                (axes.plot(at + first, losses[at], **pen(theme, n) | {"linewidth": 1.1})[0], [name])
-            )
-        axes.locator_params(nbins=5, integer=True, axis="x")
-        everything = np.concatenate([losses for _, losses in curves])
-        if 0 < 50 * everything.min() < everything.max():
-            axes.set_yscale("log")
-            axes.minorticks_off()
-        along, up = labels or (phrase("plots.loss.step"), phrase("plots.loss.loss"))
-        put(axes.set_xlabel, along)
-        put(axes.set_ylabel, up)
-        if len(curves) > 1:
-            legend(axes, handles)
-
-    return Canvas(*BESIDE, theme, draw)
+    everything = np.concatenate([losses for _, losses in curves])
+    spans_decades = bool(0 < 50 * everything.min() < everything.max())
+    marks: list[Mark] = []
+    for n, (_, losses) in enumerate(curves):
+        at = np.unique(np.linspace(0, len(losses) - 1, 600).astype(int))
+        marks.append(
+            Curve(at + first, np.log10(losses[at]) if spans_decades else losses[at], pen(theme, n, 1.1))
+        )
+        if len(at) == 1:
+            marks.append(Dots(first, losses[0], Marker(color_of(theme, n))))
+    along, up = labels or (phrase("plots.loss.step"), phrase("plots.loss.loss"))
+    are_counts = bool((everything % 1 == 0).all())
+    panel = Panel(
+        marks, Axis([along], ticks=5, whole=True), Axis([up], ticks=5, whole=are_counts, powers=spans_decades)
+    )
+    legend = [(pen(theme, n, 1.1), [name]) for n, (name, _) in enumerate(curves)]
+    return Canvas(BESIDE, theme, [[panel]], legend if len(curves) > 1 else ())
 
 
 def _losses(loss_at: LossAt, values: Any) -> Floats:
@@ -67,16 +87,6 @@ def valley_around(loss_at: LossAt, start: float, slope: float, new: float | None
     return float(low), float(high)
 
 
-def _loss_curve(figure: Any, x: Floats, losses: Floats, labels: Labels, theme: Theme) -> Any:
-    axes = figure.subplots()
-    axes.plot(x, losses, color=theme["text"])
-    axes.set(xlim=(x[0], x[-1]), ylim=padded(losses))
-    put(axes.set_xlabel, labels[0])
-    put(axes.set_ylabel, labels[1])
-    zero_line(axes, theme)
-    return axes
-
-
 def descent_plot(
     loss_at: LossAt, start: float, slope: float, new: float | None, labels: Labels, theme: Theme
 ) -> Canvas:
@@ -84,22 +94,17 @@ def descent_plot(
     x = np.linspace(*valley_around(loss_at, start, slope, new), 121)
     losses, (height, after) = _losses(loss_at, x), _losses(loss_at, [start, start if new is None else new])
 
-    def draw(figure: Any) -> None:
-        axes = _loss_curve(figure, x, losses, labels, theme)
-        near = start + 0.22 * np.ptp(x) * np.array([-1, 1])
-        (tangent,) = axes.plot(
-            near, height + slope * (near - start), "--", color=theme.series[0], linewidth=1.2
-        )
-        axes.plot(start, height, "o", markersize=5, color=theme.series[0], zorder=4)
-        legend(axes, [(tangent, [phrase("plots.loss.tangent")])], loc="upper center")
-        if new is not None and new != start:
-            color = theme["highlight"]
-            axes.plot(new, after, "o", markersize=5, color=color, mfc=theme["background"], zorder=4)
-            bend = f"arc3,rad={0.5 * np.sign(start - new)}"
-            arrow = {"arrowstyle": "-|>", "color": color, "connectionstyle": bend, "shrinkA": 3, "shrinkB": 3}
-            axes.annotate("", (new, after), (start, height), arrowprops=arrow, zorder=5)
-
-    return Canvas(*BESIDE, theme, draw)
+    near = start + 0.22 * np.ptp(x) * np.array([-1, 1])
+    tangent = Curve(near, height + slope * (near - start), Pen(theme.series[0], 1.2, DASHED))
+    marks: list[Mark] = [zero_line(theme), Curve(x, losses, Pen(theme["text"])), tangent]
+    legend: list[Entry] = [(tangent.pen, [phrase("plots.loss.tangent")])]
+    if new is not None and new != start:
+        color = theme["highlight"]
+        marks += [Dots(new, after, Marker(color, 5)), Arrow((start, height), (new, after), Pen(color, 1))]
+        legend.append((Marker(color, 5), [phrase("plots.loss.after")]))
+    marks.append(Dots(start, height, Marker(theme.series[0], 5)))
+    panel = Panel(marks, Axis([labels[0]], (x[0], x[-1])), Axis([labels[1]], padded(losses)))
+    return Canvas(BESIDE, theme, [[panel]], legend)
 
 
 def loss_shape_plot(
@@ -107,17 +112,11 @@ def loss_shape_plot(
 ) -> Canvas:
     """The loss against the output, for a fixed target."""
     x = np.linspace(*interval, 201)
-    losses = _losses(loss_at, x)
-
-    def draw(figure: Any) -> None:
-        axes, color = _loss_curve(figure, x, losses, labels, theme), theme["highlight"]
-        line = axes.axvline(target, color=color, linestyle=":", linewidth=1)
-        axes.plot(target, _losses(loss_at, [target]), "o", markersize=5, color=color, zorder=4)
-        low, high = padded(np.array([*interval, target]), 0.04)
-        axes.set_xlim(low, high)
-        legend(axes, [(line, [phrase("plots.loss.target")])], loc="lower center", bbox_to_anchor=(0.5, 0.97))
-
-    return Canvas(*BESIDE, theme, draw)
+    line = Rule(target, Pen(theme["highlight"], 1, DOTTED), upright=True)
+    point = Dots(target, _losses(loss_at, [target]), Marker(theme["highlight"], 5))
+    marks: list[Mark] = [zero_line(theme), line, Curve(x, _losses(loss_at, x), Pen(theme["text"])), point]
+    panel = Panel(marks, Axis([labels[0]]), Axis([labels[1]]))
+    return Canvas(BESIDE, theme, [[panel]], [(line.pen, [phrase("plots.loss.target")])])
 
 
 def spread_plot(weights: Floats, spread: float, theme: Theme) -> Canvas:
@@ -129,15 +128,11 @@ def spread_plot(weights: Floats, spread: float, theme: Theme) -> Canvas:
     x = np.linspace(-reach, reach, 201)
     density = np.exp(-((x / spread) ** 2) / 2) / (spread * np.sqrt(2 * np.pi))
 
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        axes.stairs(
-            counts, edges, fill=True, facecolor=tint(theme, 0), edgecolor=theme.series[0], linewidth=0.7
-        )
-        axes.plot(x, len(values) * (edges[1] - edges[0]) * density, color=theme["text"])
-        put(axes.set_xlabel, phrase("plots.spread.weight"))
-        put(axes.set_ylabel, phrase("plots.spread.count"))
-        axes.locator_params(nbins=4)
-        axes.locator_params(axis="y", integer=True)
-
-    return Canvas(*BESIDE, theme, draw)
+    expected = len(values) * (edges[1] - edges[0]) * density
+    bars = [rectangle(ends, (0, count)) for ends, count in zip(pairwise(edges), counts, strict=True) if count]
+    panel = Panel(
+        [Area(bars, tint(theme, 0), Pen(theme.series[0], 0.5)), Curve(x, expected, Pen(theme["text"]))],
+        Axis([phrase("plots.spread.weight")]),
+        Axis([phrase("plots.spread.count")], (0, 1.08 * max(counts.max(), expected.max())), whole=True),
+    )
+    return Canvas(BESIDE, theme, [[panel]])
