@@ -5,6 +5,7 @@ import runpy
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from dataclasses import replace
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
@@ -18,6 +19,11 @@ import symnet
 from symnet.cli import options as o
 from symnet.cli.startup import numpy_postponed
 from symnet.model.errors import SymnetError, nearest
+
+Color = Annotated[
+    str | None,
+    Option(metavar="layer|unit[:LAYER]|path:LAYER,UNIT,SOURCE", help="Give each of these its own colour."),
+]
 
 
 def equations(
@@ -35,6 +41,7 @@ def equations(
     values: Annotated[bool, Option("--values", help="Show the weights as numbers.")] = False,
     shapes: Annotated[bool, Option("--shapes", help="Add the shape of each matrix.")] = False,
     highlight: o.Highlight = None,
+    color: Color = None,
     theme: o.Theme = "default",
     digits: o.Digits = 4,
     max_units: o.MaxUnits = 8,
@@ -53,6 +60,7 @@ def equations(
         values=values,
         shapes=shapes,
         highlight=highlight,
+        color=color,
         theme=theme,
         digits=digits,
         max_units=max_units,
@@ -74,6 +82,7 @@ def diagram(
     target: o.Target = None,
     loss: o.Loss = "half_squared",
     highlight: o.Highlight = None,
+    color: Color = None,
     theme: o.Theme = "default",
     direction: Annotated[str, Option(metavar="right|up", help="Where the outputs lie.")] = "right",
     biases: Annotated[bool, Option(help='Draw the "1" nodes.')] = True,
@@ -81,7 +90,7 @@ def diagram(
     glyphs: Annotated[bool, Option(help="Draw the activation in each unit.")] = True,
     signs: Annotated[bool | None, Option(help="Colour edges by sign and widen them by size.")] = None,
     standalone: Annotated[bool, Option("--standalone", help="Wrap TikZ in a whole document.")] = False,
-    digits: o.Digits = 2,
+    digits: Annotated[int, Option(metavar="N", help="Decimals of the numbers.")] = 2,
     max_units: o.MaxUnits = 8,
     seed: o.Seed = None,
 ) -> None:
@@ -95,6 +104,7 @@ def diagram(
         target=o.numbers(target),
         loss=loss,
         highlight=highlight,
+        color=color,
         theme=theme,
         direction=direction,
         biases=biases,
@@ -132,23 +142,10 @@ def plot(
 ) -> None:
     """Plot as .svg, .pdf or .png; the training plot also as .gif."""
     from symnet.api.plots import shows_classes
-    from symnet.formats.data import Request
 
     own = None if net is None else o.network(net, activations, seed)
-    request = Request(
-        classes=shows_classes(kind, own),
-        columns=o.names(columns),
-        target_columns=o.names(target_column),
-        one_hot=o.names(one_hot),
-        drop_missing=drop_missing,
-        encoding=encoding,
-    )
-    points: Any = data
-    if data and own and o.is_file(data):
-        found = o.data(data, own, request)
-        own, points = found.network, (found.x, found.y)
-    else:
-        o.refuse_file_options(request, "none is read")
+    asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
+    own, points = o.points(data, own, replace(asked, classes=shows_classes(kind, own)))
     figure = symnet.plot(
         kind, own, notation, data=points, interval=o.numbers(interval), theme=theme, color=color
     )
@@ -175,7 +172,6 @@ def evaluate(
 ) -> None:
     """Compute the output for one input, or for each row of a file."""
     from symnet.api.numbers import output_line, outputs_of
-    from symnet.formats.data import Request
     from symnet.model.network import example_of, one_input, require_numbers
 
     own = o.network(net, activations, seed)
@@ -187,14 +183,7 @@ def evaluate(
     if steps and as_json:
         raise SymnetError("--steps prints a calculation, and --json the output alone. Use one or the other.")
     if data is not None:
-        request = Request(
-            targets=False,
-            columns=o.names(columns),
-            target_columns=o.names(target_column),
-            one_hot=o.names(one_hot),
-            drop_missing=drop_missing,
-            encoding=encoding,
-        )
+        request = replace(o.request(columns, target_column, one_hot, drop_missing, encoding), targets=False)
         inputs = o.data(data, own, request).x
         rows = outputs_of(own, inputs)
         if as_json:

@@ -8,20 +8,11 @@ from typing import Any
 from symnet.checking.warrant import NOTHING, Number, Warrant, require
 from symnet.formats.words import MARKUP, Entry, chosen, entry_for
 from symnet.model.errors import count
-from symnet.typeset import prose, tree
+from symnet.typeset import tree
 from symnet.typeset.prose import Prose, Reference, Styled
 
 _RELATION = re.compile(r"[=<>≤≥≈≠←→∂]")
 _SYMBOLS = tree.Letter | tree.Word | tree.Text | tree.Accent
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """One that a reader has to be told about. Its `meaning` is an entry of words/symbols.toml."""
-
-    node: tree.Node
-    meaning: str
-    name: tree.Node | None = None  # what it stands for, if it is a letter for a function
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +20,6 @@ class Inline(tree.Row):
     """Mathematics in a sentence or a table. Put into a longer formula, it loses its warrant."""
 
     warrant: Warrant = field(compare=False)
-    symbols: tuple[Symbol, ...] = field(default=(), compare=False)  # those that the sentence is about
 
 
 class Words(str):
@@ -38,8 +28,8 @@ class Words(str):
     warrant = NOTHING
 
 
-def inline(node: tree.Node, warrant: Warrant, symbols: Iterable[Symbol] = ()) -> Inline:
-    return Inline(node.items if isinstance(node, tree.Row) else (node,), warrant, tuple(symbols))
+def inline(node: tree.Node, warrant: Warrant) -> Inline:
+    return Inline(node.items if isinstance(node, tree.Row) else (node,), warrant)
 
 
 def quoted(text: str) -> Words:
@@ -82,7 +72,7 @@ def _pieces(entry: Entry, text: str, values: Mapping[str, Any]) -> Iterator[Any]
             if not isinstance(number, int):
                 entry.refuse(piece, f"{{{name}}} is no number, so it cannot choose a form. Write {{{name}}}.")
             yield from _pieces(entry, chosen(forms, number), values)
-        elif isinstance(values[name], list) or hasattr(values[name], "stands_alone"):
+        elif isinstance(values[name], list):
             entry.refuse(piece, f"{piece} cannot stand in a sentence. Give it a paragraph of its own.")
         else:
             yield from joined(values[name])
@@ -102,10 +92,8 @@ def filled(entry: Entry, text: str, values: Mapping[str, Any]) -> Prose:
     return tuple(part for part in parts if part != "")
 
 
-def say(key: str, /, *old: Any, **values: Any) -> Prose:
+def say(key: str, /, **values: Any) -> Prose:
     """The entry of the words, with a value for each name in braces."""
-    if not re.fullmatch(r"[a-z]+(\.[a-z_0-9]+)+", key):  # TRANSITIONAL: a sentence written in Python
-        return prose.say(key, *map(joined, old))
     entry = entry_for(key)
     return filled(entry, entry.text, values)
 

@@ -28,7 +28,7 @@ from symnet.figures.marks import (
     Rule,
     padded,
 )
-from symnet.figures.plot_colors import coloring
+from symnet.figures.plot_colors import Layers, Weight, way_of
 from symnet.figures.sampling import (
     flat_outputs,
     grid,
@@ -37,7 +37,7 @@ from symnet.figures.sampling import (
     require_one_input,
     switches,
 )
-from symnet.figures.styles import FULL_WIDTH, color_of, hollow, joint_marker, pen, zero_line
+from symnet.figures.styles import FULL_WIDTH, hollow, joint_marker, pen, unit_tones, zero_line
 from symnet.figures.theme import Theme
 from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError
@@ -46,6 +46,7 @@ from symnet.model.numbers import Floats
 from symnet.model.roles import Role
 from symnet.numeric.trace import trace
 from symnet.typeset import tree
+from symnet.typeset.highlight import color_of, legible
 from symnet.typeset.lower import Lowering
 from symnet.typeset.spelling import Speller
 
@@ -99,10 +100,10 @@ class _Stages:
         self.total = values[Role.PRE, self.layer + 1][0]
 
     def _tone(self, unit: int) -> int:
-        return self.layer - 1 if self.by_layer else unit - 1
+        return self.layer - 1 if self.by_layer else unit_tones(len(self.rows[0]))[unit - 1]
 
     def old_marker(self) -> Marker:
-        return hollow(self.theme, color_of(self.theme, 0) if self.by_layer else self.theme["edge"], 3)
+        return hollow(self.theme, color_of(0, self.theme) if self.by_layer else self.theme["edge"], 3)
 
     def _old_joints(self, curve: Floats) -> Dots:
         old = [joint.x for joint in self.joints if joint.layer < self.layer]
@@ -182,7 +183,12 @@ def buildup_plot(
             f"the buildup plot is for 1-D-1 and 1-D-E-1 with D and E up to {_MOST_UNITS}, "
             f"and the network is {shape_name(net)}. Try the function plot."
         )
-    by_layer = coloring(color, net, "buildup", ("unit", "layer")) == "layer"
+    way = way_of(color, net)
+    if isinstance(way, Weight):
+        raise SymnetError(
+            "the buildup plot has no paths to colour. Write unit or layer, or try the function plot."
+        )
+    by_layer = way == Layers()
     stages = _Stages(net, interval or interesting_interval(net), theme, by_layer)
     if len(hidden) == 1 and hidden[0] <= _SIDE_BY_SIDE:
         return Canvas((FULL_WIDTH, 175), theme, _units_apart(stages, speller))
@@ -212,7 +218,8 @@ def units_strip(net: Network, speller: Speller, theme: Theme) -> Canvas:
         low, high = padded(np.append(scale, 0))
         top, width = high + 0.25 * (high - low), interval[1] - interval[0]
         side = replace(zero_line(theme), at=interval[0], upright=True)
-        name = Note(interval[0], high + 0.1 * (high - low), [label], 10, curve.pen.color, centred=False)
+        ink = legible(curve.pen.color, theme["background"])
+        name = Note(interval[0], high + 0.1 * (high - low), [label], 10, ink, centred=False)
         along = Axis(limits=(interval[0] - 0.01 * width, interval[1] + 0.08 * width), ticks=0)
         floor = Curve(interval, (0, 0), side.pen)
         return Panel([floor, side, curve, *marked, name], along, Axis(limits=(low, top), ticks=0))

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from symnet.derive.pieces import sampled
-from symnet.figures.buildup import buildup_plot as buildup_plot  # TRANSITIONAL
 from symnet.figures.buildup import weighted_symbol
 from symnet.figures.canvas import Canvas
 from symnet.figures.labels import input_label, input_names, unit_symbol
@@ -25,7 +24,7 @@ from symnet.figures.marks import (
     Pen,
     padded,
 )
-from symnet.figures.plot_colors import Weight, coloring
+from symnet.figures.plot_colors import Layers, Units, Way, Weight, way_of
 from symnet.figures.sampling import (
     bending_layers,
     flat_outputs,
@@ -37,7 +36,6 @@ from symnet.figures.sampling import (
 from symnet.figures.styles import (
     BESIDE,
     FULL_WIDTH,
-    color_of,
     faded,
     hollow,
     joint_marker,
@@ -45,11 +43,11 @@ from symnet.figures.styles import (
     point_size,
     ring,
     sample_of,
+    unit_tones,
     zero_line,
 )
 from symnet.figures.theme import Theme
 from symnet.figures.ticks import significant
-from symnet.figures.training import loss_plot as loss_plot  # TRANSITIONAL
 from symnet.formats.words import phrase
 from symnet.model.activations import Activation, is_joint, kind_of
 from symnet.model.errors import SymnetError
@@ -61,6 +59,7 @@ from symnet.numeric.datasets import Points
 from symnet.numeric.gradients import slope_kernel
 from symnet.numeric.trace import trace
 from symnet.typeset import tree
+from symnet.typeset.highlight import color_of
 from symnet.typeset.spelling import Speller, name_of
 
 _MOST_CURVES = 8
@@ -119,18 +118,30 @@ def _on_the_function(net: Network, x: Sequence[float], marker: Marker) -> Dots:
     return Dots(x, flat_outputs(net, np.array(x))[:, 0], marker)
 
 
-def _by_unit(net: Network, x: Floats, whole: Curve, speller: Speller, theme: Theme) -> Drawn:
-    """What each unit of the last hidden layer adds, and the joint that it makes."""
+def _by_unit(net: Network, whole: Curve, layer: int, speller: Speller, theme: Theme) -> Drawn:
+    """The joints that each unit makes; and, in the last hidden layer, what it adds."""
     assert net.weights is not None
-    layer = len(net.sizes) - 2
-    parts = net.weights[-1].T * trace(net, x[:, None]).values[Role.UNIT, layer]
-    marks: list[Mark] = [*(Curve(x, part, pen(theme, n, 0.9)) for n, part in enumerate(parts)), whole]
+    x, tones = whole.x, unit_tones(net.sizes[layer])
+    marks: list[Mark] = [whole]
+    legend: list[Entry] = [
+        (joint_marker(theme, tone), [unit_symbol(speller, n, layer)]) for n, tone in enumerate(tones)
+    ]
+    if layer == len(net.sizes) - 2:
+        parts = net.weights[-1].T * trace(net, x[:, None]).values[Role.UNIT, layer]
+        pens = [pen(theme, tone, 0.9) for tone in tones]
+        marks[:0] = [Curve(x, part, own) for part, own in zip(parts, pens, strict=True)]
+        legend = [(own, [weighted_symbol(speller, n)]) for n, own in enumerate(pens, 1)]
+    elif layer not in bending_layers(net):
+        raise SymnetError(
+            f"the units of layer {layer} make no joints to colour. "
+            f"Colour what the last hidden layer adds, with unit:{len(net.sizes) - 2}."
+        )
     for joint in switches(net, (x[0], x[-1])):
-        marker = joint_marker(theme, joint.unit - 1) if joint.layer == layer else hollow(theme, theme["edge"])
+        marker = hollow(theme, theme["edge"], 3)
+        if joint.layer == layer:
+            marker = joint_marker(theme, tones[joint.unit - 1])
         marks.append(Dots(joint.x, np.interp(joint.x, x, whole.y), marker))
-    if len(parts) > _MOST_CURVES:
-        return marks, []
-    return marks, [(pen(theme, n, 0.9), [weighted_symbol(speller, n + 1)]) for n in range(len(parts))]
+    return marks, legend if len(legend) <= _MOST_CURVES else []
 
 
 def _by_layer(net: Network, x: Floats, whole: Curve, theme: Theme) -> Drawn:
@@ -163,22 +174,24 @@ def _by_output(net: Network, x: Floats, joints: Sequence[float], speller: Spelle
     return marks, [(pen(theme, n), [unit_symbol(speller, n)]) for n in range(len(outputs))]
 
 
-def _colored(net: Network, span: Interval, way: str | Weight, speller: Speller, theme: Theme) -> Drawn:
+def _colored(net: Network, span: Interval, way: Way, speller: Speller, theme: Theme) -> Drawn:
     x = grid(span, [joint.x for joint in switches(net, span)])
     whole = Curve(x, flat_outputs(net, x)[:, 0], Pen(theme["text"]))
     if isinstance(way, Weight):
         return _by_path(net, whole, way, speller, theme)
-    return _by_unit(net, x, whole, speller, theme) if way == "unit" else _by_layer(net, x, whole, theme)
+    if isinstance(way, Units):
+        return _by_unit(net, whole, way.layer, speller, theme)
+    return _by_layer(net, x, whole, theme)
 
 
-def _function_coloring(color: str | None, net: Network) -> str | Weight | None:
-    way = coloring(color, net, "function")
+def _function_coloring(color: str | None, net: Network) -> Way | None:
+    way = way_of(color, net)
     if way and (net.sizes[-1] > 1 or sum(net.sizes[1:-1]) > _MOST_COLORED):
         raise SymnetError(
             f"the function plot is coloured for one output and up to {_MOST_COLORED} hidden units, "
             f"and the network is {shape_name(net)}. Leave the colour out."
         )
-    if way == "layer" and not bending_layers(net):
+    if way == Layers() and not bending_layers(net):
         raise SymnetError(
             "colouring by layer marks the joints that each layer makes, and these activations make none. "
             "Use relu or leaky_relu, or colour by unit."
@@ -200,7 +213,7 @@ def _data_dots(net: Network, data: Points, theme: Theme) -> list[Mark]:
     rows, targets = sample_of(len(data.x), data.marked), _targets(net, data)[:, :_MOST_CURVES]
     marks: list[Mark] = []
     for n, column in enumerate(targets.T):
-        color = theme["edge"] if net.sizes[-1] == 1 else color_of(theme, n)
+        color = theme["edge"] if net.sizes[-1] == 1 else color_of(n, theme)
         marks.append(Dots(data.x[rows, 0], column[rows], Marker(color, min(4, point_size(len(rows))), n)))
         if data.marked is not None:
             marks.append(ring(data.x[data.marked, 0], column[data.marked], theme))

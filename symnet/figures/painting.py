@@ -9,6 +9,7 @@ from symnet.figures.frames import SAMPLE, TICK, Arrangement, Frame, Placed
 from symnet.figures.marks import Area, Arrow, Curve, Dots, Mark, Marker, Note, Pen, Rule
 from symnet.figures.theme import Theme
 from symnet.model.numbers import Floats
+from symnet.typeset.typst import typst_dashes
 
 _FAR = 1e4  # points
 _SHAPES = (  # after the circle: corners, the angle of the first, and the radii that they take in turn
@@ -33,8 +34,9 @@ def _color(color: str | None) -> str:
 def _stroke(pen: Pen | None) -> str:
     if pen is None:
         return "none"
-    dash = f", dash: ({', '.join(f'{length:g}pt' for length in pen.dashes)})" if pen.dashes else ""
-    return f'(paint: {_color(pen.color)}, thickness: {pen.width:g}pt, join: "round"{dash})'
+    return (
+        f'(paint: {_color(pen.color)}, thickness: {pen.width:g}pt, join: "round"{typst_dashes(pen.dashes)})'
+    )
 
 
 def _points(points: Any) -> str:

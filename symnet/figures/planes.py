@@ -21,19 +21,28 @@ from symnet.figures.marks import (
     Panel,
     Pen,
 )
-from symnet.figures.plot_colors import Weight, coloring
+from symnet.figures.plot_colors import Layers, Units, Way, Weight, way_of
 from symnet.figures.sampling import (
     Box,
-    bending_layers,
     box_around,
-    classes_of,
     flat_outputs,
     require_inputs,
     scores,
     winners,
 )
+from symnet.figures.sampling import classes_of as classes_of
 from symnet.figures.space import plane_plot as plane_plot
-from symnet.figures.styles import FULL_WIDTH, class_dots, faded, pen, point_size, ring, sample_of, tint
+from symnet.figures.styles import (
+    FULL_WIDTH,
+    class_dots,
+    faded,
+    pen,
+    point_size,
+    ring,
+    sample_of,
+    tint,
+    unit_tones,
+)
 from symnet.figures.theme import Theme
 from symnet.formats.words import phrase
 from symnet.model.network import Network, is_dense_chain, require_numbers
@@ -206,18 +215,17 @@ def rule_states(start: Network, updates: Sequence[Update]) -> list[State]:
 
 
 def _colored_lines(
-    net: Network, polygons: list[Floats], way: str, speller: Speller, theme: Theme
+    net: Network, polygons: list[Floats], way: Units | Layers, speller: Speller, theme: Theme
 ) -> tuple[list[Mark], list[Entry]]:
-    """By unit, only the first hidden layer has colours, since the next would repeat them."""
     marks: list[Mark] = []
     legend: dict[int, Entry] = {}
     for (layer, unit), sides in lines_of(net, polygons).items():
-        if way == "layer":
+        if isinstance(way, Layers):
             tone = layer - 1
-            legend[tone] = pen(theme, tone), [phrase("plots.color.layer", n=layer)]
-        elif layer == bending_layers(net)[0]:
-            tone = unit - 1
-            legend[tone] = pen(theme, tone), [unit_symbol(speller, tone, layer)]
+            legend[layer] = pen(theme, tone), [phrase("plots.color.layer", n=layer)]
+        elif layer == way.layer:
+            tone = unit_tones(net.sizes[layer])[unit - 1]
+            legend[unit] = pen(theme, tone), [unit_symbol(speller, unit - 1, layer)]
         else:
             marks += [Curve(side[:, 0], side[:, 1], Pen(theme["edge"], 0.5)) for side in sides]
             continue
@@ -225,7 +233,7 @@ def _colored_lines(
     return marks, list(legend.values()) if len(legend) <= _MOST_ENTRIES else []
 
 
-def _region_colors(net: Network, polygons: list[Floats], way: str | Weight | None, theme: Theme) -> list[str]:
+def _region_colors(net: Network, polygons: list[Floats], way: Way | None, theme: Theme) -> list[str]:
     """For a path, where the weight matters. Else greys by the first output, to leave colour to the lines."""
     middles = np.array([polygon.mean(axis=0) for polygon in polygons])
     output = flat_outputs(net, middles)
@@ -246,12 +254,12 @@ def regions_plot(
 ) -> Canvas:
     """The linear regions. With `color`, each line has the colour of the unit or the layer that makes it."""
     box = box_around(data, interval)
-    polygons, way = linear_regions(net, (*box[0], *box[1])), coloring(color, net, "regions")
+    polygons, way = linear_regions(net, (*box[0], *box[1])), way_of(color, net)
     fills = [tint(theme, n) for n in range(len(polygons))]
     if way or data:
         fills = _region_colors(net, polygons, way, theme)
     border = Pen(theme["edge"], 0.5)
-    outline = None if isinstance(way, str) else border
+    outline = None if isinstance(way, Units | Layers) else border
     marks: list[Mark] = [
         Area([polygon], fill, outline) for polygon, fill in zip(polygons, fills, strict=True)
     ]

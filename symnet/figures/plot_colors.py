@@ -1,18 +1,16 @@
 """What the colours of a plot stand for: units, layers, or the paths through one weight."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from symnet.model.errors import SymnetError, brief, choose, place
-from symnet.model.graph import Highlight
+from symnet.model.colouring import colouring_of
+from symnet.model.errors import SymnetError, brief, place
+from symnet.model.graph import split
 from symnet.model.network import Network, changed, require_dense_chain, require_numbers
 from symnet.typeset import tree
 from symnet.typeset.spelling import Speller
-
-_WRITTEN = {"unit": "unit", "layer": "layer", "path": "path:LAYER,UNIT,SOURCE"}
 
 
 @dataclass(frozen=True)
@@ -41,27 +39,36 @@ class Weight:
         return changed(net, weights=weights, biases=biases)
 
 
-def coloring(
-    given: Any, net: Network, plot: str, ways: Sequence[str] = tuple(_WRITTEN)
-) -> str | Weight | None:
-    """ "unit", "layer", or the weight of "path:2,1,3"; `ways` are those that mean something in this plot."""
+@dataclass(frozen=True)
+class Units:
+    """Each unit of this layer has its own colour."""
+
+    layer: int
+
+
+@dataclass(frozen=True)
+class Layers:
+    """Each layer has its own colour."""
+
+
+Way = Units | Layers | Weight
+
+
+def way_of(given: Any, net: Network) -> Way | None:
+    """From what diagrams and equations take too, such as "unit", "unit:2", "layer" or "path:2,1,3"."""
     if given is None:
         return None
-    offer = " or ".join(_WRITTEN[way] for way in ways)
+    found = colouring_of(given, net)
     with place(f"color {brief(given)}"):
-        if not isinstance(given, str):
-            raise SymnetError(f"Write {offer}.")
-        name, _, numbers = given.partition(":")
-        way = choose({"paths": "path"}.get(name, name), _WRITTEN, "colouring")
-        if way not in ways:
-            raise SymnetError(f"the {plot} plot cannot be coloured by {way}. Write {offer}.")
         require_dense_chain(net, "colouring a plot")
         require_numbers(net)
-        if way == "path":
-            found = Highlight.at("paths", [number.strip() for number in numbers.split(",")], net)
-            return Weight(found.layer, found.unit, found.source or 0)
-        if numbers:
-            raise SymnetError(f"{way} takes no numbers. Write {offer}.")
-        if len(net.sizes) < 3:
-            raise SymnetError("the network has no hidden layer to colour. Leave the colour out.")
-    return way
+        if found.paths:
+            return Weight(found.paths.layer, found.paths.unit, found.paths.source or 0)
+        _, *numbers = split(given) if isinstance(given, str) else given
+        layer = int(numbers[0]) if numbers else 1
+        if layer > len(net.sizes) - 2:
+            raise SymnetError(
+                f"a plot colours hidden layers, and layer {layer} is the output. "
+                "Choose an earlier one, or leave the colour out."
+            )
+    return Units(layer) if found.way == "unit" else Layers()

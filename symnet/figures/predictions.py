@@ -32,13 +32,14 @@ from symnet.figures.sampling import (
     scores,
     winners,
 )
-from symnet.figures.styles import color_of, faded, point_size, ring, sample_of
+from symnet.figures.styles import faded, point_size, ring, sample_of
 from symnet.figures.theme import Theme
 from symnet.figures.ticks import significant
 from symnet.formats.words import phrase
 from symnet.model.network import Network, require_numbers
 from symnet.model.numbers import Floats
 from symnet.numeric.datasets import Points
+from symnet.typeset.highlight import color_of
 from symnet.typeset.spelling import Speller
 
 DataKind = Literal["function", "regions", "confusion", "agreement"]
@@ -143,7 +144,7 @@ def _agreement_plot(net: Network, data: Points, speller: Speller, theme: Theme) 
     targets, outputs = data.y[rows, :_MOST_OUTPUTS], flat_outputs(net, data.x[rows])[:, :_MOST_OUTPUTS]
 
     ends, size = padded(targets), min(4, point_size(len(rows)))
-    markers = [Marker(color_of(theme, n), size, n) for n in range(targets.shape[1])]
+    markers = [Marker(color_of(n, theme), size, n) for n in range(targets.shape[1])]
     marks: list[Mark] = [Curve(ends, ends, Pen(theme["edge"], 0.8, DASHED))]
     marks += [Dots(targets[:, n], outputs[:, n], marker) for n, marker in enumerate(markers)]
     if data.marked is not None:

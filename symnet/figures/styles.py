@@ -4,28 +4,29 @@ from typing import Any
 
 import numpy as np
 
-from symnet.figures.marks import DASHED, DOTTED, Dots, Marker, Pen, Rule
+from symnet.figures.marks import Dots, Marker, Pen, Rule
 from symnet.figures.theme import Theme
+from symnet.model.colouring import tone_of_unit
 from symnet.model.numbers import Floats
+from symnet.typeset.highlight import color_of, mixed, pen_of
 
 BESIDE = 195, 150  # points: a plot that shares a slide with equations
 FULL_WIDTH = 412
 MOST_POINTS = 600
-_DASHES = ((), DASHED, DOTTED, (5.0, 1.8, 1.2, 1.8))
 
 
-def color_of(theme: Theme, n: int) -> str:
-    """Of the n-th unit, layer or class, from 0."""
-    return theme.series[n % len(theme.series)]
+def unit_tones(units: int) -> list[int]:
+    """Their places in the theme's series, as in diagrams and equations."""
+    return [tone_of_unit(unit, units) or 0 for unit in range(1, units + 1)]
 
 
 def pen(theme: Theme, n: int, width: float = 1.4) -> Pen:
     """Of the n-th curve."""
-    return Pen(color_of(theme, n), width, _DASHES[n % 4] if theme.dashes else ())
+    return Pen(color_of(n, theme), width, pen_of(n).dashes if theme.dashes else ())
 
 
 def joint_marker(theme: Theme, n: int) -> Marker:
-    return Marker(color_of(theme, n), 4.5, n if theme.dashes else 0)
+    return Marker(color_of(n, theme), 4.5, n if theme.dashes else 0)
 
 
 def hollow(theme: Theme, color: str, size: float = 3.5) -> Marker:
@@ -34,12 +35,11 @@ def hollow(theme: Theme, color: str, size: float = 3.5) -> Marker:
 
 def faded(theme: Theme, color: str, share: float) -> str:
     """That share of the colour, on the background."""
-    pairs = zip(bytes.fromhex(color[1:]), bytes.fromhex(theme["background"][1:]), strict=True)
-    return "#" + bytes(round(share * own + (1 - share) * paper) for own, paper in pairs).hex()
+    return mixed(theme["background"], color, share)
 
 
 def tint(theme: Theme, n: int) -> str:
-    return faded(theme, color_of(theme, n), (0.25, 0.06)[n % 2] if theme.dashes else 0.17)
+    return faded(theme, color_of(n, theme), (0.25, 0.06)[n % 2] if theme.dashes else 0.17)
 
 
 def zero_line(theme: Theme) -> Rule:
@@ -68,6 +68,6 @@ def class_dots(points: Floats, classes: Floats, theme: Theme, scale: float = 1) 
     """For each class that occurs. `points` has two columns."""
     size = scale * point_size(len(points))
     return {
-        n: Dots(points[classes == n, 0], points[classes == n, 1], Marker(color_of(theme, n), size, n))
+        n: Dots(points[classes == n, 0], points[classes == n, 1], Marker(color_of(n, theme), size, n))
         for n in np.unique(classes).astype(int).tolist()
     }

@@ -5,8 +5,8 @@ from math import ceil, floor, log10
 
 from symnet.figures.lettering import Part
 from symnet.figures.marks import Axis, Interval
-from symnet.formats.words import has_decimal_comma
 from symnet.typeset import tree
+from symnet.typeset.numbers import with_decimal_mark
 
 Parts = tuple[Part, ...]
 
@@ -31,7 +31,7 @@ def round_values(limits: Interval, steps: int, whole: bool = False) -> list[floa
 
 
 def _written(text: str) -> str:
-    return text.replace("-", "−").replace(".", "," if has_decimal_comma() else ".")
+    return with_decimal_mark(text).replace("-", "−")
 
 
 def _power(exponent: int) -> tree.Node:

@@ -27,7 +27,6 @@ from symnet.figures.marks import (
 )
 from symnet.figures.styles import (
     BESIDE,
-    color_of,
     pen,
     tint,
     zero_line,
@@ -36,6 +35,7 @@ from symnet.figures.theme import Theme
 from symnet.formats.words import phrase
 from symnet.model.numbers import Floats
 from symnet.typeset import tree
+from symnet.typeset.highlight import color_of
 
 LossAt = Callable[[Floats], Floats]
 Labels = tuple[tree.Node, tree.Node]  # along, and up
@@ -56,7 +56,7 @@ def loss_plot(
             Curve(at + first, np.log10(losses[at]) if spans_decades else losses[at], pen(theme, n, 1.1))
         )
         if len(at) == 1:
-            marks.append(Dots(first, losses[0], Marker(color_of(theme, n))))
+            marks.append(Dots(first, losses[0], Marker(color_of(n, theme))))
     along, up = labels or (phrase("plots.loss.step"), phrase("plots.loss.loss"))
     are_counts = bool((everything % 1 == 0).all())
     panel = Panel(

@@ -4,9 +4,11 @@ import html
 import re
 from collections.abc import Sequence
 
+from symnet.formats.words import has_decimal_comma
 from symnet.typeset import tree
 from symnet.typeset.latex_text import COMMANDS, escape
 from symnet.typeset.measure import height
+from symnet.typeset.numbers import with_decimal_mark, with_separators
 from symnet.typeset.tree import Line, Node
 
 
@@ -20,6 +22,18 @@ class LatexPrinter:
 
     def colored(self, body: str, color: str) -> str:
         return rf"\textcolor[HTML]{{{color[1:].upper()}}}{{{body}}}"
+
+    def underlined(self, body: Node, pen: tree.Pen) -> str:
+        """Leaders repeat the dashes under a box that holds the formula."""
+        if not pen.dashes and pen.width < 1:
+            return rf"\underline{{{self.math(body)}}}"
+        math = (r"\displaystyle " if height(body) else "") + self.math(body)
+        line = rf"\leaders\hrule height{pen.width:g}pt\hfill"
+        if pen.dashes:
+            pairs = zip(pen.dashes[::2], pen.dashes[1::2], strict=True)
+            dashes = "".join(rf"\rule{{{on:g}pt}}{{{pen.width:g}pt}}\kern{off:g}pt" for on, off in pairs)
+            line = rf"\xleaders\hbox{{{dashes}}}\hfill"
+        return rf"{{\sbox0{{${math}$}}\vtop{{\copy0\kern1.5pt\nointerlineskip\hbox to\wd0{{{line}}}}}}}"
 
     def tall_half(self, half: tree.Half) -> str:
         rows = r" \\ ".join([r"\vdots"] + ["0"] * (half.rows - 1))
@@ -41,7 +55,7 @@ class LatexPrinter:
             case tree.Text(text):
                 return self.text(text)
             case tree.Digits(text):
-                return text
+                return with_decimal_mark(text, "{,}")
             case tree.Sign(char, "tight"):
                 return f"{{{COMMANDS.get(char, char)}}}"
             case tree.Sign(char):
@@ -49,7 +63,7 @@ class LatexPrinter:
             case tree.Space(wide):
                 return r"\quad" if wide else self.thin
             case tree.Row(items):
-                return self._row(items)
+                return self._row(with_separators(items))
             case tree.Accent(base, mark):
                 return rf"\{mark}{{{self.math(base)}}}"
             case tree.Script():
@@ -74,8 +88,10 @@ class LatexPrinter:
                 return self.grid("bmatrix", rows)
             case tree.Cases(rows):
                 return self.grid("cases", rows)
-            case tree.Colored(body, color):
-                return self.colored(self.math(body), color)
+            case tree.Colored(body, ink) if ink.underline:
+                return self.underlined(body, ink.underline)
+            case tree.Colored(body, ink):
+                return self.colored(self.math(body), ink.color)
         raise TypeError(f"no LaTeX for {node!r}")
 
     def _row(self, items: tuple[Node, ...], tight: bool = False) -> str:
@@ -105,14 +121,13 @@ class LatexPrinter:
             f"{c}{self._group(part)}" for c, part in (("^", node.sup), ("_", node.sub)) if part
         )
 
+    def line(self, line: Line, around: str = "%s") -> str:
+        right = self.gap if line.right == tree.VDOTS else self.math(line.right)
+        return f"  {around % self.math(line.left) + ' ' if line.left else ''}&{around % right}"
+
     def lines(self, lines: list[Line]) -> str:
         """The body of an alignment, one equation a line."""
-
-        def one(line: Line) -> str:
-            right = self.gap if line.right == tree.VDOTS else self.math(line.right)
-            return f"  {self.math(line.left) + ' ' if line.left else ''}&{right}"
-
-        return " \\\\\n".join(map(one, lines))
+        return " \\\\\n".join(map(self.line, lines))
 
 
 class MathJaxPrinter(LatexPrinter):
@@ -128,6 +143,9 @@ class MathJaxPrinter(LatexPrinter):
 
     def colored(self, body: str, color: str) -> str:
         return _in_color(body, color)
+
+    def underlined(self, body: Node, pen: tree.Pen) -> str:
+        return _marked_below(self.math(body), pen)
 
 
 # Markdown or TeX would act on these in a text, and Markdown eats the backslash that would escape them.
@@ -162,6 +180,9 @@ class MarkdownPrinter(LatexPrinter):
     def colored(self, body: str, color: str) -> str:
         return rf"\boxed{{{body}}}"  # pandoc converts no formula that has a colour
 
+    def underlined(self, body: Node, pen: tree.Pen) -> str:
+        return _marked_below(self.math(body), pen)
+
     def tall_half(self, half: tree.Half) -> str:
         return (r"\bigg" if half.rows <= 2 else r"\Bigg") + half.char
 
@@ -180,12 +201,21 @@ class InlineMarkdownPrinter(MarkdownPrinter):
     """For running text and table cells, where no line may end: a semicolon ends each row of a matrix."""
 
     def grid(self, environment: str, rows: Sequence[Sequence[Node]]) -> str:
-        cells = r";\ ".join(r",\ ".join(map(self.math, row)) for row in rows)
+        between = r"\quad " if has_decimal_comma() else r",\ "
+        cells = r";\ ".join(between.join(map(self.math, row)) for row in rows)
         return f"[{cells}]" if environment == "bmatrix" else rf"\lbrace {cells} \rbrace"
 
 
 def _in_color(body: str, color: str) -> str:
     return rf"{{\color{{{color}}} {body}}}"
+
+
+def _marked_below(body: str, pen: tree.Pen) -> str:
+    """Where there are no leaders, signs stand for the dashes."""
+    if not pen.dashes:
+        return rf"\underline{{{body}}}"
+    marks = "".join("-" if length > 1 else r"\cdot " for length in pen.dashes[::2])
+    return rf"\underset{{{marks * (2 if len(pen.dashes) == 2 else 1)}}}{{{body}}}"
 
 
 def _without_markup(math: str) -> str:
@@ -212,7 +242,7 @@ def _is_name(node: Node) -> bool:
 
 def _spaced(before: Node, after: Node) -> bool:
     """Whether the source reads better with a space between the two. TeX ignores it."""
-    if after in (tree.COMMA, tree.THIN) or before in (tree.NEGATIVE, tree.THIN):
+    if after in (tree.COMMA, tree.SEMICOLON, tree.THIN) or before in (tree.NEGATIVE, tree.THIN):
         return False
     if isinstance(after, tree.Fence | tree.Half) and not isinstance(before, tree.Sign):
         return False
@@ -230,6 +260,25 @@ def markdown(node: Node) -> str:
 
 def latex_display(lines: list[Line]) -> str:
     return f"\\begin{{align*}}\n{LatexPrinter().lines(lines)}\n\\end{{align*}}"
+
+
+def latex_numbered(lines: list[Line], label: str) -> str:
+    aligned = f"\\begin{{aligned}}\n{LatexPrinter().lines(lines)}\n\\end{{aligned}}"
+    return f"\\begin{{equation}}\\label{{{label}}}\n{aligned}\n\\end{{equation}}"
+
+
+def latex_stepped(lines: Sequence[Line], steps: Sequence[int]) -> str:
+    """For Beamer: a box, with no space of its own around it, whose lines arrive each at its step."""
+    body = " \\\\\n".join(
+        LatexPrinter().line(line, rf"\uncover<{step}->{{%s}}" if step > 1 else "%s")
+        for line, step in zip(lines, steps, strict=True)
+    )
+    return f"$\\begin{{aligned}}\n{body}\n\\end{{aligned}}$"
+
+
+def markdown_numbered(lines: list[Line], number: str) -> str:
+    r"""pandoc would drop a \tag."""
+    return markdown_display(lines).removesuffix("\n$$") + f" \\qquad \\text{{{number}}}\n$$"
 
 
 def markdown_display(lines: list[Line], printer: type[MarkdownPrinter] = MarkdownPrinter) -> str:

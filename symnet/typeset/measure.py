@@ -79,6 +79,8 @@ def _depth(node: Node | None) -> float:
     match node:
         case tree.Row(items):
             return max(map(_depth, items), default=0)
+        case tree.Colored(body, ink) if ink.underline:
+            return _depth(body) + 0.25
         case tree.Fence(_, body) | tree.Colored(body) | tree.Root(body):
             return _depth(body)
         case tree.Script(base, sub, sup):

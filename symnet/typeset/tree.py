@@ -1,7 +1,7 @@
 """The math tree. Order, brackets, signs and dots are settled before it is built; printers only spell it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 
 class Node:
@@ -60,11 +60,21 @@ class Accent(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Sense:
+    """What a reader has to be told of a symbol. `meaning` is a table of words/symbols.toml."""
+
+    meaning: str
+    symbol: Node
+    name: str = ""  # of the activation that a letter stands for
+
+
+@dataclass(frozen=True, slots=True)
 class Script(Node):
     base: Node
     sub: Node | None = None
     sup: Node | None = None
     primes: int = 0
+    sense: Sense | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,9 +121,24 @@ class Cases(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Pen:
+    """Lengths are points."""
+
+    width: float
+    dashes: tuple[float, ...]  # drawn and left out in turn; none for a solid line
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    color: str  # "#rrggbb"
+    underline: Pen | None = None
+    singles_out: bool = False  # what it marks is printed even if it is a factor of 1 or a term of 0
+
+
+@dataclass(frozen=True, slots=True)
 class Colored(Node):
     body: Node
-    color: str  # "#rrggbb"
+    ink: Ink
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +151,7 @@ class Line:
 
 PLUS, MINUS, TIMES, CDOT, ODOT, CIRC = (Sign(char, "binary") for char in "+−×·⊙∘")
 EQUALS, APPROX, IN = (Sign(char, "relation") for char in "=≈∈")
-NEGATIVE, COMMA = Sign("−"), Sign(",", "comma")
+NEGATIVE, COMMA, SEMICOLON = Sign("−"), Sign(",", "comma"), Sign(";", "comma")
 CDOTS, LDOTS, VDOTS, DDOTS = map(Sign, "⋯…⋮⋱")
 INDICATOR = Letter("I", "blackboard")
 THIN, QUAD = Space(), Space(wide=True)
@@ -147,15 +172,39 @@ def joined(items: Iterable[Node], between: Node) -> Node:
     return row(*[part for item in items for part in (between, item)][1:])
 
 
+def meaning(symbol: Node, meaning: str, name: str = "") -> Script:
+    return replace(
+        symbol if isinstance(symbol, Script) else Script(symbol), sense=Sense(meaning, symbol, name)
+    )
+
+
+def walk(thing: object) -> Iterator[Node]:
+    """Every node in it, in reading order."""
+    if isinstance(thing, Node):
+        yield thing
+    if isinstance(thing, Node | Line):
+        for name in thing.__match_args__:  # type: ignore[union-attr]
+            yield from walk(getattr(thing, name))
+    elif isinstance(thing, tuple | list):
+        for item in thing:
+            yield from walk(item)
+
+
+def uncolored(node: Node) -> Node:
+    return uncolored(node.body) if isinstance(node, Colored) else node
+
+
 def power(base: Node, exponent: Node) -> Node:
     """`base` raised. One that has a superscript already gets brackets, so that the two stay apart."""
+    if isinstance(base, Colored):
+        return Colored(power(base.body, exponent), base.ink)
     if (
         isinstance(base, Script)
         and base.sup is None
         and not base.primes
         and not isinstance(base.base, Digits)
     ):
-        return Script(base.base, base.sub, exponent)
+        return replace(base, sup=exponent)
     raised = isinstance(base, Script) and base.sup is not None
     return Script(Fence("()", base) if raised or isinstance(base, Row | Frac) else base, sup=exponent)
 

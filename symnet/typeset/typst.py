@@ -1,9 +1,11 @@
 """The math tree as Typst."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 
 from symnet.typeset import tree
 from symnet.typeset.measure import height
+from symnet.typeset.numbers import with_decimal_mark, with_separators
 from symnet.typeset.tree import Line, Node
 
 _STYLES = {
@@ -14,6 +16,7 @@ _STYLES = {
     "blackboard": "bb({})",
 }
 _SIGNS = {"·": "dot.op", "⊤": "top", "∑": "Σ", "⊙": "⊙"} | {c: "\\" + c for c in "()[],/|;"}
+_DECIMAL_COMMA = ' class("normal", \\,) '  # as punctuation it would have a gap after it
 _ACCENTS = {"hat": "hat", "tilde": "tilde", "bar": "macron", "vec": "arrow"}
 
 
@@ -35,7 +38,7 @@ def typst(node: Node) -> str:
         case tree.Text(text):
             return f"#text({quoted(text)});"
         case tree.Digits(text):
-            return text
+            return with_decimal_mark(text, _DECIMAL_COMMA)
         case tree.Sign("−", "plain") | tree.Sign(_, "tight"):
             return f'class("normal", {_SIGNS.get(node.char, node.char)})'
         case tree.Sign(char):
@@ -43,6 +46,7 @@ def typst(node: Node) -> str:
         case tree.Space(wide):
             return 'quad class("normal", zws)' if wide else "thin"
         case tree.Row(items):
+            items = with_separators(items)
             # Typst prints a space that stands beside a word.
             gaps = [
                 "" if isinstance(a, tree.Word | tree.Text) or isinstance(b, tree.Text) else " "
@@ -73,9 +77,23 @@ def typst(node: Node) -> str:
                 "cases(gap: #0.45em, "
                 f"{', '.join(f'{typst(value)} & quad {typst(when)}' for value, when in rows)})"
             )
-        case tree.Colored(body, color):
-            return f'#text(fill: rgb("{color}"), ${typst(body)}$)'
+        case tree.Colored(body, ink):
+            return _inked(typst(body), ink)
     raise TypeError(f"no Typst for {node!r}")
+
+
+def typst_dashes(dashes: tuple[float, ...]) -> str:
+    """The part of a stroke that makes it dashed."""
+    return f", dash: ({', '.join(f'{length:g}pt' for length in dashes)})" if dashes else ""
+
+
+def _inked(body: str, ink: tree.Ink) -> str:
+    if pen := ink.underline:
+        stroke = f'(paint: rgb("{ink.color}"), thickness: {pen.width:g}pt{typst_dashes(pen.dashes)})'
+        edges = 'top-edge: "bounds", bottom-edge: "bounds"'
+        content = f"text({edges}, $display({body})$)"
+        return f'class("normal", #box(stroke: (bottom: {stroke}), outset: (bottom: 2pt), {content}) zws)'
+    return f'text(fill: #rgb("{ink.color}"), {body})'
 
 
 def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
@@ -93,9 +111,16 @@ def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
     return text + "".join(f"{c}({typst(part)})" for c, part in (("_", sub), ("^", sup)) if part)
 
 
-def typst_display(lines: list[Line]) -> str:
-    def one(line: Line) -> str:
-        right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
-        return f"  {typst(line.left) + ' ' if line.left else ''}& {right}"
+def typst_display(lines: list[Line], steps: Sequence[int] = ()) -> str:
+    """On a slide, `steps` says when each line arrives."""
 
-    return "$\n" + " \\\n".join(map(one, lines)) + "\n$"
+    def one(line: Line, step: int | None) -> str:
+        around = f"#from({step}, $%s$)" if step and step > 1 else "%s"
+        right = "thick thick ⋮" if line.right == tree.VDOTS else typst(line.right)
+        return f"  {around % typst(line.left) + ' ' if line.left else ''}& {around % right}"
+
+    return "$\n" + " \\\n".join(one(*pair) for pair in zip_longest(lines, steps)) + "\n$"
+
+
+def typst_numbered(lines: list[Line], number: str) -> str:
+    return f"#[#set math.equation(numbering: _ => {quoted(number)})\n{typst_display(lines)}]"
