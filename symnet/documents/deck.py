@@ -10,6 +10,7 @@ from symnet.documents.notes import numbers_in
 from symnet.documents.room import SMALLEST_SCALE
 from symnet.documents.slides import TITLE_SIZE, WIDESCREEN, Body, Layout, laid_out, title_size
 from symnet.formats.words import phrase
+from symnet.typeset import tree
 from symnet.typeset.prose import prose
 
 _USUAL_TITLE = 14.4  # in Beamer's own themes
@@ -53,7 +54,7 @@ class Deck:
             return None
         lines = sum(bool(self.document.about.get(key)) for key in ("course", "author", "date"))
         lines += len(self.document.title) // 30
-        scale = min(1.1, self.body.width / figure.width, (self.body.height - 14 * lines - 10) / figure.height)
+        scale = min(1.1, self.body.width / figure.width, (self.body.height - 14 * lines - 16) / figure.height)
         if scale < SMALLEST_SCALE:
             return None
         return {"file": f"figures/{figure.name}.pdf", "width": f"{figure.width * scale:.1f}pt"}
@@ -75,11 +76,19 @@ class Deck:
 
     def _title(self, layout: Layout, format: str, usual: float) -> str:
         """In smaller type, if it is too long for the usual size."""
-        text = prose(layout.slide.title, format, self.numbers)
+        text = prose(tuple(map(_as_text, layout.slide.title)), format, self.numbers)
         size = title_size(layout.slide.title, self.body.width, usual)
         if size is None or size == usual:
             return text
         return f"{beamer.type_size(size)} {text}" if format == "latex" else f"#text(size: {size:g}pt)[{text}]"
+
+
+def _as_text(part: Any) -> Any:
+    """A whole number in a title is as bold as its words."""
+    match part:
+        case tree.Row((tree.Digits(digits),)) if digits.isdecimal():
+            return digits
+    return part
 
 
 def deck_of(document: Document, body: Body = WIDESCREEN) -> Deck:

@@ -13,7 +13,8 @@ from symnet.documents.blocks import Block, Bullets, Code, Figure, Math, Paragrap
 from symnet.formats.words import phrase
 from symnet.typeset.display import PRINTERS
 from symnet.typeset.latex import latex_numbered, markdown_numbered
-from symnet.typeset.prose import Prose, Table, prose
+from symnet.typeset.measure import display_height
+from symnet.typeset.prose import Prose, Table, prose, prose_width
 from symnet.typeset.tree import Line
 from symnet.typeset.typst import quoted, typst_numbered
 
@@ -21,6 +22,7 @@ from symnet.typeset.typst import quoted, typst_numbered
 NOTES_WIDTH, NOTES_HEIGHT, NOTES_EM = 450.0, 560.0, 11.0
 _TABLE_ROWS = 32  # a longer table is cut, so that a page can break between the pieces
 _LONG_TABLE = 14  # rows; with more, a table of paragraphs breaks across pages
+_TALL_EMS = 17.0
 _NUMBER_EMS = 4.5  # what a display gives up to its number
 
 
@@ -30,6 +32,21 @@ def _labels(pattern: str, lettered: bool) -> Iterator[str]:
 
 def _is_long(table: Table) -> bool:
     return "p" in table.align and len(table.rows) > _LONG_TABLE
+
+
+def _is_short(block: Block, ems: float) -> bool:
+    return isinstance(block, Paragraph) and prose_width(block.text) < 3 * ems
+
+
+def _is_tall(lines: list[Line]) -> bool:
+    """Whether keeping it on one page could leave a large gap."""
+    return display_height(lines) > _TALL_EMS
+
+
+def _stays_whole(display: Math, ems: float) -> bool:
+    if display.label:
+        return not _is_tall(display.lines(ems - _NUMBER_EMS))
+    return len(display.lines(ems)) < 8
 
 
 def _continues(block: Block | None) -> bool:
@@ -156,7 +173,7 @@ class LatexWriter(Writer):
         return True
 
     def numbered(self, lines: list[Line], label: str) -> str:
-        return latex_numbered(lines, label)
+        return latex_numbered(lines, label, breakable=_is_tall(lines))
 
     def table(self, table: Table, ems: float) -> str:
         if self.longtable and _is_long(table):
@@ -223,9 +240,9 @@ class TypstWriter(Writer):
         for block, following in pairwise([*blocks, None]):
             assert block is not None
             part = self.block(block, ems)
-            if isinstance(block, Paragraph) and isinstance(following, Math | Table | Code):
+            if _is_short(block, ems) and isinstance(following, Math | Table | Code):
                 part = f"#block(sticky: true)[{part}]"
-            elif isinstance(block, Math) and (block.label or len(block.lines(ems)) < 8):
+            elif isinstance(block, Math) and _stays_whole(block, ems):
                 part = f"#block(breakable: false, width: 100%)[{part}]"
             parts.append(part)
         return "\n\n".join(parts)

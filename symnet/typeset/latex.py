@@ -262,7 +262,11 @@ def latex_display(lines: list[Line]) -> str:
     return f"\\begin{{align*}}\n{LatexPrinter().lines(lines)}\n\\end{{align*}}"
 
 
-def latex_numbered(lines: list[Line], label: str) -> str:
+def latex_numbered(lines: list[Line], label: str, breakable: bool) -> str:
+    """One number: at the middle, or at the last line if a page may break the display."""
+    if breakable:
+        body = " \\notag \\\\\n".join(map(LatexPrinter().line, lines))
+        return f"\\begin{{align}}\n{body} \\label{{{label}}}\n\\end{{align}}"
     aligned = f"\\begin{{aligned}}\n{LatexPrinter().lines(lines)}\n\\end{{aligned}}"
     return f"\\begin{{equation}}\\label{{{label}}}\n{aligned}\n\\end{{equation}}"
 
