@@ -28,6 +28,7 @@ from support import (
 import symnet
 from symnet import Network, SymnetWarning, diagram, load
 from symnet.figures import layout
+from symnet.figures.dot import _run
 from symnet.typeset.latex import latex
 
 
@@ -237,6 +238,7 @@ def test_a_custom_activation_has_its_own_glyph():
 def test_both_graphviz_routes_agree(monkeypatch):
     needs("dot")
     own = diagram(load("mlp"))._scene.wires
+    monkeypatch.setattr("symnet.figures.dot._run", _run.__wrapped__)
     monkeypatch.setattr(shutil, "which", lambda _: None)
     monkeypatch.setattr(subprocess, "Popen", None)
     for a, b in zip(own, diagram(load("mlp"))._scene.wires, strict=True):

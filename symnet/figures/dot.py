@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import lru_cache
 from itertools import pairwise
 
 import graphviz
@@ -99,6 +100,7 @@ def dot_source(scene: Scene) -> str:
     return str(dot.source)
 
 
+@lru_cache(maxsize=16)  # a lecture draws one network many times
 def _run(source: str) -> bytes:
     """The user's own Graphviz where there is one, else the one inside pygraphviz."""
     if shutil.which("dot"):

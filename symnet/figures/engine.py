@@ -18,8 +18,6 @@ PREAMBLE = """#set document(date: none)
 """
 PPI = 200
 _MAX_PIXELS = 8000
-_MOST_SIZES = 20_000
-_sizes: dict[tuple[str, str], tuple[float, float]] = {}
 _of_this_thread = threading.local()
 
 
@@ -33,41 +31,38 @@ def _compiler() -> Any:
 
 
 def compile_typst(
-    source: str, format: str, files: Mapping[str, bytes] = {}, longest_side: float = 1
+    source: str, format: str, files: Mapping[str, bytes] | None = None, longest_side: float = 1
 ) -> bytes:
-    """One PDF, SVG or PNG. `files` are what the source reads, by relative path."""
+    """One PDF, SVG or PNG. `files` are what a document may read, by relative path; a figure has none."""
+    options = {
+        "format": format,
+        "ppi": min(PPI, 72 * _MAX_PIXELS / longest_side),
+        "pdf_tags": False,
+        "pdf_standards": "1.5",  # the newest that pdflatex includes without a warning
+    }
+    if files is None:
+        return bytes(_compiler().compile(source.encode(), **options))
+    import typst
+
     with tempfile.TemporaryDirectory() as folder:
         for name, content in {**files, "main.typ": source.encode()}.items():
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        result = _compiler().compile(
-            str(path),
-            root=folder,
-            format=format,
-            ppi=min(PPI, 72 * _MAX_PIXELS / longest_side),
-            pdf_tags=False,
-            pdf_standards="1.5",  # the newest that pdflatex includes without a warning
-        )
-    assert isinstance(result, bytes)
-    return result
+        return bytes(typst.Compiler(path, ignore_system_fonts=True).compile(**options))  # type: ignore[arg-type]
 
 
 def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float, float]]:
     """Width and height, in points, of each Typst expression."""
     import typst
 
-    known = {content: _sizes.get((definitions, content)) for content in contents}
-    if new := [content for content, size in known.items() if size is None]:
-        items = "".join(f"{content},\n" for content in new)
-        sizes = f"({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))"
-        source = f"{PREAMBLE}{definitions}#context [#metadata({sizes}) <m>]"
-        found = typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
-        if len(_sizes) > _MOST_SIZES:
-            _sizes.clear()
-        for content, (width, height) in zip(new, json.loads(found), strict=True):
-            known[content] = _sizes[definitions, content] = width, height
-    return [size for size in map(known.get, contents) if size]
+    if not contents:
+        return []
+    items = "".join(f"{content},\n" for content in contents)
+    sizes = f"({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))"
+    source = f"{PREAMBLE}{definitions}#context [#metadata({sizes}) <m>]"
+    found = typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
+    return [(width, height) for width, height in json.loads(found)]
 
 
 @cache

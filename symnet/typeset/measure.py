@@ -14,9 +14,15 @@ _MARKS = {"⋯": 1.2, "…": 1.35, "⋱": 1.3, "⋮": 0.3, ",": 0.28, "/": 0.5} 
 
 def width(node: Node | None) -> float:
     """In ems of the surrounding type."""
+    if node is None:
+        return 0
+    if not hasattr(node, "known_width"):
+        object.__setattr__(node, "known_width", _width(node))
+    return node.known_width
+
+
+def _width(node: Node) -> float:
     match node:
-        case None:
-            return 0
         case tree.Letter(char, style):
             return _LETTERS.get(char, 0.9 if char.isupper() else 0.6) * (1.14 if "bold" in style else 1)
         case tree.Word(text) | tree.Text(text):

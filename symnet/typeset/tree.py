@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 
 class Node:
-    __slots__ = ()
+    __slots__ = ("known_width",)  # slides ask for it again and again
+    known_width: float
 
 
 @dataclass(frozen=True, slots=True)
