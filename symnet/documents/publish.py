@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from symnet.model.errors import SymnetError, place
 from symnet.typeset.latex_text import beyond_pdflatex, font_preamble
 
 Progress = Callable[[str, int, int], None]  # what is being done, steps done, steps in all
+_TEMPLATES = {"notes": "notes", "slides": "slides", "handout": "slides"}  # by the stem of the file
 _LOADS_LONGTABLE = re.compile(r"^[^%\n]*\\usepackage\{[^}]*\blongtable\b", re.MULTILINE)
 
 
@@ -35,18 +38,16 @@ def _wanted(figures: Iterable[Figure], formats: Iterable[str]) -> dict[str, tupl
     }
 
 
-def _encoded(wanted: dict[str, tuple[Figure, str]], progress: Progress) -> dict[str, bytes]:
-    files = {}
+def _encoded(wanted: dict[str, tuple[Figure, str]], progress: Progress) -> Iterator[tuple[str, bytes]]:
     for done, (name, (figure, format)) in enumerate(wanted.items()):
         progress("Drawing figures", done, len(wanted))
-        files[name] = figure.encode(format)
-    return files
+        yield name, figure.encode(format)
 
 
 def figure_files(
     figures: Iterable[Figure], formats: Iterable[str], progress: Progress = no_progress
 ) -> dict[str, bytes]:
-    return _encoded(_wanted(figures, formats), progress)
+    return dict(_encoded(_wanted(figures, formats), progress))
 
 
 def _loads_longtable(path: Path) -> bool:
@@ -96,23 +97,38 @@ def _compiled(text: str, template: Path, files: dict[str, bytes]) -> bytes:
         raise SymnetError(f"{template}: Typst says: {error}. Check the template.") from None
 
 
-def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]) -> bytes:
+def _warn_of_missing_glyphs(document: Document) -> None:
     engine.warn_of_missing_glyphs(document.title + "".join(document.about.values()))
+
+
+def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]) -> bytes:
+    _warn_of_missing_glyphs(document)
     return _compiled(source(document, f"{name}.typ", own), templates.find(f"{name}.typ.j2", own), files)
 
 
 def publish(document: Document, own: Path | None, progress: Progress) -> dict[str, bytes]:
+    """Typst sets the PDFs in a thread of its own, while the files that they do not need are made."""
+    _warn_of_missing_glyphs(document)
     deck = deck_of(document)
     in_notes = [block for block in notes.blocks_in(document) if isinstance(block, Figure)]
     stepped = [figure for figure in deck.figures if figure.steps > 1]
-    wanted = _wanted(deck.figures, ["pdf"]) | _wanted(in_notes, ["pdf", "svg"]) | _wanted(stepped, ["steps"])
-    files = _encoded(wanted, progress)
-    progress("Setting notes and slides", 0, 3)
-    out = {name: source(document, name, own).encode() for name in ("notes.tex", "notes.md")}
-    out["notes.pdf"] = pdf(document, "notes", own, files)
-    for done, stem in enumerate(("slides", "handout"), 1):
-        progress("Setting notes and slides", done, 3)
-        out[f"{stem}.tex"] = source(document, "slides.tex", own, deck, stem).encode()
-        text = source(document, "slides.typ", own, deck, stem)
-        out[f"{stem}.pdf"] = _compiled(text, templates.find("slides.typ.j2", own), files)
-    return out | files
+    for_typst = _wanted([*deck.figures, *in_notes], ["pdf"]) | _wanted(stepped, ["steps"])
+    encoded = _encoded(for_typst | _wanted(in_notes, ["svg"]), progress)
+    files = dict(islice(encoded, len(for_typst)))
+    with ThreadPoolExecutor(1) as typesetter:
+        pdfs = {}
+        for stem, name in _TEMPLATES.items():
+            text, path = (
+                source(document, f"{name}.typ", own, deck, stem),
+                templates.find(f"{name}.typ.j2", own),
+            )
+            pdfs[stem] = typesetter.submit(_compiled, text, path, dict(files))
+        files |= encoded
+        out = {}
+        for done, (stem, name) in enumerate(_TEMPLATES.items()):
+            progress("Setting notes and slides", done, len(_TEMPLATES))
+            out[f"{stem}.tex"] = source(document, f"{name}.tex", own, deck, stem).encode()
+            if name == "notes":
+                out["notes.md"] = source(document, "notes.md", own).encode()
+            out[f"{stem}.pdf"] = pdfs[stem].result()
+    return out | dict(sorted(files.items()))

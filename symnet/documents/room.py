@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from symnet.documents.blocks import Bullets, Code, Figure, Paragraph
 from symnet.typeset import tree
@@ -24,6 +25,16 @@ class Display:
 
     lines: tuple[tree.Line, ...]
     steps: tuple[int, ...]
+
+    @cached_property
+    def width(self) -> float:
+        """In ems."""
+        return display_width(list(self.lines))
+
+    @cached_property
+    def height(self) -> float:
+        """In ems, with no space above or below."""
+        return 0.97 * display_height(list(self.lines)) - 0.2
 
 
 Content = Paragraph | Bullets | Display | Figure | Table | Code
@@ -86,8 +97,8 @@ def table_ems(width: float, size: float) -> float:
 
 def least_width(content: Content, size: float) -> float:
     match content:
-        case Display(lines):
-            return display_width(list(lines)) * em_width(size)
+        case Display():
+            return content.width * em_width(size)
         case Figure():
             return content.width * SMALLEST_SCALE
         case Code(text):
@@ -125,8 +136,8 @@ def content_height(content: Content, width: float, size: float) -> float:
             return text_height(text, width, size)
         case Bullets(items):
             return 3 + sum(3 + text_height(item, width - _INDENT, size) for item in items)
-        case Display(lines):
-            return (0.97 * display_height(list(lines)) - 0.2) * size
+        case Display():
+            return content.height * size
         case Code(text):
             return 6 + LEADING * (code_size(size) + 1) * len(text.splitlines())
         case Figure():

@@ -1,9 +1,11 @@
 """Where the things on a slide stand, and how large. Beamer and Typst set the same Layout."""
 
 import math
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from symnet.documents.blocks import Block, Figure, Math, Slide
 from symnet.documents.room import (
@@ -18,7 +20,6 @@ from symnet.documents.room import (
 )
 from symnet.model.errors import SymnetWarning
 from symnet.typeset import tree
-from symnet.typeset.measure import display_width
 from symnet.typeset.prose import Prose, plain, prose_width
 
 USUAL_SIZE, KEY_SIZE, TITLE_SIZE = 10.0, 7.5, 13.0
@@ -60,13 +61,13 @@ class Layout:
     strip_scale: float = 1
     damage: float = 0  # done to displays by a narrow column
 
-    @property
+    @cached_property
     def picture_width(self) -> float:
         if isinstance(self.picture, Figure):
             return self.picture.width * self.scale
         return min(self.body.width, full_width(self.picture, self.size)) if self.picture else 0
 
-    @property
+    @cached_property
     def column_width(self) -> float:
         """Beside a narrow picture, it takes no more than it can use."""
         if not self.beside:
@@ -74,23 +75,23 @@ class Layout:
         wanted = max(full_width(shown.content, self.size) + 6 for shown in self.column)
         return min(self.body.width - GUTTER - self.picture_width, max(wanted, self.body.width / 2))
 
-    @property
+    @cached_property
     def left_width(self) -> float:
         return self.body.width - GUTTER - self.column_width if self.beside else self.body.width
 
-    @property
+    @cached_property
     def point_width(self) -> float:
         """Of its text."""
         room = self.body.width - 4 * POINT_PADDING
         return min(room, prose_width(self.slide.point) * em_width(self.size) + 1)
 
-    @property
+    @cached_property
     def steps(self) -> int:
         figures = (block.steps for block in self.slide.blocks if isinstance(block, Figure))
         count = max(1, len(self.slide.steps), *figures)
         return count + 1 if self.slide.point and count > 1 else count
 
-    @property
+    @cached_property
     def height(self) -> float:
         """It is infinite if anything is too wide."""
         if self.picture_width > self.body.width + 0.01 or self.column_width < _NARROWEST_COLUMN:
@@ -114,13 +115,13 @@ class Layout:
             return self.picture.height * self.scale
         return content_height(self.picture, self.left_width, self.size) if self.picture else 0
 
-    @property
+    @cached_property
     def gap(self) -> float:
         """Between blocks: twice the least, if there is room to spare."""
         gaps = len(self.column) + bool(self.slide.strip) + bool(self.slide.point) - self.beside
         return 2 * GAP if self.height + GAP * (gaps + 2) <= self.body.height else GAP
 
-    @property
+    @cached_property
     def cost(self) -> float:
         """The best of those that fit has the lowest."""
         shrunk = max(0, 1 - self.scale) + max(0, 1 - self.strip_scale) / 2
@@ -133,7 +134,7 @@ def _stacked(heights: Sequence[float]) -> float:
 
 def _symbols(lines: Sequence[tree.Line]) -> int:
     """Fewer in a narrow column means that dots have taken their place."""
-    return repr(lines).count("Letter(") + repr(lines).count("Digits(")
+    return len(re.findall(r"Letter\(|Digits\(", repr(lines)))
 
 
 def _scraps(lines: Sequence[tree.Line]) -> int:
@@ -145,14 +146,19 @@ def _set(block: Block, step: int, ems: float, body: Body) -> tuple[Content, floa
     """The block for a column of this width, and the damage done to it."""
     if not isinstance(block, Math):
         return block, 0
-    lines = wide = block.lines(math.floor(body.width / USUAL_SIZE))
-    damage = 0.0
-    if display_width(wide) > ems:
-        lines = block.lines(math.floor(ems))
-        damage = 0.1 + 1.5 * max(0, _scraps(lines) - _scraps(wide))
-        if _symbols(lines) < _symbols(wide):
-            damage += 10
-    return Display(tuple(lines), (step,) * len(lines)), damage
+    wide = _display(block, step, body.width / USUAL_SIZE)
+    if wide.width <= ems:
+        return wide, 0
+    narrow = _display(block, step, ems)
+    damage = 0.1 + 1.5 * max(0, _scraps(narrow.lines) - _scraps(wide.lines))
+    if _symbols(narrow.lines) < _symbols(wide.lines):
+        damage += 10
+    return narrow, damage
+
+
+def _display(block: Math, step: int, ems: float) -> Display:
+    lines = block.lines(math.floor(ems))
+    return Display(tuple(lines), (step,) * len(lines))
 
 
 def _column(slide: Slide, ems: float, body: Body) -> tuple[list[Shown], float]:
@@ -165,7 +171,7 @@ def _column(slide: Slide, ems: float, body: Body) -> tuple[list[Shown], float]:
             last = column[-1].content if column else None
             if isinstance(content, Display) and isinstance(last, Display):
                 both = Display(last.lines + content.lines, last.steps + content.steps)
-                if display_width(list(both.lines)) <= ems:
+                if both.width <= ems:
                     column[-1] = Shown(column[-1].step, both)
                     continue
             column.append(Shown(step, content))
