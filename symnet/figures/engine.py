@@ -2,11 +2,13 @@
 
 import json
 import tempfile
+import threading
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from symnet.model.errors import SymnetWarning
 from symnet.typeset.typst import quoted
@@ -16,12 +18,30 @@ PREAMBLE = """#set document(date: none)
 """
 PPI = 200
 _MAX_PIXELS = 8000
+_of_this_thread = threading.local()
+
+
+def _compiler() -> Any:
+    """One that is kept has its fonts parsed already, which is half the work of a small figure."""
+    import typst
+
+    if not hasattr(_of_this_thread, "compiler"):
+        _of_this_thread.compiler = typst.Compiler(ignore_system_fonts=True)
+    return _of_this_thread.compiler
 
 
 def compile_typst(
-    source: str, format: str, files: Mapping[str, bytes] = {}, longest_side: float = 1
+    source: str, format: str, files: Mapping[str, bytes] | None = None, longest_side: float = 1
 ) -> bytes:
-    """One PDF, SVG or PNG. `files` are what the source reads, by relative path."""
+    """One PDF, SVG or PNG. `files` are what a document may read, by relative path; a figure has none."""
+    options = {
+        "format": format,
+        "ppi": min(PPI, 72 * _MAX_PIXELS / longest_side),
+        "pdf_tags": False,
+        "pdf_standards": "1.5",  # the newest that pdflatex includes without a warning
+    }
+    if files is None:
+        return bytes(_compiler().compile(source.encode(), **options))
     import typst
 
     with tempfile.TemporaryDirectory() as folder:
@@ -29,32 +49,20 @@ def compile_typst(
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        result = typst.compile(
-            str(path),
-            format=format,  # type: ignore[call-overload]
-            ppi=min(PPI, 72 * _MAX_PIXELS / longest_side),
-            ignore_system_fonts=True,
-            pdf_tags=False,
-            pdf_standards="1.5",  # the newest that pdflatex includes without a warning
-        )
-    assert isinstance(result, bytes)
-    return result
+        return bytes(typst.Compiler(path, ignore_system_fonts=True).compile(**options))  # type: ignore[arg-type]
 
 
-def measure(contents: Sequence[str]) -> list[tuple[float, float]]:
+def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float, float]]:
     """Width and height, in points, of each Typst expression."""
     import typst
 
+    if not contents:
+        return []
     items = "".join(f"{content},\n" for content in contents)
-    source = (
-        f"{PREAMBLE}#context [#metadata(({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))) <m>]"
-    )
-    found = (
-        typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
-        if contents
-        else "[]"
-    )
-    return [(w, h) for w, h in json.loads(found)]
+    sizes = f"({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))"
+    source = f"{PREAMBLE}{definitions}#context [#metadata({sizes}) <m>]"
+    found = typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
+    return [(width, height) for width, height in json.loads(found)]
 
 
 @cache
