@@ -140,6 +140,7 @@ def test_a_picture_stands_above_a_display_that_a_column_would_spoil():
     assert not layout_of(Slide(("Wide",), picture, [[wide]])).beside
 
 
+@pytest.mark.filterwarnings("ignore:.*the translation lacks")
 def test_the_words_around_the_lessons_are_the_lecturers(tmp_path):
     (tmp_path / "words").mkdir()
     (tmp_path / "words" / "common.toml").write_text('language = "de"')

@@ -14,6 +14,7 @@ from symnet.typeset.prose import Prose, Styled, Table, prose_width
 LEADING = 1.2  # ems from one line of text to the next
 SMALLEST_TYPE = 7.0
 SMALLEST_SCALE = 0.785  # of a figure: its 9 pt words are then 7 pt
+DISPLAY_SLACK = 0.9  # ems by which TeX may set a display wider than its estimate
 _INDENT = 22.0  # of a list
 _COLUMN_GAP = 12.0  # in a table
 _NARROWEST_CELL = 6.0  # ems, of a table's paragraph that wraps
@@ -29,7 +30,7 @@ class Display:
     @cached_property
     def width(self) -> float:
         """In ems."""
-        return display_width(list(self.lines))
+        return display_width(list(self.lines)) + DISPLAY_SLACK
 
     @cached_property
     def height(self) -> float:
@@ -42,7 +43,7 @@ Content = Paragraph | Bullets | Display | Figure | Table | Code
 
 def em_width(size: float) -> float:
     """TeX's small type is wider for its size."""
-    return size * (1 + 0.03 * max(0, 10 - size))
+    return size * (1 + (0.045 if size < 10 else 0.01) * (10 - size))
 
 
 def code_size(size: float) -> float:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from symnet.documents.blocks import Block, Figure, Math, Slide
 from symnet.documents.room import (
+    DISPLAY_SLACK,
     SMALLEST_SCALE,
     Content,
     Display,
@@ -81,9 +82,14 @@ class Layout:
 
     @cached_property
     def point_width(self) -> float:
-        """Of its text."""
-        room = self.body.width - 4 * POINT_PADDING
-        return min(room, prose_width(self.slide.point) * em_width(self.size) + 1)
+        """Of its text, whose lines are about equally long."""
+        em, room = em_width(self.size), self.body.width - 4 * POINT_PADDING
+        even = prose_width(self.slide.point) * em / self.point_lines + 1
+        return min(room, even + 4 * em * (self.point_lines > 1))
+
+    @cached_property
+    def point_lines(self) -> int:
+        return line_count(self.slide.point, (self.body.width - 4 * POINT_PADDING) / em_width(self.size))
 
     @cached_property
     def steps(self) -> int:
@@ -157,7 +163,7 @@ def _set(block: Block, step: int, ems: float, body: Body) -> tuple[Content, floa
 
 
 def _display(block: Math, step: int, ems: float) -> Display:
-    lines = block.lines(math.floor(ems))
+    lines = block.lines(math.floor(ems - DISPLAY_SLACK))
     return Display(tuple(lines), (step,) * len(lines))
 
 
@@ -242,7 +248,8 @@ def _enlarged(layout: Layout) -> Layout:
 
 def _is_roomy(larger: Layout, usual: Layout) -> bool:
     squeezed = larger.column_width < min(usual.column_width, 0.4 * larger.body.width)
-    return not squeezed and larger.height <= _SPARSE * larger.body.height
+    tallest = max(_SPARSE * larger.body.height, min(usual.height + 2, larger.body.height))
+    return not squeezed and larger.point_lines <= usual.point_lines and larger.height <= tallest
 
 
 def title_size(title: Prose, width: float, usual: float) -> float | None:

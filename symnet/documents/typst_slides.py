@@ -83,4 +83,7 @@ class Frame:
     def _point(self) -> str:
         inset = f"(x: {2 * POINT_PADDING:g}pt, y: {POINT_PADDING + 2:g}pt)"
         text = self.writer.text(self.layout.slide.point)
-        return f"#align(center, block(fill: luma(94%), radius: 4pt, inset: {inset})[{text}])"
+        width = (
+            f"{self.layout.point_width + 4 * POINT_PADDING:.0f}pt" if self.layout.point_lines > 1 else "auto"
+        )
+        return f"#align(center, block(width: {width}, fill: luma(94%), radius: 4pt, inset: {inset})[{text}])"
