@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from symnet.api.learning import backprop, chain_rule, gradients, worked_step
     from symnet.api.models import from_keras, from_sklearn, from_torch, load
     from symnet.api.numbers import evaluate, lambdify, verify
+    from symnet.api.pages import page
     from symnet.api.plots import plot
     from symnet.api.render import render
     from symnet.api.training import train
@@ -69,6 +70,7 @@ __all__ = [
     "listing",
     "load",
     "matrix_product",
+    "page",
     "pieces",
     "plot",
     "render",
@@ -88,6 +90,7 @@ _HOMES = {
     "api.figures": "diagram",
     "api.learning": "backprop chain_rule gradients worked_step",
     "api.numbers": "evaluate lambdify verify",
+    "api.pages": "page",
     "api.plots": "plot",
     "api.render": "render",
     "api.training": "train",

@@ -41,6 +41,7 @@ def catalogue() -> dict[str, dict[str, str]]:
 
 def copy_templates(folder: Path, force: bool, keep_edited: bool) -> Written:
     root = shipped.templates()
-    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(root.glob("*/*.*"))}
+    paths = (path for path in sorted(root.glob("*/*.*")) if path.parent.name != "page")  # that is a program
+    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
     written, kept = write_folder(folder, files, "templates", force, keep_edited)
     return Written(folder, tuple(written), tuple(kept), ())

@@ -21,6 +21,7 @@ from symnet.model.losses import loss_for, step_layer
 from symnet.model.network import Network, checked_name, has_numbers, require_dense_chain, with_names
 from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report
+from symnet.web.lectures import page_of_build, pages_of_course
 from symnet.typeset.forms import notation_for
 from symnet.typeset.notation import DEFAULT, load_notation
 
@@ -73,13 +74,8 @@ def about(**fields: str | None) -> dict[str, str]:
     return {key: checked_name(value, key) for key, value in fields.items() if value is not None}
 
 
-def _with_data(net: Network, data: Any) -> tuple[Network, Points]:
+def with_data(net: Network, data: Any) -> tuple[Network, Points]:
     """The network takes the names of the inputs and classes, unless it has its own."""
-    if not has_numbers(net):
-        raise SymnetError(
-            "the network has no weights, so it predicts nothing for the data. "
-            "Train it first with 'symnet train', or draw weights with --seed."
-        )
     found = checked_points(net, data, classes=step_layer(net) == len(net.sizes) - 1)
     names = {"input_names": found.input_names, "class_names": None if classes_of(net) else found.class_names}
     return with_names(net, **{key: own for key, own in names.items() if own}), found
@@ -92,7 +88,7 @@ def build(
     progress: Callable[[str, int, int], None] | None = None, loss: str | None = None, rate: Any = None,
     data: Any = None, decimal_comma: bool = False,
 ) -> Written:  # fmt: skip
-    """Write the notes, slides, equations, figures and verify.py of one network, after verifying it.
+    """Write the notes, slides, equations, figures, page and verify.py of one network, after verifying it.
 
     `loss` and `rate` are those of the lessons on training, which otherwise choose what suits the network.
     `data` is ``(X, Y)`` or the name of a data set, for the plots and the worked examples.
@@ -109,9 +105,16 @@ def build(
     lec.rate = None if rate is None else checked_rate(rate)
     fields = about(title=title, author=author, course=course, date=date)
     if data is not None:
-        net, lec.data = _with_data(net, data)
+        if not has_numbers(net):
+            raise SymnetError(
+                "the network has no weights, so it predicts nothing for the data. "
+                "Train it first with 'symnet train', or draw weights with --seed."
+            )
+        net, lec.data = with_data(net, data)
     with wording(own := own_templates(templates), decimal_comma):
         files, notes = network_files(lec, net, fields, own, progress or no_progress)
+        page, why_none = page_of_build(lec, net, title)
+        files, notes = files | page, notes + why_none
     written, kept = write_folder(target, files, "build", force, keep_edited)
     return Written(
         target,
@@ -158,5 +161,6 @@ def course(
     fields = about(title=title, author=author, course=course, date=date)
     with wording(own := own_templates(templates), decimal_comma):
         files = course_files(lec, numbers, fields, own, progress or no_progress)
+        files |= pages_of_course(lec, [LESSONS[n] for n in numbers])
     written, kept = write_folder(target, files, "course", force, keep_edited)
     return Written(target, tuple(written), tuple(kept), tuple(lec.reports.values()), **vars(lec.warrant))

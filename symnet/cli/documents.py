@@ -23,6 +23,10 @@ KeepEdited = Annotated[
 DecimalComma = Annotated[bool, Option("--decimal-comma", help="Print 0,5 for 0.5, and (0,5; 1) for a list.")]
 
 
+def _needs_classes(net: "symnet.Network", loss: str | None) -> bool:
+    return net.activations[-1].name in ("step", "heaviside") or "entropy" in (loss or "")
+
+
 def build(
     net: o.Net,
     output: o.Folder,
@@ -51,11 +55,10 @@ def build(
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
-    """Verify a network, and write its notes, slides, equations, figures and verify.py."""
+    """Verify a network, and write its notes, slides, equations, figures, page and verify.py."""
     own = o.network(net, activations, seed)
     asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
-    needs_classes = own.activations[-1].name in ("step", "heaviside") or "entropy" in (loss or "")
-    own, points = o.points(data, own, replace(asked, classes=needs_classes))
+    own, points = o.points(data, own, replace(asked, classes=_needs_classes(own, loss)))
     with o.progress() as report:
         written = symnet.build(
             own,
@@ -113,6 +116,50 @@ def whole_course(
             progress=report,
         )
     print(written)
+
+
+def page(
+    net: o.Net,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .html file to write.")],
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    theme: o.Theme = "default",
+    title: Annotated[str | None, Option(metavar="WORDS", help="The page's heading.")] = None,
+    templates: Templates = None,
+    seed: o.Seed = None,
+    loss: Annotated[
+        str | None, Option(metavar=o.LOSSES, help="One that suits the outputs, unless given.")
+    ] = None,
+    rate: Annotated[str | None, Option(metavar="NUMBER", help="The learning rate to start with.")] = None,
+    data: o.Data = None,
+    columns: o.Columns = None,
+    target_column: o.TargetColumn = None,
+    one_hot: o.OneHot = None,
+    drop_missing: o.DropMissing = False,
+    encoding: o.Encoding = None,
+    decimal_comma: DecimalComma = False,
+    force: Annotated[bool, Option("--force", help="Overwrite the file.")] = False,
+) -> None:
+    """Write a web page with sliders, on which the diagram, the equations and a plot move together."""
+    from symnet.api.pages import checked_page_path
+
+    o.refuse_overwriting(checked_page_path(output), force)
+    own = o.network(net, activations)
+    asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
+    own, points = o.points(data, own, replace(asked, classes=_needs_classes(own, loss)))
+    made = symnet.page(
+        own,
+        notation,
+        data=points,
+        loss=loss,
+        rate=rate,
+        theme=theme,
+        title=title,
+        seed=seed or 0,
+        templates=templates,
+        decimal_comma=decimal_comma,
+    )
+    print("\n".join([f"Wrote {made.save(output)}", *made.notes]))
 
 
 def exercises(
@@ -200,6 +247,7 @@ def copy_templates(output: o.Folder, force: o.Force = False, keep_edited: KeepEd
 COMMANDS: dict[str, Callable[..., None]] = {
     "build": build,
     "course": whole_course,
+    "page": page,
     "exercises": exercises,
     "render": render,
     "templates": copy_templates,

@@ -35,6 +35,7 @@ from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.display import display
 from symnet.typeset.forms import form_statements, speller_for
 from symnet.typeset.lower import Lowering
+from symnet.typeset.prose import Styled
 
 _MOST_SLIDES = 28  # of a build, after its title and outline
 _ON_DATA = Lesson("data", on_data, "", lambda _: True)
@@ -49,9 +50,18 @@ def _sections(lec: Lecture, chosen: Sequence[tuple[Lesson, Network]], progress: 
         if not parts:
             continue
         onward = lec.topic(following[0].key).passage("lead") if following else []
-        parts[-1] = replace(parts[-1], blocks=[*parts[-1].blocks, *flowed([*t.passage("answer"), *onward])])
+        ending = [*flowed([*t.passage("answer"), *onward]), *_link_to_page(lec, lesson)]
+        parts[-1] = replace(parts[-1], blocks=[*parts[-1].blocks, *ending])
         sections.append(Section(lesson.key, lesson.title, [Part("", t.passage("question")), *parts]))
     return sections
+
+
+def page_name(lesson: Lesson) -> str:
+    return f"pages/{lesson.key if lesson.example[0].isdigit() else lesson.example}.html"
+
+
+def _link_to_page(lec: Lecture, lesson: Lesson) -> list[Block]:
+    return [line("lecture.page", page=Styled(page_name(lesson), "link"))] if lec.course else []
 
 
 def _shortened(sections: Sequence[Section]) -> list[Section]:
@@ -84,7 +94,7 @@ def _cover(lec: Lecture) -> Figure | None:
     return replace(small[max(small, key=lambda net: len(net.sizes))], steps=1) if small else None
 
 
-def _title(net: Network) -> str:
+def title_of(net: Network) -> str:
     """That of a shipped example is among the words."""
     for name in shipped.names("network"):
         if net.title == read_network(name).title:
@@ -159,7 +169,7 @@ def network_files(
     if lec.data is not None:
         lessons.insert(1, _ON_DATA)
     sections = _shortened(_sections(lec, [(own, net) for own in lessons], progress))
-    document = _document(lec, _title(net), sections, about)
+    document = _document(lec, title_of(net), sections, about)
     if not _same_numbers(original, net):
         document = replace(document, opening=[line("lecture.rounded", digits=given(s.digits))])
     equations, missing = _equation_files(s, loss)
@@ -170,7 +180,7 @@ def network_files(
     return publish(document, own, progress) | equations | main | script_files(net, lec.seed, own, loss), notes
 
 
-def _example(name: str) -> Network:
+def course_example(name: str) -> Network:
     """The course's perceptron tells cats from dogs."""
     net, data = read_network(name), pets()
     if name != "perceptron":
@@ -181,7 +191,7 @@ def _example(name: str) -> Network:
 def course_files(
     lec: Lecture, numbers: Sequence[int], about: dict[str, str], own: Path | None, progress: Progress
 ) -> dict[str, bytes]:
-    sections = _sections(lec, [(LESSONS[n], _example(LESSONS[n].example)) for n in numbers], progress)
+    sections = _sections(lec, [(LESSONS[n], course_example(LESSONS[n].example)) for n in numbers], progress)
     document = _document(
         lec, phrase("lecture.titles.course"), [*sections, closing.summary(lec, numbers)], about
     )

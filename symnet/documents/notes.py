@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symnet.documents.blocks import Block, Document, Figure, Math
+from symnet.documents.blocks import Block, Document, Figure, Math, Paragraph
 from symnet.documents.writers import LatexWriter, MarkdownWriter, TypstWriter, Writer
 from symnet.model.errors import SymnetError
 
@@ -55,6 +55,10 @@ def _once(blocks: Sequence[Block], seen: set[str]) -> list[Block]:
     return kept
 
 
+def _has_link(block: Block) -> bool:
+    return isinstance(block, Paragraph) and any(getattr(part, "style", "") == "link" for part in block.text)
+
+
 def _writer(document: Document, format: str, longtable: bool) -> Writer:
     if format == "latex":
         return LatexWriter(longtable=longtable)
@@ -73,4 +77,9 @@ def variables(document: Document, format: str, longtable: bool) -> dict[str, Any
             if part.blocks
         ]
         sections.append({"key": section.key, "title": writer.text(section.title), "parts": parts})
-    return {"outline": document.outline and len(sections) > 2, "opening": opening, "sections": sections}
+    return {
+        "outline": document.outline and len(sections) > 2,
+        "opening": opening,
+        "sections": sections,
+        "links": any(map(_has_link, blocks_in(document))),
+    }

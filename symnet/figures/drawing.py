@@ -123,7 +123,7 @@ class Drawing:
         q = units.entry(i) if len(units.dims) == 1 else entry_of(units, i)
         name = {"input": "x", "output": "y"}.get(role) or f"h{k if isinstance(k, int) else 'K'}-"
         name += str(i) if isinstance(i, int) else "n"
-        item = Item(name, role, Label(self.symbol(q)), glyph=self.glyph(k), tone=self.tone(q))
+        item = Item(name, role, Label(self.symbol(q)), glyph=self.glyph(k), tone=self.tone(q), quantity=q)
         names = {"input": self.net.input_names, "output": self.net.output_names}.get(role)
         if names and self.names and isinstance(units.dims[0], int):
             item.outside = words(names[i - 1])
@@ -152,7 +152,7 @@ class Drawing:
         if parameter is None:
             return Wire(tail, head, "fixed", faded=tail.faded)
         role = "bias" if tail.role == "bias" else "edge"
-        wire = Wire(tail, head, role, marked=marked, tone=self.tone(parameter))
+        wire = Wire(tail, head, role, marked=marked, tone=self.tone(parameter), quantity=parameter)
         wire.width = EDGE_WIDTH if wire.tone is None else TONED_WIDTH
         if marked:
             wire.width = 1.2

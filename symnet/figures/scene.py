@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from sympy import Expr
 
 from symnet.figures.theme import Theme, tone_name
+from symnet.model.nodes import Quantity
 from symnet.typeset import tree
 from symnet.typeset.highlight import pen_of
 from symnet.typeset.typst import quoted, typst
@@ -94,6 +95,7 @@ class Item:
     x: float = 0
     y: float = 0
     glyph_y: float = 0
+    quantity: Quantity | None = None  # of a unit
 
     def color(self, part: str) -> str:
         """Of its "line" or its "fill"."""
@@ -117,6 +119,7 @@ class Wire:
     behind: bool = False  # labels may cover it
     start: Point = (0, 0)  # on the borders of its ends, from Graphviz
     tip: Point = (0, 0)
+    quantity: Quantity | None = None  # its parameter
 
     @property
     def color(self) -> str:

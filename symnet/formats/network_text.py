@@ -67,7 +67,7 @@ def _description(layer: Layer) -> list[str]:
         if getattr(kind, key) is not None:
             with place(key):
                 lines.append(f"{key} = {_value(getattr(kind, key))}")
-    lines.append(f"activation = {_activation(layer.activation)}")
+    lines.append(f"activation = {activation_text(layer.activation)}")
     if layer.skip is not None:
         lines.append(f"skip = {layer.skip}  # adds {_source(layer.skip)} before the activation")
     if layer.skip_after is not None:
@@ -139,7 +139,7 @@ def _number(numbers: Numbers, at: tuple[int, ...], value: float) -> str:
     return repr(value).removesuffix(".0") if fraction is None else f'"{fraction}"'
 
 
-def _activation(activation: Activation) -> str:
+def activation_text(activation: Activation) -> str:
     if kind_of(activation) is None:
         raise SymnetError(
             f"the custom activation '{activation.name}' cannot be saved, because a network file holds no "

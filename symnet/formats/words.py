@@ -249,6 +249,11 @@ def has_entry(key: str) -> bool:
     return rest in _shipped(name)
 
 
+def texts_of(name: str) -> dict[str, str]:
+    """All the entries of one file, with their braces still to be filled."""
+    return {key: " ".join(entry_for(f"{name}.{key}").text.split()) for key in _shipped(name)}
+
+
 def as_shipped(key: str) -> str:
     """For what no wording changes, such as verify.py."""
     name, _, rest = key.partition(".")

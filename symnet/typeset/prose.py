@@ -18,7 +18,7 @@ from symnet.typeset.typst import quoted, typst
 @dataclass(frozen=True)
 class Styled:
     text: str
-    style: str  # "emph" or "code"
+    style: str  # "emph", "code", or "link" to the file of that name, which symnet chose
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,14 @@ _SPELLINGS: dict[str, tuple[Callable[[str], str], Callable[[tree.Node], str], st
     "text": (str, inline, "%s", "%s"),
 }
 
+_LINKS = {
+    "latex": r"\providecommand{{\url}}{{\texttt}}\url{{{0}}}",  # a template need not load hyperref
+    "typst": '#link("{0}", underline("{0}"));',
+    "markdown": "[{0}]({0})",
+    "html": '<a href="{0}">{0}</a>',
+    "text": "{0}",
+}
+
 
 def prose(parts: Prose, format: str, numbers: Mapping[str, str] | None = None) -> str:
     """`numbers` says what each reference prints. Without them, LaTeX is left to count."""
@@ -105,6 +113,8 @@ def prose(parts: Prose, format: str, numbers: Mapping[str, str] | None = None) -
                 return text(numbers[part.label])
             command = "eqref" if part.label.startswith("eq:") else "ref"
             return rf"\{command}{{{part.label}}}"
+        if isinstance(part, Styled) and part.style == "link":
+            return _LINKS[format].format(part.text)
         if isinstance(part, Styled):
             return (
                 emph % text(part.text)
