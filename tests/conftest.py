@@ -11,7 +11,6 @@ from symnet.cli import run
 from symnet.documents.blocks import Figure
 from symnet.documents.lecture import Lecture
 from symnet.figures import engine
-from symnet.figures.canvas import Canvas
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -57,7 +56,4 @@ def unset(monkeypatch):
         return Figure(name, caption, 90, 60, str.encode)
 
     monkeypatch.setattr(Lecture, "diagram", blank)
-    monkeypatch.setattr(Canvas, "width", 90)
-    monkeypatch.setattr(Canvas, "height", 60)
-    monkeypatch.setattr(Canvas, "encode", lambda *_: b"")
     monkeypatch.setattr(engine, "compile_typst", lambda *_, **__: b"<svg>")

@@ -10,6 +10,7 @@ _INLINE = re.compile(r"(?<!\\)\$(.*?)\$", re.S)
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _NO_SYMBOLS = re.compile(
     rf"[_^](?:{_GROUP}|\\?\w)|\\(?:text|label|begin|end|vphantom){_GROUP}|\\textcolor\[HTML\]\{{\w+\}}|\\\\(?:\[\w+\])?"
+    r"|\(\\mathrm\{[A-D]\}\)"
 )
 _SYMBOL = re.compile(r"\\(?:math\w+|boldsymbol)\{[^{}]+\}|\\[A-Za-z]+|[A-Za-z]")
 _FROM_SCHOOL = """frac tfrac left right quad times cdot cdots ldots vdots ddots le ge leq geq ne neq sqrt pi hat tilde
@@ -40,17 +41,20 @@ def _pattern(term):
 
 def unexplained_terms(units):
     """Each unit is a paragraph or a slide, which may use a term that it defines."""
-    unknown, early = {term: _pattern(term) for term in terms()}, {}
+    patterns, early = {term: _pattern(term) for term in sorted(terms(), key=len, reverse=True)}, {}
+    defined = set()
     for unit in units:
         words = _INLINE.sub("", DISPLAY.sub("", unit))
         words = re.sub(
             r"\\(?:includegraphics|label|ref|eqref)\S*|(?s:\\begin\{verbatim\}.*?verbatim\})", "", words
         )
-        for term, pattern in list(unknown.items()):
+        for term, pattern in patterns.items():
             if re.search(rf"\\emph\{{{pattern}\}}", words, re.I):
-                del unknown[term]
-            elif re.search(rf"(?<![\w\\-]){pattern}\b", words, re.I):
+                defined.add(term)
+            rest, uses = re.subn(rf"(?<![\w\\-]){pattern}\b", "", words, flags=re.I)
+            if uses and term not in defined:
                 early.setdefault(term, " ".join(words.split())[:200])
+            words = rest  # "perceptron" is not used by "multilayer perceptron"
     return early
 
 
@@ -68,7 +72,10 @@ def unexplained_symbols(units):
         for _, body in DISPLAY.findall(unit):
             lefts = re.findall(r"^\s*([^&\n]*)&=", body, re.M)
             known |= {symbol for left in lefts if r"\partial" not in left for symbol in _symbols(left)}
-            early |= dict.fromkeys(_symbols(body) - known - early.keys(), " ".join(body.split())[:200])
+            indices = set(re.findall(r"_\{?([a-z])", body))
+            early |= dict.fromkeys(
+                _symbols(body) - known - indices - early.keys(), " ".join(body.split())[:200]
+            )
     return early
 
 

@@ -43,7 +43,7 @@ def test_some_lessons(lessons, tmp_path):
     assert too_early(tmp_path) == {}
 
 
-@pytest.mark.parametrize(("n", "name"), enumerate([*EXAMPLES, *OTHERS]))
+@pytest.mark.parametrize(("n", "name"), list(enumerate([*EXAMPLES, *OTHERS])))
 def test_a_build(n, name, tmp_path):
     symnet.build(OTHERS.get(name) or load(name), tmp_path, NOTATIONS[n % len(NOTATIONS)])
     assert too_early(tmp_path) == {}

@@ -14,6 +14,7 @@ from symnet.typeset.prose import Table
 from symnet.typeset.spelling import activation_name
 
 _MAIN = ("step", "relu", "elu", "tanh", "sigmoid", "softmax")
+_MOST_USED = ("relu", "sigmoid", "softmax")  # if one is new, its shape has a part of its own
 _OUTPUTS = {"number": "linear", "positive": "softplus", "two": "sigmoid", "several": "softmax"}
 
 
@@ -26,10 +27,8 @@ def softmax_slope(lec: Lecture, s: Subject) -> Block:
 
 def _slope(lec: Lecture, s: Subject, activation: Activation, number: int) -> list[Part]:
     own = basics.about(lec, activation, "slope")
-    if is_joint(activation):
-        parts, formula = basics.activation(lec, s, activation), softmax_slope(lec, s)
-    else:
-        parts, formula = [], functions.activation_lines(s, activation)
+    parts = basics.activation(lec, s, activation) if activation.name in _MOST_USED else []
+    formula = softmax_slope(lec, s) if is_joint(activation) else functions.activation_lines(s, activation)
     shape = basics.about(lec, activation, "shape").say("text") if lec.is_new(activation) else ()
     t = lec.topic(
         "activations.slopes", **own.values, z=s.named(Z, "argument"), shape=shape, slope=own.say("text")

@@ -69,7 +69,7 @@ def _loss(lec: Lecture, s: Subject, loss: Loss, key: str = "backpropagation.loss
         loss=s.symbol(backward.scalar_of(Role.LOSS, s.links)),
         output=s.symbol(output),
         target=s.symbol(output.as_role(Role.TARGET)),
-        name=say(f"common.losses.{loss.name}"),
+        name=say(f"backpropagation.names.{loss.name}"),
         meaning=say(f"backpropagation.losses.{loss.name}"),
     )
     index = example_index(s) if lec.is_new("example index") else None

@@ -9,7 +9,7 @@ import sympy
 from symnet.checking import counts
 from symnet.checking.warrant import require
 from symnet.derive import forward
-from symnet.derive.products import PRODUCT
+from symnet.derive.products import OFFSET, PRODUCT
 from symnet.documents.blocks import Part
 from symnet.documents.explain import functions, matrices
 from symnet.documents.lecture import Lecture, plot
@@ -34,6 +34,8 @@ def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
         is_linear=all(link.linear for link in s.links[:-1]),
         matrix=s.named(PRODUCT, "all_weight"),
     )
+    biased = any(link.bias for link in s.links)
+    t = t.given(bias=t.say("bias", offset=s.named(OFFSET, "all_bias")) if biased else ())
     own = basics.layer_colours(lec, s)
     (collapse, _, equivalent), single = matrices.collapse_blocks(own)
     numbers, figure = [], None
