@@ -80,7 +80,7 @@ def _document(lec: Lecture, title: str, sections: Sequence[Section], about: dict
 
 def _cover(lec: Lecture) -> Figure | None:
     """The deepest network that was drawn small."""
-    small = {net: figure for (net, kind), figure in lec.figures.items() if kind == "network"}
+    small = {net: figure for (net, kind, _), figure in lec.figures.items() if kind == "network"}
     return replace(small[max(small, key=lambda net: len(net.sizes))], steps=1) if small else None
 
 

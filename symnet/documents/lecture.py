@@ -37,7 +37,7 @@ from symnet.typeset.prose import Prose
 from symnet.typeset.rounding import printed_network
 
 # The room of a diagram on a slide, in points: beside equations, above them, or alone.
-BESIDE, ABOVE, ALONE = (190.0, 140.0), (412.0, 100.0), (412.0, 150.0)
+BESIDE, ABOVE, ALONE = (190.0, 140.0), (412.0, 100.0), (412.0, 140.0)
 MAX_WORKED_PARAMETERS = 50_000
 _MOST_DIGITS = 15
 _FAITHFUL = 0.005  # rounding the weights may move a layer's values by this share of the largest
@@ -57,7 +57,9 @@ class Lecture:
     checker: Checker = field(default_factory=Checker)
     warrant: Warrant = NOTHING  # of the finished document
     taught: set[Hashable] = field(default_factory=set)
-    figures: dict[tuple[Network, str], Figure] = field(default_factory=dict)  # the small ones, by kind
+    figures: dict[tuple[Network, str, Hashable], Figure] = field(
+        default_factory=dict
+    )  # the small ones, by kind
     _uses: Counter[str] = field(default_factory=Counter)
 
     def is_new(self, idea: Hashable) -> bool:

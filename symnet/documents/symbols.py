@@ -41,6 +41,7 @@ _NEVER_BY_NAMING = {*_SIGNS.values(), "sigma", "euler", "prime", "slope", "lette
 def _senses(content: Any) -> Iterator[Sense]:
     for node in tree.walk(content):
         if isinstance(node, tree.Script) and node.sense:
+            yield from _senses(node.sense.symbol)  # the letter under a slope's prime
             yield node.sense
             if node.primes and node.sense.meaning not in _NEVER_BY_NAMING:
                 yield Sense("prime", node.sense.symbol)

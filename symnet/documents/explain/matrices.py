@@ -127,7 +127,7 @@ def convention_blocks(s: Subject) -> list[Block]:
         written = inline(shape_node(*shape), shape_holds(shape, link.weights, convention))
         blocks += [
             line(f"results.conventions.{vectors}", shape=written),
-            replace(s, max_units=4).warranted(
+            replace(s, max_units=min(s.max_units, 4)).warranted(
                 [total], s.checker.check([total], replace(s.setting, convention=convention))
             ),
         ]

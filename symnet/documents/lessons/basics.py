@@ -81,11 +81,12 @@ def layer_colours(lec: Lecture, s: Subject) -> Subject:
 
 def small_diagram(lec: Lecture, s: Subject, kind: str = "network") -> Figure:
     """Coloured by layer, to stand beside equations. Its steps reveal the layers."""
-    if (s.net, kind) not in lec.figures:
+    key = s.net, kind, s.math(s.links[-1].out)  # some books rename the output in the backward pass
+    if key not in lec.figures:
         reveal = "forward" if kind == "network" and 1 < len(s.links) <= _MOST_REVEALED else None
         look = {"colouring": colouring.by_layer(s.net), "room": BESIDE, "reveal": reveal, "biases": False}
-        lec.figures[s.net, kind] = lec.diagram(s, lec.fresh("layers"), (), kind, **look)
-    return lec.figures[s.net, kind]
+        lec.figures[key] = lec.diagram(s, lec.fresh("layers"), (), kind, **look)
+    return lec.figures[key]
 
 
 def still(lec: Lecture, s: Subject) -> Figure:

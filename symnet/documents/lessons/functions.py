@@ -43,7 +43,7 @@ def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
         numbers = t.passage("numbers", weights=own.form("matrix", values=True))
     if single and s.net.sizes[0] == s.net.sizes[-1] == 1:
         figure = plot("collapse", t.say("caption"), curves.collapse_plot(s.net, single, s.speller, lec.theme))
-    slide = t.slide(figure or basics.small_diagram(lec, s, "blocks"), ["lead", collapse])
+    slide = t.slide(figure or basics.small_diagram(lec, s, "blocks"), ["lead", collapse], "then")
     slide = or_briefer(slide, replace(slide, picture=None))
     return [*parts, t.part(slide, collapse=collapse, numbers=numbers, equivalent=equivalent, figure=figure)]
 

@@ -20,6 +20,7 @@ from symnet.figures import planes
 from symnet.model import colouring
 from symnet.model.network import Network, has_numbers, shape_name
 from symnet.model.nodes import LAST, WIDTH, Terms
+from symnet.model.roles import Role
 from symnet.typeset.prose import Table
 
 UNITS = sympy.Symbol("D")
@@ -29,8 +30,10 @@ _MOST_DRAWN_UNITS = 64  # in a plot of linear regions
 def dummy_input(lec: Lecture, s: Subject) -> list[Part]:
     parts, t = forms.network(lec, s), lec.topic("dummy.folding")
     link = next(link for link in s.links if link.bias)
-    biases = colouring.chosen({k.bias[i + 1]: 1 for k in s.links if k.bias for i in range(min(k.units, 8))})
-    figure = lec.diagram(s, "dummy", t.say("caption"), colouring=biases, keep_biases=True, room=BESIDE)
+    biases = colouring.Colouring(lambda q: 1 if getattr(q, "role", None) == Role.BIAS else None)
+    look = {"colouring": biases, "keep_biases": True, "room": BESIDE}
+    weights = "auto" if len(s.links) == 1 else "none"
+    figure = lec.diagram(s, "dummy", t.say("caption"), "network", weights=weights, **look)
     one_layer = s.claim(forward.augmented([link], s.convention))
     return [
         *parts,

@@ -9,7 +9,7 @@ from symnet.documents.blocks import Part
 from symnet.documents.explain import matrices
 from symnet.documents.explain.cases import row_by_row
 from symnet.documents.lecture import Lecture, example_input, plot
-from symnet.documents.lessons import forms
+from symnet.documents.lessons import basics, forms
 from symnet.documents.subject import MAX_LAYERS, Subject
 from symnet.documents.topic import or_briefer
 from symnet.figures import training
@@ -20,6 +20,7 @@ from symnet.model.numbers import Numbers
 from symnet.numeric.listing import INLINE_PARAMETERS
 
 INPUTS = sympy.Symbol("n")
+_MOST_ROWS = 2  # of a product that is worked on a slide
 _MOST_MULTIPLIED = 10_000  # weights
 
 
@@ -61,6 +62,7 @@ def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
         slide = or_briefer(
             t.slide(None, [shown, "lead"], *steps, spare=4), t.slide(None, [shown, "lead"], steps[0])
         )
+        slide = replace(slide, appendix=len(steps) > _MOST_ROWS)
         parts.append(t.part(slide, product=whole, cells=cells))
     if factors and lec.course:
         both, differ = matrices.both_orders(s, *factors)
@@ -82,7 +84,9 @@ def _listings(lec: Lecture, s: Subject) -> list[Part]:
             return []
         t = lec.topic(key, has_numbers=has_numbers(s.net))
         function = replace(listing, text=listing.text[listing.text.index("def forward") :])
-        slide = or_briefer(t.slide(None, listing, spare=5), t.slide(None, function))
+        slide = or_briefer(
+            t.slide(None, listing, spare=5), t.slide(basics.still(lec, s), function), t.slide(None, function)
+        )
         parts.append(t.part(slide, listing=listing))
     return parts
 
@@ -105,5 +109,6 @@ def weights_in_code(lec: Lecture, s: Subject) -> list[Part]:
     tones = colouring.by_unit(s.net, 1, outgoing=False)
     blocks = matrices.convention_blocks(lec.coloured(s, tones))
     slide = t.slide(None, blocks[:2], blocks[2:], appendix=not lec.course)
-    slide = or_briefer(slide, replace(slide, steps=[[blocks[1]], [blocks[3]]]))
+    short = matrices.convention_blocks(replace(lec.coloured(s, tones), max_units=3))
+    slide = or_briefer(slide, replace(slide, steps=[short[:2], short[2:]], point=()))
     return [*parts, t.part(slide, both=blocks), *_listings(lec, s), _initial_weights(lec, s)]

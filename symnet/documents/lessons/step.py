@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ from symnet.typeset.rounding import printed_numbers, significant
 
 _MOST_PARAMETERS = 300
 _WITHOUT_DOTS = 30  # parameters
+_MOST_LABELLED = 9  # weights of a layer; with more, a slide shows those of one unit
 _MOST_ROWS = 200  # of the data, among which the example is sought
 _RATES = [Fraction(1, n) for n in (2, 20, 50, 100, *(10**power for power in range(3, 13)))]
 
@@ -142,6 +144,8 @@ def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> list[Slide
     values = passes.gradients_by_parameter(e.done)
     look: dict[str, Any] = {"weights": "values", "colouring": colouring.chosen({e.weight: colouring.STEM})}
     layer = {"only_layer": e.weight.layer, "room": (215, 170), "max_units": 4, "digits": 3, **look}
+    if prod(e.weight.dims) > _MOST_LABELLED:
+        layer |= {"highlight": Highlight("unit", e.weight.layer, e.weight.at[0], None), "only_marked": True}
     old = lec.diagram(s, "layer-gradients", (), edge_values=values, **layer)
     new = lec.diagram(s, "layer-updated", (), edge_values={q: after.leaf(q) for q in values}, **layer)
     return [
