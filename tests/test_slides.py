@@ -134,7 +134,7 @@ def test_a_long_slide_gets_smaller_type_and_a_longer_one_is_left_out():
 
 
 def test_a_picture_stands_above_a_display_that_a_column_would_spoil():
-    s, picture = subject("mlp"), figure("low", 205, 60)
+    s, picture = subject("mlp"), figure("low", 205, 70)
     assert layout_of(Slide(("Narrow",), picture, [[s.form("compact")]])).beside
     wide = s.define(form_statements("matrix", s.speller)[1:2])
     assert not layout_of(Slide(("Wide",), picture, [[wide]])).beside

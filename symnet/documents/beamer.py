@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from textwrap import indent
 
 from symnet.documents.blocks import Bullets, Code, Figure, Paragraph
-from symnet.documents.room import LEADING, Content, Display, code_size, table_ems
+from symnet.documents.room import LEADING, ROW_STRETCH, Content, Display, code_size, table_ems
 from symnet.documents.slides import GAP, KEY_SIZE, POINT_PADDING, USUAL_SIZE, Layout, Shown
 from symnet.documents.writers import LatexWriter
 from symnet.typeset.latex import latex_stepped
@@ -81,7 +81,8 @@ class Frame:
             case Display(lines, steps):
                 return _centred(latex_stepped(lines, steps if self.overlays else [1] * len(lines)))
             case Table():
-                return _centred(content.spelled("latex", table_ems(width, size), self.writer.numbers))
+                table = content.spelled("latex", table_ems(width, size), self.writer.numbers)
+                return _centred(f"\\renewcommand{{\\arraystretch}}{{{ROW_STRETCH}}}\n{table}")
             case Code(text):
                 listing = f"\\begin{{verbatim}}\n{text}\n\\end{{verbatim}}"
                 return f"{{{type_size(code_size(size) + 1)}\\topsep=0pt\\partopsep=0pt\n{listing}\n}}"

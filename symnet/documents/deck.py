@@ -85,10 +85,10 @@ class Deck:
 
 def _as_text(part: Any) -> Any:
     """A whole number in a title is as bold as its words."""
-    match part:
-        case tree.Row((tree.Digits(digits),)) if digits.isdecimal():
-            return digits
-    return part
+    items = part.items if isinstance(part, tree.Row) else ()
+    pieces = [item.text if isinstance(item, tree.Digits) else " " * (item == tree.THIN) for item in items]
+    is_whole = all(pieces) and "".join(pieces).replace(" ", "").isdecimal()
+    return "".join(pieces) if is_whole else part
 
 
 def deck_of(document: Document, body: Body = WIDESCREEN) -> Deck:

@@ -12,6 +12,7 @@ from symnet.typeset.measure import display_height, display_width
 from symnet.typeset.prose import Prose, Styled, Table, prose_width
 
 LEADING = 1.2  # ems from one line of text to the next
+ROW_STRETCH = 1.15  # in a table, so that scripts do not touch
 SMALLEST_TYPE = 7.0
 SMALLEST_SCALE = 0.785  # of a figure: its 9 pt words are then 7 pt
 DISPLAY_SLACK = 0.9  # ems by which TeX may set a display wider than its estimate
@@ -85,10 +86,8 @@ def _table_height(table: Table, width: float, size: float) -> float:
     widths = table.column_widths(table_ems(width, size))
     rooms = [w * em_width(size) if a == "p" else 1e6 for w, a in zip(widths, table.align, strict=True)]
     rows = (table.header, *table.rows) if any(table.header) else table.rows
-    return 12 + sum(
-        0.5 + max(text_height(cell, room, size) for cell, room in zip(row, rooms, strict=True))
-        for row in rows
-    )
+    cells = ([text_height(cell, room, size) for cell, room in zip(row, rooms, strict=True)] for row in rows)
+    return 12 + sum(0.3 + max(ROW_STRETCH * LEADING * size, *heights) for heights in cells)
 
 
 def table_ems(width: float, size: float) -> float:

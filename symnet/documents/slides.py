@@ -30,6 +30,8 @@ POINT_PADDING = 5.0
 _SMALLER_SIZES = (9.0, 8.0)
 _NARROWEST_COLUMN = 120.0
 _BOLD = 1.11  # its width, beside that of roman type
+_FLAT = 3.6  # a figure so many times as wide as it is high belongs above the text
+_SCRAP = 1.5  # the damage of one more line in a sum
 _SPARSE = 0.9  # things grow until they fill this share of the height
 
 
@@ -131,7 +133,9 @@ class Layout:
     def cost(self) -> float:
         """The best of those that fit has the lowest."""
         shrunk = max(0, 1 - self.scale) + max(0, 1 - self.strip_scale) / 2
-        return self.damage + 8 * shrunk + (0 if self.beside else 0.9)
+        is_flat = isinstance(self.picture, Figure) and self.picture.width > _FLAT * self.picture.height
+        misplaced = self.beside == is_flat
+        return self.damage + 8 * shrunk + 0.9 * misplaced + 1.5 * (USUAL_SIZE - self.size)
 
 
 def _stacked(heights: Sequence[float]) -> float:
@@ -156,7 +160,7 @@ def _set(block: Block, step: int, ems: float, body: Body) -> tuple[Content, floa
     if wide.width <= ems:
         return wide, 0
     narrow = _display(block, step, ems)
-    damage = 0.1 + 1.5 * max(0, _scraps(narrow.lines) - _scraps(wide.lines))
+    damage = 0.1 + _SCRAP * max(0, _scraps(narrow.lines) - _scraps(wide.lines))
     if _symbols(narrow.lines) < _symbols(wide.lines):
         damage += 10
     return narrow, damage
@@ -229,14 +233,16 @@ def _best(slide: Slide, body: Body, size: float) -> Layout | None:
         layout = _shrunk(candidate)
         if layout and (best is None or layout.cost < best.cost):
             best = layout
-        if best and best.cost < 0.8:  # no smaller picture can do better
+        if (
+            best and best.scale == 1 and best.beside and best.damage < _SCRAP
+        ):  # a smaller picture gains nothing
             break
     return best
 
 
 def _enlarged(layout: Layout) -> Layout:
     """A sparse slide gets larger type and a larger picture, in step."""
-    if min(layout.scale, layout.strip_scale) < 0.97:
+    if min(layout.scale, layout.strip_scale) < 0.97 or layout.damage > _SCRAP:
         return layout
     if isinstance(layout.picture, Figure):
         choices = [(11, 1.25), (11, 1.15), (11, 1.05), (10, 1.2), (10, 1.1), (11, layout.scale)]
@@ -267,7 +273,8 @@ def fits(slide: Slide, body: Body = WIDESCREEN) -> bool:
 
 def layout_of(slide: Slide, body: Body = WIDESCREEN) -> Layout | None:
     if layout := _best(slide, body, USUAL_SIZE):
-        return _enlarged(layout)
+        smaller = _best(slide, body, _SMALLER_SIZES[0]) if layout.damage > _SCRAP else None
+        return smaller if smaller and smaller.cost < layout.cost else _enlarged(layout)
     return next(filter(None, (_best(slide, body, size) for size in _SMALLER_SIZES)), None)
 
 

@@ -66,7 +66,7 @@ class Frame:
                 return typst_display(list(lines), steps if self.overlays else ())
             case Table():
                 table = content.spelled("typst", table_ems(width, size), self.writer.numbers)
-                return f"#set table.cell(inset: (y: 0.3em))\n{self.writer.centred(table)}"
+                return self.writer.centred(table)
             case Code(text):
                 return f"#show raw: set text(size: {code_size(size):g}pt)\n{self.writer.code(text)}"
             case Figure():
