@@ -18,6 +18,10 @@ mathrm{sin} mathrm{max}"""
 _SAME = {r"\sum": r"\Sigma"}
 
 
+def uncoloured(latex):
+    return re.sub(rf"\\textcolor\[HTML\]\{{\w+\}}({_GROUP})", lambda found: found[1][1:-1], latex)
+
+
 def _texts(table):
     for value in table.values():
         yield from _texts(value) if isinstance(value, dict) else [str(value)]
@@ -93,3 +97,15 @@ def slides(handout):
     """Those before the appendix, after the title and the outline."""
     main = handout[handout.index(r"\section{") :].partition(r"\appendix")[0]
     return re.findall(r"\\begin\{frame\}(.*?)\\end\{frame\}", main, re.S)
+
+
+def too_early(folder):
+    """What a build or a course uses before it has explained it."""
+    notes, handout = ((folder / name).read_text(encoding="utf-8") for name in ("notes.tex", "handout.tex"))
+    found = {
+        "terms in the notes": unexplained_terms(paragraphs(notes)),
+        "symbols in the notes": unexplained_symbols(subsections(notes)),
+        "terms on slides": unexplained_terms(slides(handout)),
+        "symbols on slides": unexplained_symbols(slides(handout)),
+    }
+    return {where: early for where, early in found.items() if early}

@@ -15,12 +15,12 @@ import symnet
 from symnet import Activation, Network
 from symnet.checking.warrant import given
 from symnet.derive import backward, counts, forward, paths, products
-from symnet.documents import build, padding, publish
-from symnet.documents.blocks import Figure, Math, Paragraph, Part, line
+from symnet.documents import padding
+from symnet.documents.blocks import Math, Paragraph, Part, Slide, line
 from symnet.documents.exercises import backward as gradient_questions
 from symnet.documents.explain import functions
-from symnet.documents.lecture import Lecture
-from symnet.documents.lessons import perceptron as perceptron_lessons
+from symnet.documents.lessons import fitting
+from symnet.documents.prose import joined
 from symnet.documents.subject import Subject
 from symnet.model.errors import CheckFailed
 from symnet.model.layer import Layer
@@ -32,20 +32,6 @@ from symnet.typeset.prose import Table
 
 S = Subject(Network([2, 2, 1], ["tanh", "linear"]), load_notation("ng")).backward(LOSSES["squared"])
 WEIGHT, LOSS = S.links[0].weights.entry(1, 2), backward.scalar_of("loss", S.links)
-
-
-@pytest.fixture
-def only_markdown(monkeypatch):
-    """Figures and PDFs are most of a build's time."""
-
-    def notes(document, own, progress):
-        return {"notes.md": publish.source(document, "notes.md", own).encode()}
-
-    monkeypatch.setattr(build, "publish", notes)
-    monkeypatch.setattr(build, "figure_files", lambda *_: {})
-    monkeypatch.setattr(
-        Lecture, "diagram", lambda _, s, name, caption, *a, **k: Figure(name, caption, 9, 9, str.encode)
-    )
 
 
 def edited(function, old, new):
@@ -85,7 +71,7 @@ def planted_general(links, c, right=forward.FORMS["general"]):
         (counts, "_cut_by", lambda planes, dimensions: 2**planes, "build 2-3-1"),
     ],
 )
-def test_a_planted_fault_stops_the_command(owner, name, wrong, command, cli, monkeypatch, only_markdown):
+def test_a_planted_fault_stops_the_command(owner, name, wrong, command, cli, monkeypatch, unset):
     monkeypatch.setattr(owner, name, wrong)
     status, _, err = cli(f"{command} -o out")
     assert status == 1 and "nothing was written" in err and not os.listdir()
@@ -101,8 +87,8 @@ SHEET, RULE, PRODUCTS = (
 @pytest.mark.parametrize(
     ("function", "old", "new", "command"),
     [
-        (perceptron_lessons.training_rule, "2 * target - 1", "1 - 2 * target", RULE),
-        (perceptron_lessons.training_rule, "target, 1 - target", "1 - target, target", RULE),
+        (fitting._rule, "2 * target - 1", "1 - 2 * target", RULE),
+        (fitting._rule, "target, 1 - target", "1 - target, target", RULE),
         (gradient_questions.gradient, "Sought(rule.lhs,", "Sought(q,", SHEET),
         (
             gradient_questions.gradient,
@@ -116,9 +102,7 @@ SHEET, RULE, PRODUCTS = (
         (counts.regions, "width + 1 for", "width for", "build 1-2-2-1"),
     ],
 )
-def test_a_fault_in_the_source_stops_the_command(
-    function, old, new, command, cli, monkeypatch, only_markdown
-):
+def test_a_fault_in_the_source_stops_the_command(function, old, new, command, cli, monkeypatch, unset):
     monkeypatch.setattr(function, "__code__", edited(function, old, new))
     status, _, err = cli(f"{command} -o out")
     assert status == 1 and "nothing was written" in err and not os.listdir()
@@ -144,12 +128,13 @@ def test_a_derivative_is_evaluated():
 @pytest.mark.parametrize(
     "unchecked",
     [
-        lambda: line("There are {} weights.", 7),
-        lambda: line("There are {}.", "7 weights"),
-        lambda: line("So {} = {}.", S.symbol(WEIGHT), S.symbol(LOSS)),
-        lambda: line("Compute {}.", S.math(Partial(WEIGHT, LOSS))),
-        lambda: line("So {}.", S.relation(Statement(WEIGHT, LOSS))),
-        lambda: line("So {}.", tree.row(S.equals(WEIGHT, given(1)), tree.PLUS, S.symbol(LOSS))),
+        lambda: line("lecture.rounded", digits=7),
+        lambda: line("lecture.rounded", digits="7 or so"),
+        lambda: joined(S.symbol(WEIGHT), " = ", S.symbol(LOSS)),
+        lambda: joined(S.math(Partial(WEIGHT, LOSS))),
+        lambda: joined(S.relation(Statement(WEIGHT, LOSS))),
+        lambda: joined(tree.row(S.equals(WEIGHT, given(1)), tree.PLUS, S.symbol(LOSS))),
+        lambda: Part("", [], [Slide((), point=("w = 7",))]),
         lambda: S.symbol(Partial(WEIGHT, LOSS)),
         lambda: S.cell(7),
         lambda: Part("", [Paragraph(("w = 7",))]),
@@ -163,7 +148,7 @@ def test_unchecked_mathematics_is_refused(unchecked):
 
 
 def test_lessons_and_questions_have_no_way_round_the_checks():
-    """They can neither issue a warrant nor attach one, nor put a computed number into a template."""
+    """They can neither issue a warrant nor attach one."""
     barred = {
         "Warrant",
         "CLAIM",
@@ -185,19 +170,14 @@ def test_lessons_and_questions_have_no_way_round_the_checks():
                     assert not {alias.name for alias in node.names} & {"say", "listed"}, path.name
                 called = getattr(getattr(node, "func", None), "id", None)
                 assert called not in ("Number", "Inline", "Words", "Code"), (path.name, node.lineno)
-                if called in ("say", "line", "aside"):
-                    assert not any(isinstance(n, ast.JoinedStr) for n in ast.walk(node.args[0])), (
-                        path.name,
-                        node.lineno,
-                    )
 
 
-def test_the_closing_page_and_the_summary_give_the_counts(only_markdown, tmp_path):
-    """The lesson defines two folded vectors and its letter for ReLU, and claims two layers."""
+def test_the_closing_page_and_the_summary_give_the_counts(unset, tmp_path):
+    """Defined: the unit's sum, the step, the unit and two folded vectors. Claimed: three shorter forms."""
     written = symnet.course(tmp_path, "prince", lessons="dummy")
-    assert (written.definitions, written.claims) == (3, 2)
-    assert "3 definitions and 2 claims" in (tmp_path / "notes.md").read_text(encoding="utf-8")
-    assert "Stated 3 definitions, and checked 2 claims." in repr(written)
+    assert (written.definitions, written.claims) == (5, 3)
+    assert "5 definitions and 3 claims" in (tmp_path / "notes.md").read_text(encoding="utf-8")
+    assert "Stated 5 definitions, and checked 3 claims." in repr(written)
 
 
 @pytest.mark.parametrize(
@@ -210,7 +190,7 @@ def test_the_closing_page_and_the_summary_give_the_counts(only_markdown, tmp_pat
         (Network([2, 2, 3], output_names=["a", "b", "c"]), "nielsen"),
     ],
 )
-def test_odd_networks_raise_no_false_alarm(net, book, only_markdown, tmp_path):
+def test_odd_networks_raise_no_false_alarm(net, book, unset, tmp_path):
     written = symnet.build(net.initialized(0), tmp_path, book)
     found = re.search(
         r"(\d+) definitions and (\d+) claims", Path(tmp_path, "notes.md").read_text(encoding="utf-8")

@@ -7,15 +7,18 @@ import books
 import numpy as np
 import pytest
 from calculator import displays, number, worked
+from lectures import too_early, uncoloured
 from numpy.testing import assert_allclose
 from reader import Reader, equations, symbol
-from support import ROOT
+from support import ROOT, frames, pdf_pages, pdflatex, smallest_type
 
 import symnet
 from symnet import load
 
 pytestmark = pytest.mark.xdist_group("course")  # one worker builds it
-TEXT = (".tex", ".md", ".py", ".dot")  # not the SVG of plots, which differs between versions of matplotlib
+KEYS = """perceptron boundary rule regression limits dummy shallow products code building nonlinearity approximation
+deep activations backpropagation"""
+TEXT = (".tex", ".md", ".py", ".dot")
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +35,9 @@ def notes(demo):
 
 
 def part(notes, title):
-    return re.search(rf"\\subsection\*\{{{title}\}}(.*?)\\(sub)?section", notes, re.S)[1]
+    """The last with this heading, without its colours."""
+    text = re.findall(rf"\\subsection\*\{{{title}\}}(.*?)\\(?:sub)?section", notes, re.S)[-1]
+    return uncoloured(text)
 
 
 def table_rows(text):
@@ -44,19 +49,62 @@ def table_rows(text):
 
 def test_the_committed_outputs_are_current(demo):
     def texts(folder):
-        return {p.relative_to(folder): p.read_text() for p in folder.rglob("*") if p.suffix in TEXT}
+        paths = (path for path in folder.rglob("*") if path.suffix in TEXT and path.parent.name != "tex")
+        return {path.relative_to(folder): path.read_text() for path in paths}
 
     fresh, committed = texts(demo), texts(ROOT / "outputs")
     stale = [str(name) for name in fresh | committed if fresh.get(name) != committed.get(name)]
     assert len(fresh) > 15 and not stale, "run make demo, and look at what changed"
 
 
+@pytest.mark.parametrize("name", ["mlp", "course"])
+def test_nothing_is_used_before_it_is_explained(demo, name):
+    assert too_early(demo / name) == {}
+
+
+def test_the_course_is_set_legibly_and_mostly_in_pictures(demo, notes):
+    folder = demo / "course"
+    slides = frames((folder / "handout.tex").read_text())
+    assert sum(r"\includegraphics" in slide for slide in slides) >= 0.6 * len(slides)
+    assert re.findall(r"\\label\{sec:(\w+)\}", notes) == [*KEYS.split(), "summary", "symbols", "checks"]
+    assert smallest_type(folder / "handout.pdf") >= 7
+    pdflatex(folder / "notes.tex")
+    assert pdf_pages(pdflatex(folder / "handout.tex")) == pdf_pages(folder / "handout.pdf") == len(slides)
+
+
+def test_the_fit_can_be_reproduced_from_what_is_printed(notes):
+    best, steps = part(notes, "The best line"), part(notes, "The same line in small steps")
+    rows = re.findall(r"^ *(?:age|mass) .*", best, re.M)
+    x, y = (np.array(re.findall(r"\$([\d.]+)\$", row), dtype=float) for row in rows)
+
+    def line_in(text):
+        return [float(n) for n in re.search(r"approx ([\d.]+)\\,x \+ ([\d.]+)", text).groups()]
+
+    assert_allclose(line_in(best), np.polyfit(x, y, 1), atol=1e-4)
+    rate, w, b = float(re.search(r"bias by \$([\d.]+)\$", steps)[1]), 0, 0
+    for _ in range(int(re.search(r"After (\d+) steps", steps)[1])):
+        errors = w * x + b - y
+        w, b = w - rate * np.mean(errors * x), b - rate * np.mean(errors)
+    assert_allclose(line_in(steps), [w, b], atol=1e-3)
+
+
+def test_the_slope_of_softmax(notes):
+    assert r"y_k(\mathbb{I}[m = k] - y_m)" in part(notes, "The slope of softmax")  # Bishop's equation 4.106
+
+
+def test_the_worked_step_of_mlp_moves_most_parameters(demo):
+    step = part((demo / "mlp" / "notes.tex").read_text(), "One step, with numbers")
+    updates = re.findall(r"\\leftarrow.*", step)
+    assert len(updates) == 22 and sum(r"\times 0 =" in update for update in updates) < 11
+    assert "The loss falls" in step
+
+
 def test_the_update_rule_goes_against_the_gradient(notes):
     net = load("backprop")
     names, _ = books.names("prince", net, net.example, net.target, "squared")
     names[symbol("alpha")] = 0.25
-    rules = equations(displays(part(notes, "The loss, and how to lower it"))[-1])
-    assert len(rules) == 2
+    rules = equations(displays(part(notes, "Gradient descent"))[-1])
+    assert len(rules) == 1
     for old, new in rules:
         reader = Reader(old, names)
         before, gradient = reader.read(), names[symbol("ell", "i"), reader.seen[0]]
@@ -64,7 +112,9 @@ def test_the_update_rule_goes_against_the_gradient(notes):
 
 
 def test_the_definition_of_softmax(notes):
-    ((_, definition),) = equations(displays(part(notes, "Softmax"))[0].replace(r"+ \cdots", ""))
+    ((_, definition),) = equations(
+        displays(part(notes, "The softmax activation"))[0].replace(r"+ \cdots", "")
+    )
     names = {
         symbol("z", "1"): 0.0,
         symbol("z", "n"): np.log(3),
@@ -77,7 +127,7 @@ def test_the_definition_of_softmax(notes):
 def test_the_perceptron_rules_table_moves_the_sum_towards_the_target(notes):
     x, w = np.array([[2.0], [-1.0]]), np.array([[0.5], [3.0]])
     names = {symbol("w", bold=True): w, symbol("x", bold=True): x, symbol("b"): 1.0, symbol("eta"): 0.1}
-    rows = table_rows(part(notes, "The rule"))
+    rows = table_rows(part(notes, "Learning from errors"))
     assert [row[:2] for row in rows] == [["1", "0"], ["0", "1"]]
     for target, output, *rules in rows:
         weights, bias = (
@@ -107,10 +157,9 @@ def test_the_counts(notes):
     def parameters(sizes):
         return [(sources + 1) * units for sources, units in pairwise(sizes)]
 
-    counted = [whole(row[-1]) for row in table_rows(part(notes, "Shapes and counts"))]
+    counted = [whole(row[-1]) for row in table_rows(part(notes, "Counting the parameters"))]
     assert counted == [*parameters([1, 3, 3, 1]), 22]
-    assert "at most $16$ linear regions" in part(notes, "Shapes and counts")  # (3 + 1)²
-    assert "at most $16$ linear regions" in part(notes, "Any number of inputs and units")  # 1 + 5 + 10
+    assert "at most $16$ linear regions" in part(notes, "Linear regions")  # 1 + 5 + 10
     for layers, units, total, regions in (
         map(whole, row) for row in table_rows(part(notes, "What depth buys"))
     ):
@@ -118,21 +167,24 @@ def test_the_counts(notes):
 
 
 def test_the_worked_step_follows_from_its_printed_numbers(notes):
-    assert len(list(worked(notes.partition(r"\label{sec:backpropagation}")[2], ("a", "sigmoid", "[")))) > 40
+    assert len(list(worked(part(notes, "One step, with numbers"), ("a", "sigmoid", "[")))) > 40
 
 
 def test_the_letter_for_the_activation_is_explained_wherever_its_meaning_changes(demo):
-    slides = (demo / "course" / "slides.tex").read_text()
+    slides = uncoloured((demo / "course" / "handout.tex").read_text())
     meanings = {
-        "The perceptron rule": "step",
+        "One unit is already a network": "step",
         "A hidden layer solves XOR": "ReLU",
-        "Perceptrons side by side": "step",
+        "Units side by side answer several questions": "step",
+        "Each hidden unit adds one bend to the function": "ReLU",
+        "Where paths branch, their products add": "sigmoid",
     }
-    meanings |= {"One hidden layer": "ReLU", "The paths of one weight": "sigmoid"}
     for title, meaning in meanings.items():
-        so_far = slides[: slides.index(r"\end{frame}", slides.rindex(f"{{{title}"))]
-        assert re.findall(r"We write .*? for \$\\mathrm\{(\w+)\}\$", so_far)[-1] == meaning
+        so_far = slides[: slides.index(r"\end{frame}", slides.index(f"{{{title}"))]
+        assert re.findall(r"\$\\mathrm\{a\}\$: the (\w+) activation", so_far)[-1] == meaning
 
 
 def test_a_slope_at_a_corner_is_called_a_convention(notes):
-    assert "convention" in part(notes, "ReLU") and "convention" not in part(notes, "ELU")
+    assert "convention" in part(notes, "The slope of ReLU") and "convention" not in part(
+        notes, "The slope of ELU"
+    )

@@ -6,17 +6,33 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sympy
-from support import EXAMPLES, FORMS, HOSTILE, NOTATIONS, article, pdf_pages, pdf_text, pdflatex
+from lectures import too_early
+from made_up import leaks, made_up
+from support import (
+    EXAMPLES,
+    FORMS,
+    HOSTILE,
+    NOTATIONS,
+    article,
+    frames,
+    pdf_pages,
+    pdf_text,
+    pdflatex,
+    plain_output,
+    smallest_type,
+)
 
 import symnet
 from symnet import Activation, Network, SymnetError, load
 from symnet.derive import perceptron, pieces, products
-from symnet.documents.lessons import LESSONS
+from symnet.figures import planes
 from symnet.model.nodes import Minus, Terms
 
 TINY = "1-1 --activations step"
+CODE = "import numpy as array def return forward dot maximum axis keepdims True sum verify"
 
 
 def contents(folder):
@@ -27,9 +43,9 @@ def contents(folder):
     }
 
 
-def compiles(folder):
+def compiles(folder, deck="slides"):
     pdflatex(folder / "notes.tex")
-    assert pdf_pages(pdflatex(folder / "slides.tex")) == pdf_pages(folder / "slides.pdf")
+    assert pdf_pages(pdflatex(folder / f"{deck}.tex")) == pdf_pages(folder / f"{deck}.pdf")
     for image in re.findall(r"!\[\]\((.*?)\)", (folder / "notes.md").read_text()):
         assert (folder / image).is_file()
 
@@ -38,26 +54,89 @@ def student_script(folder):
     return subprocess.run([sys.executable, "-I", folder / "verify.py"], capture_output=True, text=True)
 
 
+SOFTMAX = Network([2, 4, 4, 3], ["relu", "relu", "softmax"]).initialized(1)
+LESSONS_OF = {
+    "perceptron": "perceptron boundary rule limits dummy code activations",
+    "xor": "shallow limits dummy products code nonlinearity activations backpropagation",
+    "shallow": "shallow dummy code building nonlinearity approximation activations backpropagation",
+    "mlp": "deep dummy code building nonlinearity activations backpropagation",
+    "sigmoid": "shallow dummy products code nonlinearity activations backpropagation",
+    "mnist": "shallow dummy products code nonlinearity activations backpropagation",
+    "backprop": "shallow dummy products code nonlinearity activations backpropagation",
+    "softmax": "deep dummy products code nonlinearity activations backpropagation",
+}
+
+
+@pytest.mark.parametrize(("name", "notation"), list(zip(LESSONS_OF, NOTATIONS, strict=True)))
+def test_every_example_compiles_to_a_lecture_that_can_be_given(name, notation, tmp_path):
+    symnet.build(load(name) if name in EXAMPLES else SOFTMAX, tmp_path, notation)
+    labels = re.findall(r"\\label\{sec:(\w+)\}", (tmp_path / "notes.tex").read_text())
+    assert labels == [*LESSONS_OF[name].split(), "symbols", "checks"]
+    handout = (tmp_path / "handout.tex").read_text()
+    main = frames(handout.partition(r"\appendix")[0])
+    assert len(main) <= 30 and sum(r"\includegraphics" in slide for slide in main) >= 0.6 * len(main)
+    assert not re.search(
+        r"\(\d+/\d+\)|\\(only|uncover|onslide|pause)", handout.partition(r"\begin{document}")[2]
+    )
+    assert too_early(tmp_path) == {} and smallest_type(tmp_path / "handout.pdf") >= 7
+    compiles(tmp_path, "handout")
+
+
+def test_a_translated_course_compiles_with_no_english_left(tmp_path):
+    words = made_up(tmp_path / "mine")
+    symnet.course(tmp_path, "d2l", author="Zoë & Cö", templates=words, decimal_comma=True)
+    for name in ("notes.pdf", "handout.pdf"):
+        text = pdf_text(tmp_path / name)
+        assert leaks(text, allowed=CODE) == [] and "Zoë & Cö" in text and "0,5" in text
+    assert not re.search(r"\d\.\d", pdf_text(tmp_path / "handout.pdf").split("def forward")[-1])
+    assert leaks((tmp_path / "notes.md").read_text(encoding="utf-8").partition("-->")[2], allowed=CODE) == []
+    compiles(tmp_path, "handout")
+
+
+def test_a_translated_build_has_no_english_left(tmp_path):
+    x = np.random.default_rng(0).normal(size=(9, 2)).round(1)
+    symnet.build(SOFTMAX, tmp_path, templates=made_up(tmp_path / "mine"), data=(x, np.arange(9) % 3))
+    for name in ("notes.pdf", "handout.pdf"):
+        assert leaks(pdf_text(tmp_path / name), allowed=CODE) == []
+
+
+def test_the_lecturers_data_is_in_the_worked_examples(cli, unset):
+    rows = [(1.5, 0.5, "oak"), (0.2, 2, "elm"), (3, 1, "ash"), (0.1, 0.3, "oak")]
+    Path("trees.csv").write_text("height,girth,tree\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows))
+    SOFTMAX.save("net.toml")
+    assert cli("build net.toml --data trees.csv -o out")[0] == 0
+    notes, names = Path("out/notes.md").read_text(encoding="utf-8"), ["ash", "elm", "oak"]
+    predicted = [names[n] for n in plain_output(SOFTMAX, [row[:2] for row in rows]).argmax(axis=1)]
+    assert "(1.5, 0.5)" in notes and f"“{predicted[0]}”. The data say “oak”." in notes
+    right = sum(name == row[2] for name, row in zip(predicted, rows, strict=True))
+    assert f"for {right} of them" in notes and Path("out/figures/data.pdf").is_file()
+
+
+def test_a_wrong_prediction_stops_the_build(cli, unset, monkeypatch):
+    monkeypatch.setattr(planes, "scores", lambda net, x, right=planes.scores: -right(net, x))
+    status, _, err = cli("build perceptron --data pets -o out")
+    assert status == 1 and "predicted class" in err
+
+
 @pytest.mark.parametrize(
-    ("name", "notation"),
-    [(name, book) for n, name in enumerate(EXAMPLES) for book in NOTATIONS[n % 2 :: 2]],
+    ("command", "message"), [("2-3-1 --data pets", "no weights"), ("sigmoid --data pets", "3")]
 )
-def test_every_example_compiles_in_half_the_notations(name, notation, tmp_path):
-    symnet.build(load(name), tmp_path, notation)
-    compiles(tmp_path)
+def test_data_that_does_not_suit_is_refused(command, message, cli):
+    status, _, err = cli(f"build {command} -o out")
+    assert status == 2 and message in err and not os.listdir()
 
 
-@pytest.mark.parametrize("notation", NOTATIONS)
-def test_the_course_compiles_in_every_notation(notation, tmp_path):
-    symnet.course(tmp_path, notation, author="Zoë & Co", date="Week 1")
-    notes = (tmp_path / "notes.tex").read_text()
-    assert re.findall(r"\\label\{sec:(\w+)\}", notes) == [
-        *(lesson.key for lesson in LESSONS.values()),
-        "summary",
-        "checks",
-    ]
-    compiles(tmp_path)
-    assert "Zoë & Co" in pdf_text(tmp_path / "slides.pdf")
+def test_a_reworded_lesson_may_move_its_blocks_but_not_lose_one_that_it_cites(cli, unset):
+    Path("mine/words").mkdir(parents=True)
+    words = "[folding]\nnotes = '''\n{figure}\n\nOur own words on Figure {figure}.\n\n{equations}\n'''\n"
+    Path("mine/words/dummy.toml").write_text(words)
+    assert cli("course --lessons dummy --templates mine -o out")[0] == 0
+    assert re.search(
+        r"dummy\.svg.*Our own words on Figure 5\.\s+\$\$", Path("out/notes.md").read_text(), re.S
+    )
+    Path("mine/words/dummy.toml").write_text(words.replace("{figure}\n\n", "", 1))
+    status, _, err = cli("course --lessons dummy --templates mine -o out")
+    assert status == 2 and "dummy.toml, line 3" in err and "not placed" in err
 
 
 def test_build_writes_every_file_and_the_same_bytes_each_time(tmp_path):
@@ -88,30 +167,13 @@ def test_build_writes_every_file_and_the_same_bytes_each_time(tmp_path):
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "keys"),
-    [
-        ("perceptron", "perceptron boundary rule limits dummy code activations"),
-        ("1-1", "perceptron regression dummy code backpropagation"),
-        ("xor", "shallow limits dummy products code nonlinearity activations backpropagation"),
-        ("shallow", "shallow dummy code building nonlinearity approximation activations backpropagation"),
-        ("mlp", "deep dummy code building nonlinearity activations backpropagation"),
-    ],
-)
-def test_the_lessons_that_apply(name, keys, tmp_path):
-    symnet.build(load(name), tmp_path)
-    assert re.findall(r"\\label\{sec:(\w+)\}", (tmp_path / "notes.tex").read_text()) == [
-        *keys.split(),
-        "checks",
-    ]
-
-
-def test_some_lessons(cli):
+def test_some_lessons(cli, unset):
     assert cli("course -o out --lessons 8,Rule")[0] == 0
     assert re.findall(r"^## \d+\. (.*)", Path("out/notes.md").read_text(), re.M) == [
         "The perceptron rule",
         "Matrix products",
         "Summary",
+        "Symbols",
         "How these notes were checked",
     ]
 
@@ -133,7 +195,7 @@ def test_users_text_stays_text(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["perceptron", "mlp", "mnist"])
-def test_the_students_script(name, tmp_path):
+def test_the_students_script(name, tmp_path, unset):
     symnet.build(load(name), tmp_path)
     script, done = (tmp_path / "verify.py").read_text(), student_script(tmp_path)
     assert done.returncode == 0 and done.stdout.startswith("OK"), done.stderr
@@ -148,7 +210,7 @@ def test_the_students_script(name, tmp_path):
     assert done.returncode == 1 and done.stdout.startswith("MISMATCH")
 
 
-def test_a_rebuild_keeps_edits_and_strangers(cli):
+def test_a_rebuild_keeps_edits_and_strangers(cli, unset):
     assert cli(f"build {TINY} -o out")[0] == cli(f"build {TINY} -o out --notation ng")[0] == 0
     Path("out/notes.tex").write_text("mine")
     Path("out/other.txt").write_text("also mine")
@@ -167,7 +229,7 @@ def test_a_file_that_symnet_did_not_write_is_kept(cli):
     assert cli(f"build {TINY} -o .")[0] == 2 and os.listdir() == ["verify.py"]
 
 
-def test_a_failed_write_leaves_earlier_files_whole(cli):
+def test_a_failed_write_leaves_earlier_files_whole(cli, unset):
     cli(f"build {TINY} -o out")
     os.remove("out/verify.py")
     os.mkdir("out/verify.py")
@@ -194,7 +256,7 @@ def test_a_failed_check_stops_the_build_with_status_1(module, name, wrong, comma
     assert status == 1 and "nothing was written" in err and not os.listdir()
 
 
-def test_shipped_templates_can_be_overridden(cli):
+def test_shipped_templates_can_be_overridden(cli, unset):
     assert cli("templates -o mine")[0] == 0
     path = Path("mine/documents/notes.md.j2")
     path.write_text("Our department\n" + path.read_text())

@@ -1,11 +1,15 @@
-"""Nothing is used before it is explained: in the course, in each lesson alone, and in every kind of build."""
+"""Nothing is used before it is explained: in each lesson alone, and in every kind of build.
+
+The whole course and the examples are held to the same where they are built with their figures.
+"""
 
 import lectures
 import pytest
-from support import EXAMPLES, NOTATIONS
+from lectures import too_early
+from support import NOTATIONS
 
 import symnet
-from symnet import Network, load
+from symnet import Network
 from symnet.documents import symbols
 from symnet.documents.lessons import LESSONS, basics
 
@@ -20,32 +24,15 @@ OTHERS = {
 }
 
 
-def too_early(folder):
-    notes, handout = ((folder / name).read_text(encoding="utf-8") for name in ("notes.tex", "handout.tex"))
-    found = {
-        "terms in the notes": lectures.unexplained_terms(lectures.paragraphs(notes)),
-        "symbols in the notes": lectures.unexplained_symbols(lectures.subsections(notes)),
-        "terms on slides": lectures.unexplained_terms(lectures.slides(handout)),
-        "symbols on slides": lectures.unexplained_symbols(lectures.slides(handout)),
-    }
-    return {where: early for where, early in found.items() if early}
-
-
-@pytest.mark.parametrize("book", ["prince", "d2l"])
-def test_the_course(book, tmp_path):
-    symnet.course(tmp_path, book)
-    assert too_early(tmp_path) == {}
-
-
 @pytest.mark.parametrize("lessons", [*map(str, LESSONS), "3,8,14", "4,7,15"])
 def test_some_lessons(lessons, tmp_path):
     symnet.course(tmp_path, lessons=lessons)
     assert too_early(tmp_path) == {}
 
 
-@pytest.mark.parametrize(("n", "name"), list(enumerate([*EXAMPLES, *OTHERS])))
+@pytest.mark.parametrize(("n", "name"), list(enumerate(OTHERS, 3)))
 def test_a_build(n, name, tmp_path):
-    symnet.build(OTHERS.get(name) or load(name), tmp_path, NOTATIONS[n % len(NOTATIONS)])
+    symnet.build(OTHERS[name], tmp_path, NOTATIONS[n % len(NOTATIONS)])
     assert too_early(tmp_path) == {}
 
 

@@ -42,6 +42,7 @@ def _unit(lec: Lecture, s: Subject) -> Part:
         "basics.unit",
         input=s.symbol(link.source[1]),
         weight=s.symbol(link.weights[1, 1]),
+        result=s.symbol(link.out[1]),
         biased=link.bias is not None,
     )
     total = Statement((link.out if link.linear else link.pre)[1], forward.unit_sum(link, 1, s.convention))

@@ -47,7 +47,7 @@ def _no_line(lec: Lecture, s: Subject) -> Part:
     t, (table, sums, _) = lec.topic("limits.xor"), _contradiction(s, points("xor"))
     canvas = planes.boundary_plot([("", None, points("xor"))], s.speller, lec.theme)
     figure = plot("xor-points", t.say("caption"), canvas)
-    proof = t["proof"].slide(None, ["lead", table], ["then", sums])
+    proof = t["proof"].slide(table, "lead", ["then", sums])
     return t.part(t.slide(figure, "lead"), proof, figure=figure, table=table, sums=sums)
 
 

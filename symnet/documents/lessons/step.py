@@ -36,6 +36,7 @@ from symnet.typeset.rounding import printed_numbers, significant
 _MOST_PARAMETERS = 300
 _WITHOUT_DOTS = 30  # parameters
 _MOST_LABELLED = 9  # weights of a layer; with more, a slide shows those of one unit
+_KEPT = 0.1  # of the fall that the gradients promise; with less, the step has overshot
 _MOST_ROWS = 200  # of the data, among which the example is sought
 _RATES = [Fraction(1, n) for n in (2, 20, 50, 100, *(10**power for power in range(3, 13)))]
 
@@ -81,14 +82,15 @@ def _chosen(lec: Lecture, s: Subject, loss: Loss, own: Numbers) -> tuple[Numbers
 
 
 def _falling_rate(s: Subject, loss: Loss, x: Numbers, y: Numbers) -> Fraction:
-    """The usual one, or the largest smaller one at which the loss falls."""
+    """The usual one, or the largest smaller one at which the loss falls as its gradients promise."""
     compiled, arrays = Backward.of(s.links, loss), parameters(s.net)
     before, gradients = compiled(x.floats[None, :], y.floats[None, :], arrays)
     rates = _RATES if s.net.activations[-1].name == "sigmoid" else _RATES[1:]
 
     def falls(rate: Fraction) -> bool:
         moved = [own - float(rate) * gradient for own, gradient in zip(arrays, gradients, strict=True)]
-        return bool(compiled(x.floats[None, :], y.floats[None, :], moved)[0] < before)
+        promised = float(rate) * sum(np.vdot(gradient, gradient) for gradient in gradients)
+        return bool(before - compiled(x.floats[None, :], y.floats[None, :], moved)[0] > _KEPT * promised)
 
     return next(filter(falls, rates), rates[0])
 
