@@ -74,8 +74,9 @@ def _app(arguments: list[str]) -> typer.Typer:
 
 
 def _call(arguments: list[str]) -> None:
-    if arguments[:1] == ["equations"] and (simple := simple_arguments(network.equations, arguments[1:])):
-        network.equations(**simple)
+    name, *words = arguments or [""]
+    if name in ("equations", "build") and (simple := simple_arguments(COMMANDS[name], words)):
+        COMMANDS[name](**simple)
     else:
         _app(arguments)(arguments, prog_name="symnet")
 

@@ -1,9 +1,10 @@
-"""What lets ``symnet equations`` start quickly: it loads neither NumPy nor Typer's parser unless it must."""
+"""What lets ``symnet equations`` and ``build`` start quickly: they load only what they must."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any, get_type_hints
 
@@ -20,14 +21,19 @@ def simple_arguments(command: Callable[..., None], words: list[str]) -> dict[str
     remaining = words[1:]
     while remaining:
         option = remaining.pop(0)
+        if option == "-o":
+            option = "--output"
         name, kind = option.removeprefix("--"), types.get(option)
         if kind is bool:
             arguments[name] = True
         elif kind in (str, str | None) and remaining:
             arguments[name] = remaining.pop(0)
+        elif kind is Path and remaining:
+            arguments[name] = Path(remaining.pop(0))
         else:
             return None
-    return arguments
+    is_complete = "output" in arguments or types.get("--output") is not Path
+    return arguments if is_complete else None
 
 
 class _StandIn(ModuleType):

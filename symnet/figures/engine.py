@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import threading
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,38 +17,37 @@ PREAMBLE = """#set document(date: none)
 """
 PPI = 200
 _MAX_PIXELS = 8000
-_of_this_thread = threading.local()
 
 
-def _compiler() -> Any:
-    """One that is kept has its fonts parsed already, which is half the work of a small figure."""
+@cache
+def _fonts() -> Any:
+    """Shared, since parsing them is most of the work of a small figure."""
     import typst
 
-    if not hasattr(_of_this_thread, "compiler"):
-        _of_this_thread.compiler = typst.Compiler(ignore_system_fonts=True)
-    return _of_this_thread.compiler
+    return typst.Fonts(include_system_fonts=False)
 
 
 def compile_typst(
     source: str, format: str, files: Mapping[str, bytes] | None = None, longest_side: float = 1
 ) -> bytes:
     """One PDF, SVG or PNG. `files` are what a document may read, by relative path; a figure has none."""
-    options = {
+    import typst
+
+    options: dict[str, Any] = {
         "format": format,
         "ppi": min(PPI, 72 * _MAX_PIXELS / longest_side),
+        "font_paths": _fonts(),
         "pdf_tags": False,
         "pdf_standards": "1.5",  # the newest that pdflatex includes without a warning
     }
     if files is None:
-        return bytes(_compiler().compile(source.encode(), **options))
-    import typst
-
+        return bytes(typst.compile(source.encode(), **options))
     with tempfile.TemporaryDirectory() as folder:
         for name, content in {**files, "main.typ": source.encode()}.items():
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        return bytes(typst.Compiler(path, ignore_system_fonts=True).compile(**options))  # type: ignore[arg-type]
+        return bytes(typst.compile(str(path), **options))
 
 
 def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float, float]]:
@@ -61,7 +59,7 @@ def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float,
     items = "".join(f"{content},\n" for content in contents)
     sizes = f"({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))"
     source = f"{PREAMBLE}{definitions}#context [#metadata({sizes}) <m>]"
-    found = typst.query(source.encode(), "<m>", field="value", one=True, ignore_system_fonts=True)
+    found = typst.query(source.encode(), "<m>", field="value", one=True, font_paths=_fonts())
     return [(width, height) for width, height in json.loads(found)]
 
 
@@ -72,7 +70,7 @@ def _has_glyph(char: str) -> bool:
     dated = "#set document(date: datetime(year: 2000, month: 1, day: 1))"
     try:  # PDF/A forbids the box that stands for a missing glyph
         typst.compile(
-            f"{PREAMBLE}{dated}\n#{quoted(char)}".encode(), ignore_system_fonts=True, pdf_standards="a-2b"
+            f"{PREAMBLE}{dated}\n#{quoted(char)}".encode(), font_paths=_fonts(), pdf_standards="a-2b"
         )
     except typst.TypstError:
         return False

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from math import hypot
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symnet.figures.scene import Item, Wire
+from symnet.figures.scene import Item, Point, Wire
 from symnet.model.numbers import Floats
 
 _STEPS = np.linspace(0.06, 0.94, 89)  # the places tried, as a share of the way from centre to centre
@@ -44,17 +47,52 @@ def _reach(along: Floats, half: Floats, axis: Floats) -> Floats:
     return half[..., 0] * np.abs(_dot(along, axis)) + half[..., 1] * np.abs(_dot(_normal(along), axis))
 
 
+class _Edge(NamedTuple):
+    tail: Point
+    head: Point
+    width: float
+    behind: bool
+    label: Point | None  # its size
+
+
+class _Unit(NamedTuple):
+    centre: Point
+    kept_free: float  # a radius
+
+
 def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -> bool:
     """Set each label's position and angle. False if there is no room."""
     labels = [wire.label for wire in wires if wire.label]
     if not labels:
         return True
+    edges = tuple(
+        _Edge(
+            (w.tail.x, w.tail.y), (w.head.x, w.head.y), w.width, w.behind, w.label and (w.label.w, w.label.h)
+        )
+        for w in wires
+    )
+    units = []
+    for item in items:
+        radius = hypot(item.w, item.h) / 2 if item.box else item.w / 2
+        units.append(_Unit((item.x, item.y), radius + (_ARROW if any(w.head is item for w in wires) else 2)))
+    places = _places(edges, tuple(units), manner)
+    for label, place in zip(labels, places, strict=False):
+        label.x, label.y, label.angle = place
+    return bool(places)
+
+
+@lru_cache(maxsize=256)  # the versions of a diagram that are tried have most gaps in common
+def _places(
+    wires: tuple[_Edge, ...], units: tuple[_Unit, ...], manner: Manner
+) -> list[tuple[float, float, float]]:
+    """For each label its centre and its angle; or nothing."""
+    labels = [wire.label for wire in wires if wire.label]
     own = np.array([n for n, wire in enumerate(wires) if wire.label])
-    tails = np.array([(wire.tail.x, wire.tail.y) for wire in wires])
-    spans = np.array([(wire.head.x, wire.head.y) for wire in wires]) - tails
+    tails = np.array([wire.tail for wire in wires], dtype=float)
+    spans = np.array([wire.head for wire in wires]) - tails
     directions = spans / np.hypot(*spans.T)[:, None]
     along = directions[own] if manner.tilted else np.tile([1.0, 0.0], (len(own), 1))
-    half = np.array([(label.w, label.h) for label in labels]) / 2 + manner.clear
+    half = np.array(labels) / 2 + manner.clear
     centres = tails[own, None] + _STEPS[:, None] * spans[own, None]  # (label, step, xy)
 
     # Every edge spans the whole gap, so a box meets it exactly when it meets its line.
@@ -65,33 +103,33 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
     room[np.arange(len(own)), :, own] = np.inf
     room[:, :, [wire.behind for wire in wires]] = np.inf
     clearance = room.min(axis=2)
-    for item in items:
-        offset = centres - (item.x, item.y)
+    for unit in units:
+        offset = centres - unit.centre
         local = np.abs(
             np.stack([_dot(offset, along[:, None]), _dot(offset, _normal(along)[:, None])], axis=-1)
         )
         gap = np.hypot(*np.maximum(local - half[:, None], 0).transpose(2, 0, 1))
-        radius = np.hypot(item.w, item.h) / 2 if item.box else item.w / 2
-        clearance = np.minimum(
-            clearance, gap - radius - (_ARROW if any(w.head is item for w in wires) else 2)
-        )
+        clearance = np.minimum(clearance, gap - unit.kept_free)
     free = clearance > 0
     if manner.aligned:
         free &= free.all(axis=0)
     if not free.any(axis=1).all():
-        return False
+        return []
+    sides = np.stack([along, _normal(along)])  # (side, label, xy)
+    spaced = _reach(along, half + _WORD_SPACE, sides[:, :, None])  # (side, whose side, label)
+    bare = _reach(along, half, sides[:, :, None])
+    each = np.arange(len(labels))
 
+    @cache
     def clashes(n: int, step: int) -> NDArray[np.bool_]:
         """(label, step): whether that place overlaps label n at `step`.
 
         Two boxes part along one of their sides.
         """
         offset = centres - centres[n, step]
-        apart = np.zeros(free.shape, bool)
-        for axis in (along, _normal(along), along[[n]], _normal(along[[n]])):
-            both = _reach(along, half + _WORD_SPACE, axis) + _reach(along[[n]], half[[n]], axis)
-            apart |= np.abs(_dot(offset, axis[:, None])) > both[:, None]
-        return ~apart
+        theirs = np.abs(_dot(offset, sides[:, :, None])) > (spaced[:, each, each] + bare[:, :, n])[..., None]
+        its = np.abs(_dot(offset, sides[:, n, None, None])) > (spaced[:, n] + bare[:, n, [n]])[..., None]
+        return np.asarray(~(theirs | its).any(axis=0))
 
     # Labels in one column look tidiest. So aim all at the step that suits most, and move only
     # those that must.
@@ -109,8 +147,6 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
             chosen[n] = int(np.where(left[n], np.abs(_STEPS - _STEPS[aim]), np.inf).argmin())
             left &= ~clashes(n, chosen[n])
         else:
-            for n, step in chosen.items():
-                labels[n].x, labels[n].y = map(float, centres[n, step])
-                labels[n].angle = float(np.degrees(np.arctan2(along[n, 1], along[n, 0])))
-            return True
-    return False
+            angles = np.degrees(np.arctan2(along[:, 1], along[:, 0])).tolist()
+            return [(*centres[n, chosen[n]].tolist(), angles[n]) for n in range(len(labels))]
+    return []

@@ -56,6 +56,7 @@ class Speller:
             self.settings["training.objective"] = None
             self.convention = replace(self.convention, objective=False)
         self._spellings: dict[tuple[Role, Any], Spellings] = {}
+        self._symbols: dict[Quantity, Script] = {}
         self._marks: dict[tuple[Role, Any], tuple[int, bool]] = {}  # primes, and whether the layer shows
         self._sum_is_output: tuple[Role, Any] | None = None  # if the two have one symbol
         self._named_errors = self.notation.spellings("error", self._hidden, None, False) is not None
@@ -117,6 +118,11 @@ class Speller:
         )
 
     def symbol(self, q: Quantity) -> Script:
+        if q not in self._symbols:
+            self._symbols[q] = self._symbol(q)
+        return self._symbols[q]
+
+    def _symbol(self, q: Quantity) -> Script:
         symbol = self._unmarked(q)
         if not any(isinstance(i, LayerIndex) for i in q.at):
             symbol = self._marked(symbol, q.layer, *self._marks[q.role, q.layer])
