@@ -154,6 +154,15 @@ def test_equations_read_a_line_as_typer_does(cli, line, monkeypatch):
     assert quickly == cli("equations", line)
 
 
+@pytest.mark.parametrize(
+    "line", ["mpl -o out --title A", "xor --theme dark", "xor -o", "xor -o out --seed x"]
+)
+def test_build_reads_a_line_as_typer_does(cli, line, monkeypatch):
+    quickly = cli("build", line)
+    monkeypatch.setattr("symnet.cli.simple_arguments", lambda command, words: None)
+    assert quickly == cli("build", line)
+
+
 def test_help_loads_no_mathematics():
     assert not {"numpy", "sympy"} & modules_of("equations --help")
 

@@ -52,6 +52,7 @@ from symnet.typeset.spelling import Speller
 
 _SIDE_BY_SIDE = 4  # more hidden units than this share their panels
 _MOST_UNITS, _MOST_IN_STRIP = 32, 5
+_MOST_JOINTS = 16  # more would hide the curves
 _SMALL = Axis(ticks=3, size=8)
 
 
@@ -118,7 +119,7 @@ class _Stages:
         curves = {unit: self.rows[stage][unit - 1] for unit in units}
         marks: list[Mark] = [zero_line(self.theme)]
         marks += [Curve(self.x, curve, pen(self.theme, self._tone(unit))) for unit, curve in curves.items()]
-        if self.layer == 1:
+        if self.layer == 1 or len(self.joints) > _MOST_JOINTS:
             return marks
         for unit, curve in curves.items():
             if stage == 0:

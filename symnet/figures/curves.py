@@ -70,6 +70,7 @@ Drawn = tuple[list[Mark], list[Entry]]
 
 def _cut_at_jumps(values: Floats) -> Floats:
     """A gap, not a steep line, wherever the curve jumps."""
+    values = np.where(np.isfinite(values), values, np.nan)
     steps = np.abs(np.diff(values))
     return np.where(
         np.concatenate([[False], steps > 0.2 * (np.nanmax(values) - np.nanmin(values))]), np.nan, values

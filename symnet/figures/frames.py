@@ -11,11 +11,13 @@ import numpy as np
 from symnet.figures.lettering import Part, Text, sizes_of
 from symnet.figures.marks import Axis, Entry, Marker, Note, Panel, Pen
 from symnet.figures.ticks import ticks_of
+from symnet.model.errors import SymnetError
 
 TICK, SAMPLE = 2.5, 13.0  # lengths: of a tick, and of a line in the legend
 _EDGE, _GAP, _PAD = 2.0, 5.0, 2.0  # around the plot, between panels, and between texts
 _LABEL_SIZE, _LEGEND_SIZE = 10, 9
 _LEAST_SIDE = 60  # of a lone panel; for less, the plot grows
+_SHORTEST, _LONGEST = 1e-300, 1e300  # of an axis, in its own units
 _SLANT = 40  # degrees, of names that have no room side by side
 
 Ticks = list[tuple[float, Text | None]]
@@ -59,6 +61,9 @@ class Frame:
     def __init__(self, panel: Panel, row: int, column: int, room: tuple[float, float]) -> None:
         self.panel, self.row, self.column = panel, row, column
         self.x_limits, self.y_limits = panel.limits()
+        for low, high in (self.x_limits, self.y_limits):
+            if not _SHORTEST < abs(high - low) < _LONGEST:
+                raise SymnetError(f"an axis from {low:g} to {high:g} cannot be drawn. Give another interval.")
         self.x_ticks, self.y_ticks = _ticks(panel.x, self.x_limits), _ticks(panel.y, self.y_limits)
         self.title = _text(panel.title, panel.title_size, room[0])
         self.x_label = _text(panel.x.label, _LABEL_SIZE, room[0] - 10)

@@ -9,7 +9,7 @@ from symnet.derive.boundary import check_one_unit
 from symnet.figures.canvas import Canvas
 from symnet.figures.labels import class_name, input_label
 from symnet.figures.lettering import NEW_LINE, Part
-from symnet.figures.marks import Area, Axis, Curve, Entry, Interval, Mark, Note, Panel, Pen
+from symnet.figures.marks import Area, Axis, Curve, Entry, Interval, Mark, Note, Panel, Pen, padded
 from symnet.figures.sampling import (
     classes_of,
     require_inputs,
@@ -86,8 +86,7 @@ def plane_plot(
     middle = np.round(-bias * weights / (weights @ weights or 1))  # the plane's point nearest the origin
     low, high = (np.full(3, end) for end in interval) if interval else (middle - 2.7, middle + 2.7)
     if data is not None and not interval:
-        pad = 0.15 * np.maximum(np.ptp(data.x, axis=0), 1e-9)
-        low, high = data.x.min(axis=0) - pad, data.x.max(axis=0) + pad
+        low, high = np.transpose([padded(column, 0.15) for column in data.x.T])
     centre, half = (high + low) / 2, (high - low) / 2
     cut = _cut(scores(net, centre + _CUBE * half)[:, 1])
     view = _view(weights * half, 72 if data else 30)  # with data nearly edge-on, so that both sides show
