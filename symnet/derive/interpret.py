@@ -18,6 +18,7 @@ from sympy import Expr
 from symnet.derive.chain import Convention
 from symnet.model import nodes
 from symnet.model.activations import Activation, is_joint
+from symnet.model.in_numpy import in_numpy
 from symnet.model.nodes import Quantity, Statement
 from symnet.model.roles import Role
 
@@ -182,7 +183,7 @@ def _terms(expr: Expr) -> int:
 @cache
 def _in_numpy(function: Any, arguments: int) -> Callable[..., Array]:
     symbols = sympy.symbols(f"x:{arguments}")
-    return sympy.lambdify(symbols, function(*symbols), [{"erf": np.vectorize(math.erf)}, "numpy"])
+    return in_numpy(symbols, function(*symbols), {"erf": np.vectorize(math.erf)})
 
 
 def _computed(i: Any, bound: Bound) -> Any:

@@ -256,7 +256,10 @@ def collapse_plot(net: Network, single: Network, speller: Speller, theme: Theme)
     bent = Curve(x, flat_outputs(net, x)[:, 0], Pen(theme["text"]))
     line = Curve(x, flat_outputs(single, x)[:, 0], Pen(theme["highlight"], dashes=DASHED))
     along = Axis(input_label(speller, 0, net.input_names))
-    panel = Panel([zero_line(theme), line, bent], along, Axis([unit_symbol(speller, 0)]))
+    low, high = padded(bent.y, 0.6)  # a steep line leaves the picture, or it would squeeze the bends flat
+    near = line.y[(low < line.y) & (line.y < high)]
+    up = Axis([unit_symbol(speller, 0)], padded(np.append(bent.y, near if len(near) > 40 else line.y)))
+    panel = Panel([zero_line(theme), line, bent], along, up)
     legend = [(bent.pen, [phrase("plots.collapse.with")]), (line.pen, [phrase("plots.collapse.without")])]
     return Canvas(BESIDE, theme, [[panel]], legend)
 

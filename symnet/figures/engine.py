@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import threading
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,6 +18,7 @@ PREAMBLE = """#set document(date: none)
 """
 PPI = 200
 _MAX_PIXELS = 8000
+_of_this_thread = threading.local()
 
 
 @cache
@@ -25,6 +27,14 @@ def _fonts() -> Any:
     import typst
 
     return typst.Fonts(include_system_fonts=False)
+
+
+def _compiler_of_figures() -> Any:
+    import typst
+
+    if not hasattr(_of_this_thread, "compiler"):
+        _of_this_thread.compiler = typst.Compiler(font_paths=_fonts())
+    return _of_this_thread.compiler
 
 
 def compile_typst(
@@ -36,18 +46,17 @@ def compile_typst(
     options: dict[str, Any] = {
         "format": format,
         "ppi": min(PPI, 72 * _MAX_PIXELS / longest_side),
-        "font_paths": _fonts(),
         "pdf_tags": False,
         "pdf_standards": "1.5",  # the newest that pdflatex includes without a warning
     }
     if files is None:
-        return bytes(typst.compile(source.encode(), **options))
+        return bytes(_compiler_of_figures().compile(source.encode(), **options))
     with tempfile.TemporaryDirectory() as folder:
         for name, content in {**files, "main.typ": source.encode()}.items():
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        return bytes(typst.compile(str(path), **options))
+        return bytes(typst.compile(str(path), font_paths=_fonts(), **options))
 
 
 def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float, float]]:

@@ -67,7 +67,11 @@ def place_labels(wires: Sequence[Wire], items: Sequence[Item], manner: Manner) -
         return True
     edges = tuple(
         _Edge(
-            (w.tail.x, w.tail.y), (w.head.x, w.head.y), w.width, w.behind, w.label and (w.label.w, w.label.h)
+            (w.tail.x, w.tail.y),
+            (w.head.x, w.head.y),
+            w.width,
+            w.behind,
+            (w.label.w, w.label.h) if w.label else None,
         )
         for w in wires
     )

@@ -10,8 +10,8 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import sympy
 
+from symnet.model.in_numpy import in_numpy
 from symnet.model.layer import Layer
 from symnet.model.nodes import Quantity, Summation
 from symnet.model.roles import Role
@@ -140,4 +140,4 @@ def _evaluated(index: Any, grid: Mapping[Index, Integers]) -> Any:
         return grid[index]
     if isinstance(index, int):
         return index
-    return sympy.lambdify(list(grid), index, "numpy")(*grid.values())
+    return in_numpy(list(grid), index)(*grid.values())

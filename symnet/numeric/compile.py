@@ -17,6 +17,7 @@ from sympy import Expr
 from symnet.derive.chain import Link, chain, parameters_of
 from symnet.model.activations import Activation, Z, kind_of, settings
 from symnet.model.errors import SymnetError, brief, count
+from symnet.model.in_numpy import in_numpy
 from symnet.model.kinds import Shape
 from symnet.model.network import Network, changed, layers_of, require_numbers
 from symnet.model.nodes import Applied, Component, Quantity
@@ -39,7 +40,7 @@ def vectorized(arguments: Sequence[sympy.Symbol], expr: Expr) -> Callable[..., A
         name: np.vectorize(getattr(mpmath, name), otypes=[float]) for name in missing & set(vars(mpmath))
     } | {"erf": _ERF}
     try:
-        function = sympy.lambdify(arguments, expr, [special, "numpy"])
+        function = in_numpy(arguments, expr, special)
         with np.errstate(all="ignore"):
             function(*[np.array([0.25, 0.75])] * len(arguments))
     except Exception as error:
@@ -83,7 +84,7 @@ def compile_equations(
     return sympy.lambdify(
         list(map(variable, arguments)),
         list(map(variable, outputs)),
-        modules=[{**helpers, **kernels, "erf": _ERF}, "numpy"],
+        modules=[{**helpers, **kernels, "erf": _ERF}, vars(np)],
         printer=ChainPrinter({"fully_qualified_modules": False}),
         cse=lambda result: (steps[::-1], result),
         docstring_limit=0,

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
-import sympy
 
 from symnet.derive.chain import chain
 from symnet.model.errors import SymnetError
+from symnet.model.in_numpy import in_numpy
 from symnet.model.losses import OUTPUT, TARGET, Loss, as_seen_by
 from symnet.model.network import Network, layers_of, with_layers
 from symnet.model.numbers import Floats, Numbers
@@ -171,7 +171,7 @@ class _Differences:
     def __init__(self, example: _Example, loss: Loss) -> None:
         self.example = example
         self.forward = Compiled(example.net)
-        self.terms = sympy.lambdify((OUTPUT, TARGET), loss.factor * loss.term, "numpy")
+        self.terms = in_numpy((OUTPUT, TARGET), loss.factor * loss.term)
         self.arrays = dict(zip(example.gradients, map(np.array, parameters(example.net)), strict=True))
         self.noise = self._noise()
 

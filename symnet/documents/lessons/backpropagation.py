@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import sympy
 
 from symnet.derive import backward, forward, paths
 from symnet.documents.blocks import Figure, Part
@@ -21,6 +20,7 @@ from symnet.model import colouring
 from symnet.model.activations import is_linear
 from symnet.model.errors import SymnetError
 from symnet.model.graph import Highlight
+from symnet.model.in_numpy import in_numpy
 from symnet.model.losses import LOSSES, OUTPUT, TARGET, Loss
 from symnet.model.network import Network
 from symnet.model.nodes import Statement
@@ -56,7 +56,7 @@ def lesson_loss(lec: Lecture, s: Subject) -> Loss:
 
 
 def _loss_plot(lec: Lecture, s: Subject, t: Topic, loss: Loss) -> Figure:
-    share = sympy.lambdify(OUTPUT, loss.factor * loss.term.subs(TARGET, 1), "numpy")
+    share = in_numpy(OUTPUT, loss.factor * loss.term.subs(TARGET, 1))
     labels = s.math(s.links[-1].out[1]), s.math(backward.scalar_of(Role.LOSS, s.links))
     canvas = training.loss_shape_plot(share, (0.02, 1) if loss.partner else (-1, 3), 1, labels, lec.theme)
     return plot(lec.fresh("loss-shape"), t.say("caption"), canvas)
