@@ -10,11 +10,16 @@ _INLINE = re.compile(r"(?<!\\)\$(.*?)\$", re.S)
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _NO_SYMBOLS = re.compile(
     rf"[_^](?:{_GROUP}|\\?\w)|\\(?:text|label|begin|end|vphantom){_GROUP}|\\textcolor\[HTML\]\{{\w+\}}|\\\\(?:\[\w+\])?"
+    r"|\(\\mathrm\{[A-D]\}\)"
 )
 _SYMBOL = re.compile(r"\\(?:math\w+|boldsymbol)\{[^{}]+\}|\\[A-Za-z]+|[A-Za-z]")
 _FROM_SCHOOL = """frac tfrac left right quad times cdot cdots ldots vdots ddots le ge leq geq ne neq sqrt pi hat tilde
 mathrm{sin} mathrm{max}"""
 _SAME = {r"\sum": r"\Sigma"}
+
+
+def uncoloured(latex):
+    return re.sub(rf"\\textcolor\[HTML\]\{{\w+\}}({_GROUP})", lambda found: found[1][1:-1], latex)
 
 
 def _texts(table):
@@ -40,17 +45,20 @@ def _pattern(term):
 
 def unexplained_terms(units):
     """Each unit is a paragraph or a slide, which may use a term that it defines."""
-    unknown, early = {term: _pattern(term) for term in terms()}, {}
+    patterns, early = {term: _pattern(term) for term in sorted(terms(), key=len, reverse=True)}, {}
+    defined = set()
     for unit in units:
         words = _INLINE.sub("", DISPLAY.sub("", unit))
         words = re.sub(
             r"\\(?:includegraphics|label|ref|eqref)\S*|(?s:\\begin\{verbatim\}.*?verbatim\})", "", words
         )
-        for term, pattern in list(unknown.items()):
+        for term, pattern in patterns.items():
             if re.search(rf"\\emph\{{{pattern}\}}", words, re.I):
-                del unknown[term]
-            elif re.search(rf"(?<![\w\\-]){pattern}\b", words, re.I):
+                defined.add(term)
+            rest, uses = re.subn(rf"(?<![\w\\-]){pattern}\b", "", words, flags=re.I)
+            if uses and term not in defined:
                 early.setdefault(term, " ".join(words.split())[:200])
+            words = rest  # "perceptron" is not used by "multilayer perceptron"
     return early
 
 
@@ -68,7 +76,10 @@ def unexplained_symbols(units):
         for _, body in DISPLAY.findall(unit):
             lefts = re.findall(r"^\s*([^&\n]*)&=", body, re.M)
             known |= {symbol for left in lefts if r"\partial" not in left for symbol in _symbols(left)}
-            early |= dict.fromkeys(_symbols(body) - known - early.keys(), " ".join(body.split())[:200])
+            indices = set(re.findall(r"_\{?([a-z])", body))
+            early |= dict.fromkeys(
+                _symbols(body) - known - indices - early.keys(), " ".join(body.split())[:200]
+            )
     return early
 
 
@@ -86,3 +97,15 @@ def slides(handout):
     """Those before the appendix, after the title and the outline."""
     main = handout[handout.index(r"\section{") :].partition(r"\appendix")[0]
     return re.findall(r"\\begin\{frame\}(.*?)\\end\{frame\}", main, re.S)
+
+
+def too_early(folder):
+    """What a build or a course uses before it has explained it."""
+    notes, handout = ((folder / name).read_text(encoding="utf-8") for name in ("notes.tex", "handout.tex"))
+    found = {
+        "terms in the notes": unexplained_terms(paragraphs(notes)),
+        "symbols in the notes": unexplained_symbols(subsections(notes)),
+        "terms on slides": unexplained_terms(slides(handout)),
+        "symbols on slides": unexplained_symbols(slides(handout)),
+    }
+    return {where: early for where, early in found.items() if early}

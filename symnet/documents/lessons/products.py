@@ -5,13 +5,13 @@ from dataclasses import replace
 import sympy
 
 from symnet.checking import counts as checked
-from symnet.documents.blocks import Part
+from symnet.documents.blocks import Math, Part, Slide
 from symnet.documents.explain import matrices
 from symnet.documents.explain.cases import row_by_row
 from symnet.documents.lecture import Lecture, example_input, plot
-from symnet.documents.lessons import forms
+from symnet.documents.lessons import basics, forms
 from symnet.documents.subject import MAX_LAYERS, Subject
-from symnet.documents.topic import or_briefer
+from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import training
 from symnet.model import colouring
 from symnet.model.errors import CheckFailed, SymnetError
@@ -20,6 +20,7 @@ from symnet.model.numbers import Numbers
 from symnet.numeric.listing import INLINE_PARAMETERS
 
 INPUTS = sympy.Symbol("n")
+_MOST_ON_A_SLIDE = 6  # entries of a factor
 _MOST_MULTIPLIED = 10_000  # weights
 
 
@@ -52,16 +53,19 @@ def _dimensions(lec: Lecture, s: Subject) -> Part:
     return t.part(t.slide(None, "lead", "then", appendix=not lec.course))
 
 
+def _row_by_row(lec: Lecture, t: Topic, product: Math, cells: Math) -> Slide:
+    shown, *rows = row_by_row(product, cells, lec.theme)
+    return or_briefer(t.slide(None, [shown, "lead"], *rows, spare=4), t.slide(None, [shown, "lead"], rows[0]))
+
+
 def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
     parts = [] if "matrices" in lec.taught else forms.network(lec, s)
     if factors := _factors(lec, s):
         t = lec.topic("products.cells", is_layer=not lec.course)
         whole, cells = matrices.product_blocks(s, *factors, matrices.multiplied(*factors))
-        shown, *steps = row_by_row(whole, cells, lec.theme)
-        slide = or_briefer(
-            t.slide(None, [shown, "lead"], *steps, spare=4), t.slide(None, [shown, "lead"], steps[0])
-        )
-        parts.append(t.part(slide, product=whole, cells=cells))
+        is_small = max(matrix.floats.size for matrix in factors) <= _MOST_ON_A_SLIDE
+        slides = [_row_by_row(lec, t, whole, cells)] if is_small else []
+        parts.append(t.part(*slides, product=whole, cells=cells))
     if factors and lec.course:
         both, differ = matrices.both_orders(s, *factors)
         t = lec.topic("products.order", differ=differ)
@@ -82,7 +86,9 @@ def _listings(lec: Lecture, s: Subject) -> list[Part]:
             return []
         t = lec.topic(key, has_numbers=has_numbers(s.net))
         function = replace(listing, text=listing.text[listing.text.index("def forward") :])
-        slide = or_briefer(t.slide(None, listing, spare=5), t.slide(None, function))
+        slide = or_briefer(
+            t.slide(None, listing, spare=5), t.slide(basics.still(lec, s), function), t.slide(None, function)
+        )
         parts.append(t.part(slide, listing=listing))
     return parts
 
@@ -105,5 +111,6 @@ def weights_in_code(lec: Lecture, s: Subject) -> list[Part]:
     tones = colouring.by_unit(s.net, 1, outgoing=False)
     blocks = matrices.convention_blocks(lec.coloured(s, tones))
     slide = t.slide(None, blocks[:2], blocks[2:], appendix=not lec.course)
-    slide = or_briefer(slide, replace(slide, steps=[[blocks[1]], [blocks[3]]]))
+    short = matrices.convention_blocks(replace(lec.coloured(s, tones), max_units=3))
+    slide = or_briefer(slide, replace(slide, steps=[short[:2], short[2:]], point=()))
     return [*parts, t.part(slide, both=blocks), *_listings(lec, s), _initial_weights(lec, s)]
