@@ -39,6 +39,7 @@ MAX_PARAMETERS = 10_000
 MAX_LAYERS = 8
 MAX_SLIDERS = 160  # of weights and biases; with more, wide layers get dots
 MAX_INPUT_SLIDERS = 32
+MAX_BARS = 16
 _ABRIDGED = 4  # units that are then shown of a wide layer, the dots among them
 _RATE = Fraction(1, 10)
 
@@ -99,6 +100,12 @@ def _sliders(s: Subject, units: list[Quantity], weights: list[Quantity]) -> dict
     }
 
 
+def _bars(s: Subject) -> list[Quantity]:
+    """Outputs that the plot shows, though the diagram may not."""
+    out = s.links[-1].out
+    return [out[i] for i in range(1, out.dims[0] + 1)] if out.dims[0] <= MAX_BARS else []
+
+
 def _id(activation: Activation, among: list[Activation]) -> str:
     """In the address."""
     if kind_of(activation) is None:
@@ -148,7 +155,7 @@ def contents(lec: Lecture, original: Network) -> Contents:
     scene = geometry.scene_of(choices.start, lec.theme)
     units, weights = _drawn(scene)
     sliders = _sliders(s, units, weights)
-    formulas = Formulas(choices, list(dict.fromkeys([*sliders["inputs"], *units, *weights])))
+    formulas = Formulas(choices, list(dict.fromkeys([*sliders["inputs"], *units, *_bars(s), *weights])))
     sets = examples.offered(net, lec.data)
     data = examples.opening(original if has_numbers(original) else with_example(net, None, None), sets, lec.data)
     x, target = examples.first_example(net, data)

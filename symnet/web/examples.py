@@ -1,5 +1,6 @@
 """The data that a page offers: the lecturer's, and the shipped sets that fit the network."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -86,4 +87,9 @@ def first_example(net: Network, data: DataSet | None) -> tuple[Floats, Floats]:
 def input_ranges(net: Network, x: Floats) -> list[list[float]]:
     """What the plot and the sliders span where there is no data."""
     low, high = map(float, interesting_interval(net)) if net.sizes[0] == 1 else (-2.0, 2.0)
-    return [[min(low, 1.5 * value), max(high, 1.5 * value)] for value in x.tolist()]
+    return [_rounded_outwards(min(low, 1.25 * value), max(high, 1.25 * value)) for value in x.tolist()]
+
+
+def _rounded_outwards(low: float, high: float) -> list[float]:
+    step = 10.0 ** math.ceil(math.log10((high - low) / 5)) / 2
+    return [step * math.floor(low / step), step * math.ceil(high / step)]

@@ -17,7 +17,8 @@ _PREAMBLE = f"""#set page(width: auto, height: 1pt, margin: 0pt, fill: none)
 """
 _HEIGHTS = (1.4, 2.2, 2.5, 3.0, 4.5)  # of what stretches, in ems
 _STRETCHY = "()[]{|√"
-_ACCENT_DROP = -480  # a browser stacks an accent on its letter, so it must stand near the baseline
+# A scale and a rise. A browser stacks an accent on its letter, and shrinks and raises a prime.
+_ADJUSTED = {"′": (1.45, -540), **dict.fromkeys(set(ACCENTS.values()) - {"→"}, (1.0, -480))}
 _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
 # How browsers are to space scripts, fractions and roots, in thousandths of an em: about as TeX does.
 _CONSTANTS = {
@@ -27,7 +28,7 @@ _CONSTANTS = {
     "AccentBaseHeight": 450,
     "SubscriptShiftDown": 190,
     "SubscriptTopMax": 345,
-    "SubscriptBaselineDropMin": 50,
+    "SubscriptBaselineDropMin": -100,
     "SuperscriptShiftUp": 380,
     "SuperscriptShiftUpCramped": 290,
     "SuperscriptBottomMin": 110,
@@ -63,8 +64,6 @@ _glyphs: dict[str, _Glyph] = {}  # by Typst source
 
 
 def _source(char: str) -> str:
-    if char == "′":  # the large one, since it is set as a superscript
-        return '#text(features: ("ssty",), "′")'
     if "ITALIC" in unicodedata.name(char, ""):  # as a formula, its width takes in its slant
         return f"#box(${char}$)"
     return f"#box({quoted(char)})"
@@ -74,7 +73,7 @@ def _stretched(char: str, size: float) -> str:
     return f"#box($stretch(\\u{{{ord(char):x}}}, size: #{size}em)$)"
 
 
-def _glyph(svg: bytes, drop: int) -> _Glyph:
+def _glyph(svg: bytes, scale: float, rise: int) -> _Glyph:
     from fontTools.pens.boundsPen import ControlBoundsPen
     from fontTools.pens.t2CharStringPen import T2CharStringPen
     from fontTools.pens.teePen import TeePen
@@ -82,11 +81,11 @@ def _glyph(svg: bytes, drop: int) -> _Glyph:
     from fontTools.svgLib.path import parse_path
 
     page = ElementTree.fromstring(svg)
-    width = round(float(page.attrib["viewBox"].split()[2]))
+    width = round(float(page.attrib["viewBox"].split()[2]) * (1 + scale) / 2)
     outlines = {f"#{symbol.get('id')}": symbol[0].attrib["d"] for symbol in page.iter(f"{_SVG}symbol")}
     pen, bounds = T2CharStringPen(width, None), ControlBoundsPen(None)
     for part in page.iter(f"{_SVG}use"):
-        shift = (1, 0, 0, 1, float(part.get("x", 0)), float(part.get("y", 0)) + drop)
+        shift = (scale, 0, 0, scale, float(part.get("x", 0)), float(part.get("y", 0)) + rise)
         outline = re.sub(r"^M 0 0 ?m", "m", outlines[part.attrib[_LINK]])
         parse_path(outline, TransformPen(TeePen(pen, bounds), shift))
     left, bottom, _, top = bounds.bounds or (0, 0, 0, 0)
@@ -102,9 +101,9 @@ def _draw(sources: Iterable[str]) -> None:
     if new := [source for source in sources if source not in _glyphs]:
         text = _PREAMBLE + "#pagebreak()\n".join([*new, ""])  # one page alone would not come as a list
         pages: Any = typst.compile(text.encode(), format="svg", ignore_system_fonts=True)
-        accents = {_source(char) for char in ACCENTS.values()}
+        adjusted = {_source(char): change for char, change in _ADJUSTED.items()}
         for source, svg in zip(new, pages, strict=False):
-            _glyphs[source] = _glyph(svg, _ACCENT_DROP * (source in accents))
+            _glyphs[source] = _glyph(svg, *adjusted.get(source, (1.0, 0)))
 
 
 def _is_drawn(char: str) -> bool:
@@ -145,7 +144,8 @@ def math_font(text: str) -> bytes:
         name: [(own, glyph.height) for own, glyph in glyphs.items() if own.partition(".")[0] == name]
         for name in larger
     }
-    buildMathTable(builder.font, _CONSTANTS, vertGlyphVariants=variants)
+    # A browser drops a table that lacks any of its three parts.
+    buildMathTable(builder.font, _CONSTANTS, {".notdef": 0}, vertGlyphVariants=variants)
     builder.font.flavor = "woff"
     builder.save(file := io.BytesIO())
     return file.getvalue()

@@ -18,10 +18,11 @@ from symnet.web.formulas import key_of
 from symnet.typeset import tree
 from symnet.typeset.mathml import mathml
 
-_ROOM = (310.0, 200.0)  # points; on a phone, each is about a pixel
-_GROWTH = (1, 1.15, 1.3, 1.5, 1.8, 2.2, 2.8)
+# In points, which on a phone are about pixels. The first four are tried with a label on each edge.
+_ROOMS = ((320, 165), (340, 190), (380, 205), (430, 235), (460, 290), (520, 350), (640, 420), (860, 480))
 _MOST_LABELS = 12  # in one gap
 _LONGEST_NAME = 14
+_STRUT = '<mspace height="0.76em" depth="0.24em"></mspace>'  # so that baselines agree
 _MANNERS = (MANNERS[0], MANNERS[2], MANNERS[4])
 
 
@@ -49,9 +50,8 @@ def scene_of(s: Subject, theme: Theme) -> Scene:
     """With a label on each edge, if they fit."""
     drawing = Drawing(s.net, s.speller, theme, max_units=s.max_units, glyphs=False, legend=False, brief=True)
     drawing = replace(drawing, shapes=False, max_layers=len(s.net.sizes))
-    for labelled, growths in ((True, _GROWTH[:3]), (False, _GROWTH)):
+    for labelled, rooms in ((True, _ROOMS[:4]), (False, _ROOMS)):
         scene = _scene(drawing, labelled)
-        rooms = ((_ROOM[0] * growth, _ROOM[1] * growth) for growth in growths)
         if scene.most_labels <= _MOST_LABELS and any(fill(scene, room, _MANNERS) for room in rooms):
             return scene
     lay_out(scene)
@@ -92,7 +92,7 @@ def _unit(scene: Scene, item: Item) -> dict[str, Any]:
 
 
 def geometry(scene: Scene) -> dict[str, Any]:
-    texts = [{"at": _at(scene, label.x, label.y), "label": mathml(label.node)} for label in scene.free_labels()]
+    texts = [{"at": _at(scene, label.x, label.y), "label": _STRUT + mathml(label.node)} for label in scene.free_labels()]
     return {
         "size": [round(scene.width, 1), round(scene.height, 1)],
         "description": scene.description,

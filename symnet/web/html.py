@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cache
-from html import escape
+from html import escape, unescape
 
 from symnet.checking.warrant import Warrant
 from symnet.documents import templates
@@ -53,7 +53,8 @@ def _colours(theme: Theme) -> str:
     paper = theme["background"]
     colours = {name.replace(" ", "-"): colour for name, colour in theme.colors.items()}
     for n, colour in enumerate(theme.series):
-        colours |= {f"series-{n}": colour, f"series-{n}-text": legible(colour, paper)}
+        text = theme["text"] if theme.dashes else legible(colour, paper)
+        colours |= {f"series-{n}": colour, f"series-{n}-text": text}
     colours |= {"desk": mixed(paper, theme["edge"], 0.07), "rule": mixed(paper, theme["edge"], 0.25)}
     scheme = "light" if legible(BLACK, paper) == BLACK else "dark"
     return " ".join([f"color-scheme: {scheme};", *(f"--{name}: {own};" for name, own in colours.items())])
@@ -62,7 +63,7 @@ def _colours(theme: Theme) -> str:
 def page_file(lec: Lecture, net: Network, title: str | None = None) -> PageFile:
     found = contents(lec, net)
     fields = json.dumps(found.fields, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-    formulas = "".join(re.findall(r">([^<>]+)</m(?:[ino]|text)>", fields))
+    formulas = unescape("".join(re.findall(r">([^<>]+)</m(?:[ino]|text)>", fields)))
     font = math_font(formulas + "√" * ("<msqrt>" in fields) + _WRITTEN_BY_THE_SCRIPT)
     folder = shipped.templates() / "page"
     variables = {

@@ -1,4 +1,4 @@
-// With more inputs: a bar for each output, beside its target.
+// A bar for each output, beside its target; and if there is room, for each unit that feeds them.
 
 import { Axes, rangeFor } from "./axes.js";
 import { formula, html, setText, svg, withAttributes } from "./dom.js";
@@ -7,8 +7,6 @@ import { depth, partsOf, shown, state, TARGET, variant } from "./network.js";
 import { about } from "./pointing.js";
 import { page } from "./printed.js";
 import { numeral, say } from "./words.js";
-
-const MOST_BARS = 16;
 
 /** @type {Interval | undefined} */
 let lengths;
@@ -21,26 +19,30 @@ export function barPlot(host) {
   const names = page.outputNames ?? (page.sizes[depth] > 1 ? page.classNames : null);
   const axes = new Axes(host, [names ? 7.5 : 2.8, 1.8]);
   const all = Array.from({ length: page.sizes[depth] }, (_, n) => n + 1);
-  const units = all.length <= MOST_BARS ? all : drawnUnits(depth);
+  const outputs = all.map((unit) => `unit${depth}.${unit}`).filter((key) => key in variant().symbols);
+  const hidden = depth > 1 && all.length <= 3 ? drawnUnits(depth - 1).map((unit) => `unit${depth - 1}.${unit}`) : [];
+  const units = [...outputs, ...hidden];
   const pitch = axes.height / (units.length + 1); // the last row is for a lit unit of another layer
   const thickness = Math.min(0.66 * pitch, 2.6 * axes.em);
   const [scales, inside, zero] = [axes.group(), axes.window(), svg("path", { class: "zero" })];
-  const rows = [...units, 0].map((unit, n) => {
-    const y = (n + 0.5) * pitch;
+  const rows = [...units, ""].map((key, n) => {
+    const [y, isOutput, { name, place }] = [(n + 0.5) * pitch, n < outputs.length, partsOf(key)];
     const [bar, target] = [svg("rect", { y: y - thickness / 2, height: thickness }), svg("path", { class: "line" })];
-    const [number, subject] = [svg("text", { y: y + 0.28 * axes.em }), unit ? about(`unit${depth}.${unit}`) : {}];
-    const group = svg("g", { class: "column", ...subject }, bar, svg("g", { class: "goal" }, target), number);
+    const [number, subject] = [svg("text", { y: y + 0.28 * axes.em }), key ? about(key) : {}];
+    const group = svg("g", { class: `column ${isOutput ? "" : "hidden"}`, ...subject }, bar, number);
+    if (isOutput) group.append(svg("g", { class: "goal" }, target));
     const label = html("span", { class: "axis row", ...subject });
     label.style.cssText = `top: ${axes.top + y}px; width: ${axes.left - 6}px`;
-    const symbol = variant().symbols[`unit${depth}.${unit}`];
-    if (unit) label.append(html("span", {}, names?.[unit - 1] ?? ""), symbol ? formula(symbol) : "");
-    return { y, bar, target, number, group, label, name: unit ? variant().output : "", place: unit - 1 };
+    const symbol = variant().symbols[key];
+    label.append(html("span", {}, (isOutput && names?.[place]) || ""), symbol ? formula(symbol) : "");
+    return { y, bar, target, number, group, label, name: isOutput ? variant().output : name, place };
   });
   const probe = rows[units.length];
   inside.append(zero, ...rows.map((row) => row.group));
 
   function draw() {
-    if (!state.dragging || !lengths) lengths = rangeFor([...shown[variant().output], ...shown[TARGET]], lengths);
+    const values = rows.slice(0, -1).map((row) => shown[row.name][row.place]);
+    if (!state.dragging || !lengths) lengths = rangeFor([...values, ...shown[TARGET]], lengths);
     if (axes.across !== lengths) {
       axes.across = lengths;
       scales.replaceChildren(...axes.scales({ up: false }));
@@ -53,8 +55,8 @@ export function barPlot(host) {
       const [tip, isFull] = [Math.max(start, end), Math.max(start, end) > axes.width - 4.5 * axes.em];
       withAttributes(row.number, { x: tip + (isFull ? -8 : 8), "text-anchor": isFull ? "end" : "start" });
       setText(row.number, row.name ? numeral(value) : "");
-      const goal = `M${axes.x(shown[TARGET][row.place])} ${row.y - 0.65 * thickness}v${1.3 * thickness}`;
-      withAttributes(row.target, { d: row === probe ? "" : goal });
+      const goal = `M${axes.x(shown[TARGET][row.place] ?? 0)} ${row.y - 0.65 * thickness}v${1.3 * thickness}`;
+      withAttributes(row.target, { d: goal });
     }
   }
 
@@ -62,7 +64,7 @@ export function barPlot(host) {
   function light(subject) {
     const unit = unitOf(subject);
     const { name, layer, place } = partsOf(unit);
-    const isProbed = unit && layer < depth && unit in variant().symbols;
+    const isProbed = unit && layer < depth && !units.includes(unit) && unit in variant().symbols;
     Object.assign(probe, { name: isProbed ? name : "", place });
     probe.label.replaceChildren(isProbed ? formula(variant().symbols[unit]) : "");
     draw();

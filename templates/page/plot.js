@@ -3,7 +3,7 @@
 import { roundAbove } from "./axes.js";
 import { barPlot } from "./bars.js";
 import { edited, refreshViews } from "./changes.js";
-import { addPoint, classNames, removePoints, targetsOfClass } from "./data.js";
+import { addPoint, classNames, classOf, removePoints, targetsOfClass } from "./data.js";
 import { byId, fillMenu, menuById, setText } from "./dom.js";
 import { functionPlot } from "./function.js";
 import { dataSet, depth, INPUT, state, TARGET } from "./network.js";
@@ -14,6 +14,17 @@ import { say } from "./words.js";
 
 /** @type {import("./marks.js").Plot} */
 let plot;
+
+/**
+ * Regions are for outputs that stand for classes.
+ * @param {HTMLElement} host
+ */
+function suitablePlot(host) {
+  if (page.sizes[0] === 1) return functionPlot(host);
+  const targets = dataSet()?.targets ?? [page.start.values[TARGET]];
+  const hasRegions = page.sizes[depth] === 1 || targets.every((row) => classOf(row) >= 0);
+  return page.sizes[0] === 2 && hasRegions ? planePlot(host) : barPlot(host);
+}
 
 /** @returns {[string, string][]} */
 function clickOptions() {
@@ -77,9 +88,8 @@ function clicked(event) {
 /** @returns {View} */
 export function plotView() {
   const [host, menu] = [byId("plot"), menuById("click")];
-  const make = [functionPlot, planePlot][page.sizes[0] - 1] ?? barPlot;
   const rebuild = () => {
-    plot = make(host);
+    plot = suitablePlot(host);
     host.replaceChildren(...plot.elements);
     byId("plot-key").replaceChildren(...plot.key);
     setText(byId("plot-title"), plot.title);

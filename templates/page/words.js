@@ -62,7 +62,7 @@ export function numeral(value, digits = 4) {
  */
 export function shortNumeral(value) {
   const size = Math.abs(value);
-  if (size < 0.095) return numeral(value, size < 0.00095 ? 1 : 2);
+  if (size < 0.095) return numeral(value, size < 1e-5 ? 1 : 2);
   return numeral(value, size < 1 || size >= 1e7 ? 2 : 3);
 }
 
@@ -71,7 +71,8 @@ export function shortNumeral(value) {
  * @param {number} value
  */
 export function typable(value) {
-  return localized(String(Number(value.toPrecision(5))));
+  const shown = String(value).length <= 8 ? value : Number(value.toPrecision(Math.abs(value) < 0.1 ? 3 : 4));
+  return localized(String(shown));
 }
 
 /**
