@@ -26,14 +26,17 @@ lint: .venv/installed-dev
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
+# The first release, which is one baseline, needs Matplotlib.
 bench: frameworks
+	"$(BIN)/pip" install -q matplotlib
 	"$(BIN)/python" benchmarks/run.py
 
 golden: .venv/installed-dev
 	"$(BIN)/python" -m pytest -q tests/test_golden.py --update-golden
 
-# Runs the commands that the gallery shows.
-gallery: .venv/installed
+# Makes the README's picture, and runs the commands that the gallery shows.
+gallery: demo
+	"$(BIN)/python" docs/contact_sheet.py
 	cd docs/gallery && sed -n 's/^\$$ //p' ../gallery.md | PATH="$(BIN):$$PATH" sh -e
 
 # The libraries that models are imported from. Their tests skip without them.

@@ -3,6 +3,7 @@
 python benchmarks/run.py [GROUP ...]
 """
 
+import subprocess
 import sys
 import tempfile
 import warnings
@@ -16,6 +17,7 @@ from measure import command, peak_memory, race
 import symnet
 from symnet import Network
 
+ROOT = Path(__file__).parent.parent
 SYMNET = [sys.executable, "-m", "symnet"]
 MNIST = symnet.load("mnist").initialized()
 
@@ -50,6 +52,14 @@ def computing(_):
     yield "a training step of 784-128-10 on 1,000 rows, against NumPy", *(t / steps for t in times), 1.2
 
 
+def first_release(words, folder):
+    """The command as commit 7f95828 runs it: Python finds the package in the folder that it starts in."""
+    (old := folder / "first-release").mkdir()
+    archive = subprocess.run(["git", "archive", "7f95828"], cwd=ROOT, capture_output=True, check=True)
+    subprocess.run(["tar", "-x"], cwd=old, input=archive.stdout, check=True)
+    return lambda: command([*SYMNET, *words.split()], old)
+
+
 def commands(folder):
     def run(words):
         return lambda: command([*SYMNET, *words.split()], folder)
@@ -59,6 +69,11 @@ def commands(folder):
 
     mlp = run("build mlp -o mlp")
     yield "`equations 1-3-3-1`, against `import sympy`", *race(run("equations 1-3-3-1"), bare, 15), 1.5
+    yield (
+        "`build mlp`, against the first release",
+        *race(mlp, first_release("build mlp -o old", folder), 5),
+        1.3,
+    )
     yield "`build mnist`, against `build mlp`", *race(run("build mnist -o mnist"), mlp, 3), 3
     yield "memory of `build mnist`, against 500 MB", f"{run('build mnist -o mnist')()} MB", "500 MB", 1
     yield "`course`, against `build mlp`", *race(run("course -o course"), mlp, 2), 8

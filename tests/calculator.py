@@ -7,7 +7,10 @@ from reader import Reader, equations
 
 
 def displays(latex):
-    return re.findall(r"\\begin\{align\*\}.*?\\end\{align\*\}", latex, re.S)
+    return [
+        rf"\begin{{align*}}{body}\end{{align*}}"
+        for body in re.findall(r"\\begin\{align(?:\*|ed)\}(.*?)\\end\{align(?:\*|ed)\}", latex, re.S)
+    ]
 
 
 def number(side, letter):

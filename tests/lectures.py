@@ -5,16 +5,18 @@ import tomllib
 
 from support import ROOT
 
-DISPLAY = re.compile(r"\\begin\{(align\*|equation)\}(.*?)\\end\{\1\}", re.S)
+DISPLAY = re.compile(r"\$?\\begin\{(align\*|aligned)\}(.*?)\\end\{\1\}\$?", re.S)
 _INLINE = re.compile(r"(?<!\\)\$(.*?)\$", re.S)
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _NO_SYMBOLS = re.compile(
-    rf"[_^](?:{_GROUP}|\\?\w)|\\(?:text|label|begin|end|vphantom){_GROUP}|\\textcolor\[HTML\]\{{\w+\}}|\\\\(?:\[\w+\])?"
+    rf"[_^](?:{_GROUP}|\\?\w)|\\(?:text|label|begin|end|vphantom){_GROUP}"
+    r"|\\textcolor\[HTML\]\{\w+\}|\\\\(?:\[\w+\])?"
     r"|\(\\mathrm\{[A-D]\}\)"
 )
 _SYMBOL = re.compile(r"\\(?:math\w+|boldsymbol)\{[^{}]+\}|\\[A-Za-z]+|[A-Za-z]")
-_FROM_SCHOOL = """frac tfrac left right quad times cdot cdots ldots vdots ddots le ge leq geq ne neq sqrt pi hat tilde
-mathrm{sin} mathrm{max}"""
+_FROM_SCHOOL = """frac tfrac left right quad times cdot cdots ldots vdots ddots le ge leq geq ne
+neq sqrt pi hat tilde mathrm{sin} mathrm{max}"""
+_NOT_READ = re.compile(r"\\(?:includegraphics|label|ref|eqref)\S*|(?s:\\begin\{verbatim\}.*?verbatim\})")
 _SAME = {r"\sum": r"\Sigma"}
 
 
@@ -49,9 +51,7 @@ def unexplained_terms(units):
     defined = set()
     for unit in units:
         words = _INLINE.sub("", DISPLAY.sub("", unit))
-        words = re.sub(
-            r"\\(?:includegraphics|label|ref|eqref)\S*|(?s:\\begin\{verbatim\}.*?verbatim\})", "", words
-        )
+        words = _NOT_READ.sub("", words)
         for term, pattern in patterns.items():
             if re.search(rf"\\emph\{{{pattern}\}}", words, re.I):
                 defined.add(term)
@@ -68,7 +68,7 @@ def _symbols(latex):
 
 
 def unexplained_symbols(units):
-    """Each unit is a subsection or a slide. Its text must name a symbol, or a formula define it on its left."""
+    """Each unit is a subsection or a slide. Its text must name a symbol, or a formula define it."""
     known, early = set(), {}
     for unit in units:
         for math in _INLINE.findall(DISPLAY.sub("", unit)):

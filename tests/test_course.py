@@ -16,8 +16,8 @@ import symnet
 from symnet import load
 
 pytestmark = pytest.mark.xdist_group("course")  # one worker builds it
-KEYS = """perceptron boundary rule regression limits dummy shallow products code building nonlinearity approximation
-deep activations backpropagation"""
+KEYS = """perceptron boundary rule regression limits dummy shallow products code building
+nonlinearity approximation deep activations backpropagation"""
 TEXT = (".tex", ".md", ".py", ".dot")
 
 
@@ -65,11 +65,11 @@ def test_nothing_is_used_before_it_is_explained(demo, name):
 def test_the_course_is_set_legibly_and_mostly_in_pictures(demo, notes):
     folder = demo / "course"
     slides = frames((folder / "handout.tex").read_text())
-    assert sum(r"\includegraphics" in slide for slide in slides) >= 0.6 * len(slides)
+    assert sum(r"\includegraphics" in body for _, body in slides) >= 0.6 * len(slides)
     assert re.findall(r"\\label\{sec:(\w+)\}", notes) == [*KEYS.split(), "summary", "symbols", "checks"]
     assert smallest_type(folder / "handout.pdf") >= 7
     pdflatex(folder / "notes.tex")
-    assert pdf_pages(pdflatex(folder / "handout.tex")) == pdf_pages(folder / "handout.pdf") == len(slides)
+    assert pdf_pages(pdflatex(folder / "handout.tex")) == pdf_pages(folder / "handout.pdf") == 1 + len(slides)
 
 
 def test_the_fit_can_be_reproduced_from_what_is_printed(notes):

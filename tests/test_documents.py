@@ -32,7 +32,7 @@ from symnet.figures import planes
 from symnet.model.nodes import Minus, Terms
 
 TINY = "1-1 --activations step"
-CODE = "import numpy as array def return forward dot maximum axis keepdims True sum verify"
+CODE = "import numpy as array def return forward dot maximum axis keepdims True sum verify linear sin"
 
 
 def contents(folder):
@@ -74,7 +74,7 @@ def test_every_example_compiles_to_a_lecture_that_can_be_given(name, notation, t
     assert labels == [*LESSONS_OF[name].split(), "symbols", "checks"]
     handout = (tmp_path / "handout.tex").read_text()
     main = frames(handout.partition(r"\appendix")[0])
-    assert len(main) <= 30 and sum(r"\includegraphics" in slide for slide in main) >= 0.6 * len(main)
+    assert 1 + len(main) <= 30 and sum(r"\includegraphics" in body for _, body in main) >= 0.6 * len(main)
     assert not re.search(
         r"\(\d+/\d+\)|\\(only|uncover|onslide|pause)", handout.partition(r"\begin{document}")[2]
     )
@@ -103,7 +103,7 @@ def test_a_translated_build_has_no_english_left(tmp_path):
 def test_the_lecturers_data_is_in_the_worked_examples(cli, unset):
     rows = [(1.5, 0.5, "oak"), (0.2, 2, "elm"), (3, 1, "ash"), (0.1, 0.3, "oak")]
     Path("trees.csv").write_text("height,girth,tree\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows))
-    SOFTMAX.save("net.toml")
+    symnet.save(SOFTMAX, "net.toml")
     assert cli("build net.toml --data trees.csv -o out")[0] == 0
     notes, names = Path("out/notes.md").read_text(encoding="utf-8"), ["ash", "elm", "oak"]
     predicted = [names[n] for n in plain_output(SOFTMAX, [row[:2] for row in rows]).argmax(axis=1)]
@@ -132,7 +132,7 @@ def test_a_reworded_lesson_may_move_its_blocks_but_not_lose_one_that_it_cites(cl
     Path("mine/words/dummy.toml").write_text(words)
     assert cli("course --lessons dummy --templates mine -o out")[0] == 0
     assert re.search(
-        r"dummy\.svg.*Our own words on Figure 5\.\s+\$\$", Path("out/notes.md").read_text(), re.S
+        r"dummy\.svg.*Our own words on Figure \d\.\s+\$\$", Path("out/notes.md").read_text(), re.S
     )
     Path("mine/words/dummy.toml").write_text(words.replace("{figure}\n\n", "", 1))
     status, _, err = cli("course --lessons dummy --templates mine -o out")

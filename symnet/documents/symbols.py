@@ -138,13 +138,13 @@ def _leads_on(block: Block, following: Block | None) -> bool:
 
 
 def _explained(blocks: Sequence[Block], reader: _Reader) -> list[Block]:
-    """The paragraph after a display may name its symbols too."""
+    """The paragraph after a display or a figure may name its symbols too."""
     out: list[Block] = []
     waiting: list[Sense] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         out.append(block)
         waiting += reader.puzzled_by(block)
-        if isinstance(block, Math) and isinstance(following, Paragraph):
+        if isinstance(block, Math | Figure) and isinstance(following, Paragraph):
             named = {
                 _family(sense) for sense in _senses(following.text) if sense.meaning not in _NEVER_BY_NAMING
             }

@@ -219,7 +219,7 @@ def _scene(drawing: Drawing, columns: list[list[Item]], wires: list[Wire], texts
         largest = max((wire.width for wire in signed), default=0) or 1
         for wire in signed:
             wire.width = 0.3 + (_WIDEST_EDGE - 0.3) * wire.width / largest
-    scene.backward = bool(drawing.errors)
+    scene.backward = bool(drawing.errors) or drawing.reveal == "backward"
     scene.rounded = write_numbers(list(scene.labels()), drawing.digits)
     if drawing.legend:
         scene.legend = captions.legend(drawing, scene.rounded)

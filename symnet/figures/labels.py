@@ -11,9 +11,9 @@ from symnet.typeset import tree
 from symnet.typeset.spelling import Speller
 
 
-def input_label(speller: Speller, n: int, names: Sequence[str] | None = None) -> list[Part]:
-    """The symbol of input n, from 0, and the user's name for it."""
-    symbol = speller.quantity(entry_of(speller.links[0].source, n + 1))
+def input_label(speller: Speller, n: int, names: Sequence[str] | None = None, layer: int = 1) -> list[Part]:
+    """The symbol of input n of the layer, from 0, and the user's name for it."""
+    symbol = speller.quantity(entry_of(speller.links[layer - 1].source, n + 1))
     return [symbol, f": {names[n]}"] if names else [symbol]
 
 

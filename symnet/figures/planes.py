@@ -114,9 +114,9 @@ def _panel(
     return panel, [(sample, [class_name(n, net, data)]) for n, sample in samples.items()]
 
 
-def _label(panel: Panel, speller: Speller, names: Sequence[str] | None) -> None:
-    panel.x = replace(panel.x, label=input_label(speller, 0, names))
-    panel.y = replace(panel.y, label=input_label(speller, 1, names))
+def _label(panel: Panel, speller: Speller, names: Sequence[str] | None, layer: int = 1) -> None:
+    panel.x = replace(panel.x, label=input_label(speller, 0, names, layer))
+    panel.y = replace(panel.y, label=input_label(speller, 1, names, layer))
 
 
 def boundary_plot(
@@ -125,8 +125,9 @@ def boundary_plot(
     theme: Theme,
     interval: Interval | None = None,
     marked: Floats | None = None,
+    layer: int = 1,
 ) -> Canvas:
-    """A panel for each title, network and data set. The point `marked` is ringed."""
+    """A panel for each title, network and data set, over the inputs of `layer`. `marked` is ringed."""
     for _, net, data in panels:
         if net is not None:
             require_inputs(net, data, 2, "boundary")
@@ -137,7 +138,7 @@ def boundary_plot(
         panel, legend = _panel(net, data, _including(box_around(data, interval), marked), theme)
         if marked is not None:
             panel.marks.append(ring(marked[0], marked[1], theme))
-        _label(panel, speller, input_names(net, data))
+        _label(panel, speller, input_names(net, data), layer)
         row.append(replace(panel, title=[title]))
     size = (180, 150) if len(row) == 1 else (min(FULL_WIDTH, 145 * len(row)), 155)
     return Canvas(size, theme, [row], legend)

@@ -14,6 +14,8 @@ from symnet.typeset.measure import width
 from symnet.typeset.text import inline
 from symnet.typeset.typst import quoted, typst
 
+_LONG_LIST = 12  # ems
+
 
 @dataclass(frozen=True)
 class Styled:
@@ -75,9 +77,15 @@ def _typst(text: str) -> str:
     return text if re.fullmatch(r"[A-Za-z ,]*", text) else f"#{quoted(text)};"
 
 
+def _inline_latex(node: tree.Node) -> str:
+    """TeX breaks no line after a comma in mathematics, which a long list needs."""
+    source = latex(node)
+    return "$" + (source.replace(", ", r",\allowbreak ") if width(node) > _LONG_LIST else source) + "$"
+
+
 # For each format: how text, math, an emphasized term and code are written.
 _SPELLINGS: dict[str, tuple[Callable[[str], str], Callable[[tree.Node], str], str, str]] = {
-    "latex": (escape, lambda node: f"${latex(node)}$", r"\emph{%s}", r"\texttt{%s}"),
+    "latex": (escape, _inline_latex, r"\emph{%s}", r"\texttt{%s}"),
     "typst": (
         _typst,
         lambda node: f"${typst(node)}$",

@@ -136,7 +136,7 @@ class Speller:
         if q.role == Role.UNIT or (q.role, q.layer) == self._sum_is_output:
             kind = {0: "input", self._last: "output"}.get(q.layer, "hidden")
         else:
-            kind = {Role.PRE: "sum", Role.ERROR: "error"}.get(q.role, q.role.value)
+            kind = {Role.PRE: "sum", Role.ERROR: "error"}.get(q.role, str(q.role))
         if q.at or all(size == 1 for size in q.dims):
             return kind
         return f"all_{kind}"

@@ -504,7 +504,7 @@ $
   class("normal", upright("SiLU"))' \[ z \] & = class("normal", upright("sigmoid"))\[ z \] thin \( 1 + z − class("normal", upright("sigmoid"))\[ z \] thin z \)
 $
 
-The outputs are the #emph[scores];#" of the classes. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
+The outputs are #emph[scores];#", one for each possible answer. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
 
 === deep, cross_entropy, matrix
 $
@@ -533,7 +533,7 @@ $
   class("normal", upright("SiLU"))' \[ z \] & = class("normal", upright("sigmoid"))\[ z \] thin \( 1 + z − class("normal", upright("sigmoid"))\[ z \] thin z \)
 $
 
-The outputs are the #emph[scores];#" of the classes. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
+The outputs are #emph[scores];#", one for each possible answer. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
 
 === deep, cross_entropy, compact
 $
@@ -559,7 +559,7 @@ $
   class("normal", upright("SiLU"))' \[ z \] & = class("normal", upright("sigmoid"))\[ z \] thin \( 1 + z − class("normal", upright("sigmoid"))\[ z \] thin z \)
 $
 
-The outputs are the #emph[scores];#" of the classes. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
+The outputs are #emph[scores];#", one for each possible answer. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
 
 === deep, cross_entropy, general
 $
@@ -580,7 +580,7 @@ $
   frac(∂ ℓ_(i), ∂ bold(Ω)_(0)) & = frac(∂ ℓ_(i), ∂ bold(upright(f))_(0)) bold(upright(x))^(top)
 $
 
-The outputs are the #emph[scores];#" of the classes. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
+The outputs are #emph[scores];#", one for each possible answer. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
 
 === deep, cross_entropy, one weight
 $
@@ -603,5 +603,5 @@ $
   class("normal", upright("SiLU"))' \[ z \] & = class("normal", upright("sigmoid"))\[ z \] thin \( 1 + z − class("normal", upright("sigmoid"))\[ z \] thin z \)
 $]
 
-The outputs are the #emph[scores];#" of the classes. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
+The outputs are #emph[scores];#", one for each possible answer. The loss turns them into probabilities, ";$bold(upright(p)) = class("normal", upright("softmax"))\[ bold(upright(y)) \]$#".";
 

@@ -218,7 +218,7 @@ def activation_lines(s: Subject, activation: Activation, slope: bool = True) -> 
         right = tree.row(tree.EQUALS, named.lower(shape))
         if jumps:
             right = tree.row(right, tree.QUAD, named.condition(sympy.Ne(Z, 0)))
-        lines.append(Line(tree.row(tree.Script(name, primes=1), argument), right))
+        lines.append(Line(tree.row(tree.meaning(tree.Script(name, primes=1), "slope"), argument), right))
         warrant += activations.slope_holds(activation, shape)
     return fitted(lines, warrant)
 

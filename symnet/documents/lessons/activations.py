@@ -1,6 +1,7 @@
 """Lesson 14: the slope of each activation, and which to choose."""
 
 from symnet.derive.backward import joint_slope
+from symnet.derive.slopes import SIGMOID, textbook_shape
 from symnet.documents.blocks import Block, Part
 from symnet.documents.explain import functions
 from symnet.documents.lecture import Lecture, plot
@@ -28,6 +29,8 @@ def softmax_slope(lec: Lecture, s: Subject) -> Block:
 def _slope(lec: Lecture, s: Subject, activation: Activation, number: int) -> list[Part]:
     own = basics.about(lec, activation, "slope")
     parts = basics.activation(lec, s, activation) if activation.name in _MOST_USED else []
+    if not is_joint(activation) and textbook_shape(activation).has(SIGMOID):
+        parts += basics.activation(lec, s, Activation("sigmoid"))
     formula = softmax_slope(lec, s) if is_joint(activation) else functions.activation_lines(s, activation)
     shape = basics.about(lec, activation, "shape").say("text") if lec.is_new(activation) else ()
     t = lec.topic(

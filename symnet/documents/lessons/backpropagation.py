@@ -28,6 +28,7 @@ from symnet.model.roles import Role
 from symnet.numeric.gradients import examples
 
 _ERROR_TERMS = (Role.ERROR, Role.UNIT_GRADIENT)
+_REACH = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1)}  # of an output
 _GRADIENTS = (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
 
 
@@ -58,7 +59,8 @@ def lesson_loss(lec: Lecture, s: Subject) -> Loss:
 def _loss_plot(lec: Lecture, s: Subject, t: Topic, loss: Loss) -> Figure:
     share = in_numpy(OUTPUT, loss.factor * loss.term.subs(TARGET, 1))
     labels = s.math(s.links[-1].out[1]), s.math(backward.scalar_of(Role.LOSS, s.links))
-    canvas = training.loss_shape_plot(share, (0.02, 1) if loss.partner else (-1, 3), 1, labels, lec.theme)
+    reach = (0.02, 1) if loss.partner else _REACH.get(s.net.activations[-1].name, (-1, 3))
+    canvas = training.loss_shape_plot(share, reach, 1, labels, lec.theme)
     return plot(lec.fresh("loss-shape"), t.say("caption"), canvas)
 
 
@@ -73,7 +75,7 @@ def _loss(lec: Lecture, s: Subject, loss: Loss, key: str = "backpropagation.loss
         meaning=say(f"backpropagation.losses.{loss.name}"),
     )
     index = example_index(s) if lec.is_new("example index") else None
-    t = t.given(letter=index or ())
+    t = t.given(letter=index or (), follows_rule="rule" in lec.taught)
     t = t.given(index=t.say("index") if index else ())
     formula, figure = s.claim(backward.loss_lines(s.links, s.convention, loss)), _loss_plot(lec, s, t, loss)
     symbols = remarks.backward_symbols(s) if lec.is_new("backward symbols") else []

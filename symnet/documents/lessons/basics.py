@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from symnet.checking import counts
+from symnet.checking.warrant import given
 from symnet.derive import forward
 from symnet.derive.writing import shown
 from symnet.documents.blocks import Figure, Part, Slide
@@ -12,7 +13,8 @@ from symnet.documents.lecture import ALONE, BESIDE, Lecture, plot
 from symnet.documents.prose import quoted
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
-from symnet.figures import curves
+from symnet.figures import curves, predictions
+from symnet.figures.canvas import Canvas
 from symnet.formats.words import has_entry
 from symnet.model import colouring
 from symnet.model.activations import Activation, Z, is_joint, is_linear, kind_of
@@ -62,6 +64,12 @@ def about(lec: Lecture, activation: Activation, aspect: str) -> Topic:
     return lec.topic(key, name=quoted(activation_name(activation)))
 
 
+def _shares(lec: Lecture, t: Topic, function: Activation) -> Canvas:
+    sums = (2, 1, 0)
+    labels = [t.text("sum", value=given(value)) for value in sums]
+    return predictions.bars_plot(list(map(float, function(list(sums)))), labels, lec.theme)
+
+
 def activation(lec: Lecture, s: Subject, function: Activation) -> list[Part]:
     if is_linear(function) or not lec.is_new(function):
         return []
@@ -69,7 +77,9 @@ def activation(lec: Lecture, s: Subject, function: Activation) -> list[Part]:
     t = lec.topic("basics.activation", **own.values, z=s.named(Z, "argument"), behaviour=own.say("text"))
     t = t.given(is_joint=is_joint(function))
     formula, figure = functions.activation_lines(s, function, slope=False), None
-    if has_slope(function):
+    if is_joint(function):
+        figure = plot(lec.fresh("shape"), t.say("caption"), _shares(lec, t, function))
+    elif has_slope(function):
         canvas = curves.activation_plot([function], lec.theme, slopes=False)
         figure = plot(lec.fresh("shape"), t.say("caption"), canvas)
     slide = own.slide(figure, [t.passage("lead"), formula])

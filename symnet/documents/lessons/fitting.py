@@ -28,6 +28,7 @@ _RATE, _FEW_STEPS, _MANY_STEPS = Fraction(1, 10), 5, 1500  # of the fit by train
 
 def _rule(lec: Lecture, s: Subject) -> Part:
     link = s.links[0]
+    lec.taught.add("rule")
     target, output = s.named(rule.TARGET, "target"), s.symbol(link.out[1])
     t = lec.topic("rule.rule", target=target, output=output, rate=s.named(rule.RATE, "rate"))
     rows = [

@@ -19,6 +19,7 @@ from symnet.documents.subject import Subject
 from symnet.documents.topic import or_briefer
 from symnet.figures import curves
 from symnet.model.activations import Activation
+from symnet.model.network import changed
 from symnet.typeset.prose import Table
 
 WAVE = sympy.sin(2 * sympy.pi * sympy.Symbol("x"))
@@ -40,7 +41,8 @@ def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
     (collapse, _, equivalent), single = matrices.collapse_blocks(own)
     numbers, figure = [], None
     if single and s.net.parameter_count <= _MOST_PRINTED:
-        numbers = t.passage("numbers", weights=own.form("matrix", values=True))
+        straight = changed(s.net, ["linear"] * (len(s.links) - 1) + [s.net.activations[-1]])
+        numbers = t.passage("numbers", weights=replace(own, net=straight).form("matrix", values=True))
     if single and s.net.sizes[0] == s.net.sizes[-1] == 1:
         figure = plot("collapse", t.say("caption"), curves.collapse_plot(s.net, single, s.speller, lec.theme))
     slide = t.slide(figure or basics.small_diagram(lec, s, "blocks"), ["lead", collapse], "then")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import sympy
 
 from symnet.checking import counts as checked
@@ -10,7 +11,7 @@ from symnet.derive import counts, forward
 from symnet.derive.chain import chain
 from symnet.documents.blocks import Part
 from symnet.documents.explain import functions
-from symnet.documents.explain.description import description
+from symnet.documents.explain.description import description, reading
 from symnet.documents.lecture import ABOVE, BESIDE, Lecture, plot
 from symnet.documents.lessons import basics, building, forms, worked
 from symnet.documents.prose import joined, quoted
@@ -43,8 +44,10 @@ def dummy_input(lec: Lecture, s: Subject) -> list[Part]:
 
 def _parameters(lec: Lecture, s: Subject) -> Part:
     total = functions.big_number(s, checked.parameters(s.net.parameter_count, s.links))
-    t = lec.topic("shallow.parameters", total=total)
-    slide = t.slide(basics.still(lec, s), functions.count_table(basics.layer_colours(lec, s)), spare=3)
+    t = lec.topic("shallow.parameters", total=total, shape=quoted(shape_name(s.net)))
+    slide = t.slide(
+        basics.small_diagram(lec, s, "blocks"), functions.count_table(basics.layer_colours(lec, s)), spare=3
+    )
     return t.part(or_briefer(slide, replace(slide, picture=None)), table=functions.count_table(s))
 
 
@@ -58,6 +61,7 @@ def _regions(lec: Lecture, s: Subject) -> list[Part]:
         regions=functions.big_number(s, checked.regions(*found, s.net)),
         is_bound=found[1] == "at most",
         is_linear=s.links[-1].linear,
+        is_other=lec.course,
     )
     if s.net.sizes[0] != 2 or not has_numbers(s.net) or sum(s.net.sizes[1:-1]) > _MOST_DRAWN_UNITS:
         return [t.part(figure=None)]
@@ -70,9 +74,16 @@ def _side_by_side(lec: Lecture) -> list[Part]:
     s, t = lec.subject(Network([2, 2], ["step"])), lec.topic("shallow.layer")
     tones = colouring.by_unit(s.net, 1)
     figure = lec.diagram(s, "side-by-side", t.say("caption"), colouring=tones, room=BESIDE)
-    equations = lec.coloured(s, tones).form("scalar")
+    equations, t = lec.coloured(s, tones).form("scalar"), t.given(reading=reading(s))
     part = t.part(t.slide(figure, ["lead", equations]), figure=figure, equations=equations)
     return [*basics.units(lec, s), part]
+
+
+def _star() -> Network:
+    """Five lines that all cross each other within the plot."""
+    angles = 0.3 + 2 * np.pi * np.arange(5) / 5
+    normals = np.column_stack([np.cos(angles), np.sin(angles)]).round(2)
+    return Network([2, 5, 1], None, [normals, np.ones((1, 5))], [np.full(5, -0.45), [0]])
 
 
 def shallow(lec: Lecture, s: Subject) -> list[Part]:
@@ -85,12 +96,17 @@ def shallow(lec: Lecture, s: Subject) -> list[Part]:
         *forms.expanded(lec, s),
         _parameters(lec, s),
     ]
-    return [*parts, *_regions(lec, lec.subject(Network([2, 5, 2]).initialized(3)) if lec.course else s)]
+    return [*parts, *_regions(lec, lec.subject(_star()) if lec.course else s)]
 
 
 def _any_depth(lec: Lecture, s: Subject) -> Part:
     general = replace(s, general=True)
-    t = lec.topic("deep.general", depth=s.size(LAST - 1, "depth"), width=s.size(WIDTH(1), "width"))
+    t = lec.topic(
+        "deep.general",
+        depth=s.size(LAST - 1, "depth"),
+        width=s.size(WIDTH(1), "width"),
+        inputs=s.size(WIDTH(0), "count"),
+    )
     picture = lec.diagram(s, "any-depth", (), "general", room=ABOVE)
     *_, hidden, output = general.by_layer(forward.general(general.links, general.convention))
     slide = or_briefer(t.slide(picture, [hidden, output], spare=2), t.slide(picture, hidden))
@@ -124,8 +140,8 @@ def deep(lec: Lecture, s: Subject) -> list[Part]:
         *forms.with_indices(lec, s),
         *forms.with_matrices(lec, s, again=True),
         *forms.expanded(lec, s),
-        _any_depth(lec, s),
         _parameters(lec, s),
+        _any_depth(lec, s),
     ]
     if not lec.course:
         return [*parts, *_regions(lec, s)]

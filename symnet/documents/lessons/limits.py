@@ -6,21 +6,23 @@ from symnet.checking.passes import checked_forward, result_in
 from symnet.checking.warrant import equal, given, require
 from symnet.derive.perceptron import labels_of
 from symnet.derive.separability import decide
-from symnet.documents.blocks import Block, Part
+from symnet.documents.blocks import Block, Figure, Part
 from symnet.documents.explain.perceptrons import separability_blocks
 from symnet.documents.lecture import Lecture, plot
 from symnet.documents.lessons import basics
 from symnet.documents.prose import joined
 from symnet.documents.subject import Subject
-from symnet.documents.topic import or_briefer
+from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import planes
 from symnet.formats.network_file import read_network
 from symnet.formats.words import phrase
 from symnet.model.losses import LOSSES
 from symnet.model.network import Network, has_numbers
 from symnet.model.numbers import Numbers
+from symnet.model.roles import Role
 from symnet.numeric.datasets import Points, points
 from symnet.numeric.descent import descend
+from symnet.numeric.trace import trace
 from symnet.typeset.prose import Table
 from symnet.typeset.rounding import significant
 
@@ -45,6 +47,7 @@ def _contradiction(s: Subject, data: Points) -> list[Block]:
 
 def _no_line(lec: Lecture, s: Subject) -> Part:
     t, (table, sums, _) = lec.topic("limits.xor"), _contradiction(s, points("xor"))
+    assert isinstance(table, Table)
     canvas = planes.boundary_plot([("", None, points("xor"))], s.speller, lec.theme)
     figure = plot("xor-points", t.say("caption"), canvas)
     proof = t["proof"].slide(table, "lead", ["then", sums])
@@ -58,6 +61,18 @@ def _others(lec: Lecture, s: Subject) -> Part:
     sets = [(phrase(f"limits.sets.{name}"), None, points(name)) for name in ("xor", *RECIPES)]
     figure = plot("inseparable", t.say("caption"), planes.boundary_plot(sets, s.speller, lec.theme))
     return t.part(t.slide(figure), figure=figure)
+
+
+def _hidden_plane(lec: Lecture, s: Subject, t: Topic) -> Figure | None:
+    """The four points as two hidden units see them, and the line that the output draws there."""
+    if s.net.sizes[1:] != (2, 1):
+        return None
+    assert s.net.weights is not None and s.net.biases is not None
+    xor, last = points("xor"), Network([2, 1], s.net.activations[1:], s.net.weights[1:], s.net.biases[1:])
+    moved = Points(trace(s.net, xor.x).values[Role.UNIT, 1].T, xor.y)
+    require(_classifies(last, moved), "a line separates the hidden values")
+    canvas = planes.boundary_plot([("", last, moved)], s.speller, lec.theme, layer=2)
+    return plot("xor-hidden", t.say("caption"), canvas)
 
 
 def _solution(lec: Lecture, s: Subject) -> Part:
@@ -75,7 +90,9 @@ def _solution(lec: Lecture, s: Subject) -> Part:
         "xor-regions", t.say("caption"), planes.boundary_plot([("", s.net, xor)], s.speller, lec.theme)
     )
     slide = or_briefer(t.slide(figure, numbers, table), t.slide(figure, table))
-    return t.part(slide, numbers=numbers, table=table, figure=figure)
+    inside = _hidden_plane(lec, s, t["inside"])
+    slides = [slide, t["inside"].slide(inside, "lead", spare=2)] if inside else [slide]
+    return t.part(*slides, numbers=numbers, table=table, inside=inside, figure=figure)
 
 
 def _trained(name: str) -> tuple[str, Network, Points]:

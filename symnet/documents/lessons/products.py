@@ -5,13 +5,13 @@ from dataclasses import replace
 import sympy
 
 from symnet.checking import counts as checked
-from symnet.documents.blocks import Math, Part, Slide
+from symnet.documents.blocks import Part
 from symnet.documents.explain import matrices
 from symnet.documents.explain.cases import row_by_row
 from symnet.documents.lecture import Lecture, example_input, plot
 from symnet.documents.lessons import basics, forms
 from symnet.documents.subject import MAX_LAYERS, Subject
-from symnet.documents.topic import Topic, or_briefer
+from symnet.documents.topic import or_briefer
 from symnet.figures import training
 from symnet.model import colouring
 from symnet.model.errors import CheckFailed, SymnetError
@@ -53,18 +53,16 @@ def _dimensions(lec: Lecture, s: Subject) -> Part:
     return t.part(t.slide(None, "lead", "then", appendix=not lec.course))
 
 
-def _row_by_row(lec: Lecture, t: Topic, product: Math, cells: Math) -> Slide:
-    shown, *rows = row_by_row(product, cells, lec.theme)
-    return or_briefer(t.slide(None, [shown, "lead"], *rows, spare=4), t.slide(None, [shown, "lead"], rows[0]))
-
-
 def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
     parts = [] if "matrices" in lec.taught else forms.network(lec, s)
     if factors := _factors(lec, s):
         t = lec.topic("products.cells", is_layer=not lec.course)
         whole, cells = matrices.product_blocks(s, *factors, matrices.multiplied(*factors))
-        is_small = max(matrix.floats.size for matrix in factors) <= _MOST_ON_A_SLIDE
-        slides = [_row_by_row(lec, t, whole, cells)] if is_small else []
+        slides = []
+        if max(matrix.floats.size for matrix in factors) <= _MOST_ON_A_SLIDE:
+            shown, *rows = row_by_row(whole, cells, lec.theme)
+            slide = t.slide(None, [shown, "lead"], *rows, spare=4)
+            slides.append(or_briefer(slide, t.slide(None, [shown, "lead"], rows[0])))
         parts.append(t.part(*slides, product=whole, cells=cells))
     if factors and lec.course:
         both, differ = matrices.both_orders(s, *factors)

@@ -135,7 +135,7 @@ def _error_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
     figure = lec.diagram(s, "errors", (), "network", errors=errors, found=unit_values(s, sheet), **look)
     wanted = [*([backward.delta(s.links[-1])[1]] if len(s.links) > 1 else []), backward.delta(link)[unit]]
     cases = [one_case(replace(s, max_units=4), [paths.scalar_rule(q, scalar)], sheet) for q in wanted]
-    return or_briefer(t.slide(figure, *cases), t.slide(figure, cases[-1]))
+    return or_briefer(t.slide(figure, ["lead", cases[0]], *cases[1:]), t.slide(figure, ["lead", cases[-1]]))
 
 
 def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> list[Slide]:
@@ -159,7 +159,11 @@ def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> list[Slide
 def _gradients_figure(lec: Lecture, s: Subject, t: Topic, e: Example) -> Figure | None:
     if s.net.parameter_count > _WITHOUT_DOTS:
         return None
-    look = {"edge_values": passes.gradients_by_parameter(e.done), "found": unit_values(s, e.done.before)}
+    look: dict[str, Any] = {
+        "edge_values": passes.gradients_by_parameter(e.done),
+        "found": unit_values(s, e.done.before),
+    }
+    look["max_units"] = max(s.max_units, *s.net.sizes)
     return lec.diagram(
         s, "gradients", t.say("caption"), "network", weights="values", signs=True, legend=False, **look
     )
@@ -196,5 +200,5 @@ def worked_step(lec: Lecture, s: Subject, e: Example) -> list[Part]:
         for name, part in zip(names, passes.step_parts(whole, e.done), strict=True)
     }
     slides = _loss_slide(lec, s, t, e), _error_slide(lec, s, t["errors"], e), *updates
-    part = t.part(*slides, **working, figure=figure)
+    part = t.part(*slides, **working, numbers=whole.form("scalar", values=True), figure=figure)
     return [part, _repeated(lec, s, e)] if lec.course else [part]
