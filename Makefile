@@ -20,11 +20,13 @@ test-lowest: .venv-lowest/installed
 		--ignore tests/test_install.py --ignore symnet/formats/models/torch_recorder.py \
 		-k "not (outputs_are_current or $(SWEEPS))"
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev .node/installed
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+	.node/node_modules/.bin/tsc -p templates/page
+	.node/node_modules/.bin/biome ci --error-on-warnings templates/page
 
 # The first release, which is one baseline, needs Matplotlib.
 bench: frameworks
@@ -39,10 +41,15 @@ gallery: demo
 	"$(BIN)/python" docs/contact_sheet.py
 	cd docs/gallery && sed -n 's/^\$$ //p' ../gallery.md | PATH="$(BIN):$$PATH" sh -e
 
-# The libraries that models are imported from. Their tests skip without them.
+# The libraries that models are imported from, and Playwright. Their tests skip without them.
 frameworks: .venv/installed
 	"$(BIN)/pip" install -q torch==2.13.0
-	"$(BIN)/pip" install -q -e ".[frameworks]"
+	"$(BIN)/pip" install -q -e ".[frameworks,browser]"
+
+# What checks the page's script. Users need no Node.
+.node/installed: Makefile
+	npm install --silent --no-save --no-package-lock --prefix .node typescript@5.9.3 @biomejs/biome@2.6.11
+	touch $@
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -12,10 +12,12 @@ from pathlib import Path
 
 import baselines
 import numpy as np
+from frames import frame_times
 from measure import command, peak_memory, race
 
 import symnet
 from symnet import Network
+from symnet.formats import shipped
 
 ROOT = Path(__file__).parent.parent
 SYMNET = [sys.executable, "-m", "symnet"]
@@ -109,6 +111,14 @@ def drawing(_):
     yield "draw 784-128-10, against 8-8-8", *times, 2
 
 
+def sliding(folder):
+    """The slowest of the examples' pages, in each pass."""
+    names = [name for name in shipped.names("network") if name != "mnist"]
+    pages = [symnet.page(symnet.load(name)).save(folder / f"{name}.html") for name in names]
+    for shown, seconds in frame_times(pages).items():
+        yield f"a slider move on a page, {shown} pass, against a frame at 60 Hz", seconds, 1 / 60, 1
+
+
 def scaling(folder):
     """Each target is the ratio of the parameter counts."""
     import torch
@@ -134,7 +144,9 @@ def scaling(folder):
             yield "… its memory", *(f"{peak_memory(call):.1f} MB" for call in calls), growth
 
 
-GROUPS = {group.__name__: group for group in (reading, compiling, computing, drawing, commands, scaling)}
+GROUPS = {
+    group.__name__: group for group in (reading, compiling, computing, drawing, commands, sliding, scaling)
+}
 
 
 def spelled(value):

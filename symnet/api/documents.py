@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,9 @@ from symnet.model.losses import loss_for, step_layer
 from symnet.model.network import Network, checked_name, has_numbers, require_dense_chain, with_names
 from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report
-from symnet.web.lectures import page_of_build, pages_of_course
 from symnet.typeset.forms import notation_for
 from symnet.typeset.notation import DEFAULT, load_notation
+from symnet.web.lectures import PageOfBuild, pages_of_course
 
 
 @dataclass(frozen=True, repr=False)
@@ -112,9 +113,9 @@ def build(
             )
         net, lec.data = with_data(net, data)
     with wording(own := own_templates(templates), decimal_comma):
-        files, notes = network_files(lec, net, fields, own, progress or no_progress)
-        page, why_none = page_of_build(lec, net, title)
-        files, notes = files | page, notes + why_none
+        page = PageOfBuild(lec, fields.get("title"))
+        files, notes = network_files(lec, net, fields, own, progress or no_progress, page.files)
+        notes += page.notes
     written, kept = write_folder(target, files, "build", force, keep_edited)
     return Written(
         target,
@@ -160,7 +161,7 @@ def course(
     numbers = list(LESSONS) if lessons is None else lesson_numbers(lessons)
     fields = about(title=title, author=author, course=course, date=date)
     with wording(own := own_templates(templates), decimal_comma):
-        files = course_files(lec, numbers, fields, own, progress or no_progress)
-        files |= pages_of_course(lec, [LESSONS[n] for n in numbers])
+        pages = partial(pages_of_course, lec, [LESSONS[n] for n in numbers])
+        files = course_files(lec, numbers, fields, own, progress or no_progress, pages)
     written, kept = write_folder(target, files, "course", force, keep_edited)
     return Written(target, tuple(written), tuple(kept), tuple(lec.reports.values()), **vars(lec.warrant))

@@ -13,9 +13,9 @@ from symnet.formats.words import wording
 from symnet.model.errors import SymnetError, whole
 from symnet.model.losses import loss_for
 from symnet.model.network import Network, require_dense_chain, shape_name
+from symnet.typeset.forms import notation_for
 from symnet.web.contents import require_room
 from symnet.web.html import PageFile, page_file
-from symnet.typeset.forms import notation_for
 
 _FRAME = 'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 760px; border: 0"'
 

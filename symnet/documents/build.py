@@ -1,6 +1,6 @@
 """The documents themselves: the lessons on one network, and the whole course."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -155,8 +155,9 @@ def _same_numbers(a: Network, b: Network) -> bool:
 
 
 def network_files(
-    lec: Lecture, original: Network, about: dict[str, str], own: Path | None, progress: Progress
-) -> tuple[dict[str, bytes], list[str]]:
+    lec: Lecture, original: Network, about: dict[str, str], own: Path | None, progress: Progress,
+    page: Callable[[Network], dict[str, bytes]] = lambda _: {},
+) -> tuple[dict[str, bytes], list[str]]:  # fmt: skip
     if lec.data is not None:
         original = with_example(original, Numbers(lec.data.x[0].copy()), Numbers(lec.data.y[0].copy()))
     net, lec.digits = as_printed(original)
@@ -177,7 +178,8 @@ def network_files(
     main = figure_files(
         [figure for figure in document.figures if figure.name == "network"], ("png", "tex", "dot")
     )
-    return publish(document, own, progress) | equations | main | script_files(net, lec.seed, own, loss), notes
+    published = publish(document, own, progress, lambda: page(net))
+    return published | equations | main | script_files(net, lec.seed, own, loss), notes
 
 
 def course_example(name: str) -> Network:
@@ -189,10 +191,11 @@ def course_example(name: str) -> Network:
 
 
 def course_files(
-    lec: Lecture, numbers: Sequence[int], about: dict[str, str], own: Path | None, progress: Progress
-) -> dict[str, bytes]:
+    lec: Lecture, numbers: Sequence[int], about: dict[str, str], own: Path | None, progress: Progress,
+    pages: Callable[[], dict[str, bytes]] = dict,
+) -> dict[str, bytes]:  # fmt: skip
     sections = _sections(lec, [(LESSONS[n], course_example(LESSONS[n].example)) for n in numbers], progress)
     document = _document(
         lec, phrase("lecture.titles.course"), [*sections, closing.summary(lec, numbers)], about
     )
-    return publish(replace(document, outline=len(sections) > 1), own, progress)
+    return publish(replace(document, outline=len(sections) > 1), own, progress, pages)

@@ -106,7 +106,9 @@ def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]
     return _compiled(source(document, f"{name}.typ", own), templates.find(f"{name}.typ.j2", own), files)
 
 
-def publish(document: Document, own: Path | None, progress: Progress) -> dict[str, bytes]:
+def publish(
+    document: Document, own: Path | None, progress: Progress, meanwhile: Callable[[], dict[str, bytes]] = dict
+) -> dict[str, bytes]:
     """Typst sets the PDFs in a thread of its own, while the files that they do not need are made."""
     _warn_of_missing_glyphs(document)
     deck = deck_of(document)
@@ -124,7 +126,7 @@ def publish(document: Document, own: Path | None, progress: Progress) -> dict[st
             )
             pdfs[stem] = typesetter.submit(_compiled, text, path, dict(files))
         files |= encoded
-        out = {}
+        out = meanwhile()
         for done, (stem, name) in enumerate(_TEMPLATES.items()):
             progress("Setting notes and slides", done, len(_TEMPLATES))
             out[f"{stem}.tex"] = source(document, f"{name}.tex", own, deck, stem).encode()

@@ -48,7 +48,7 @@ def _bracket(char: str, opens: bool, rows: int) -> str:
 def _sign(sign: tree.Sign) -> str:
     char = escape(sign.char)
     if sign.kind in ("binary", "relation", "comma"):
-        return f'<mo form="infix" stretchy="false">{char}</mo>' if char == "←" else f'<mo form="infix">{char}</mo>'
+        return f'<mo form="infix">{char}</mo>'
     return f"<mn>{char}</mn>"  # an operator would be spaced, and a letter slanted
 
 
@@ -79,7 +79,10 @@ def _items(items: tuple[Node, ...], leads: bool = True) -> str:
     spelled = []
     for item in with_separators(items):
         spelled.append(_inked(item.body, item.ink, leads) if isinstance(item, tree.Colored) else mathml(item))
-        leads = (isinstance(item, tree.Half) and item.opens) or getattr(item, "kind", "") in ("relation", "comma")
+        leads = (isinstance(item, tree.Half) and item.opens) or getattr(item, "kind", "") in (
+            "relation",
+            "comma",
+        )
     return "".join(spelled)
 
 
@@ -133,7 +136,11 @@ def _opened(node: Node) -> tuple[Node, ...]:
         return tuple(part for item in with_separators(node.items) for part in _opened(item))
     if isinstance(node, tree.Fence):
         rows = height(node.body)
-        return (tree.Half(node.pair[0], True, rows), *_opened(node.body), tree.Half(node.pair[1], False, rows))
+        return (
+            tree.Half(node.pair[0], True, rows),
+            *_opened(node.body),
+            tree.Half(node.pair[1], False, rows),
+        )
     return (node,)
 
 

@@ -118,7 +118,9 @@ class Choices:
     def _variant(self, output: Activation, loss: str) -> Variant:
         if (output, loss) not in self._variants:
             s = replace(self._subject, net=self._with_output(output))
-            self._variants[output, loss] = Variant(s.backward(LOSSES[loss]) if loss in LOSSES else s, loss == RULE)
+            self._variants[output, loss] = Variant(
+                s.backward(LOSSES[loss]) if loss in LOSSES else s, loss == RULE
+            )
         return self._variants[output, loss]
 
 

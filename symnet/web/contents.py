@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,18 +23,26 @@ from symnet.model.activations import Activation, kind_of, settings
 from symnet.model.errors import TooLarge
 from symnet.model.labels import classes_of
 from symnet.model.losses import LOSSES
-from symnet.model.network import Network, changed, has_numbers, layers_of, with_example, with_layers, with_notation
+from symnet.model.network import (
+    Network,
+    changed,
+    has_numbers,
+    layers_of,
+    with_example,
+    with_layers,
+    with_notation,
+)
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
 from symnet.numeric.compile import parameters
-from symnet.web import examples, geometry
-from symnet.web.arithmetic import arithmetic
-from symnet.web.choices import RULE, Choices
-from symnet.web.formulas import Formulas, key_of
-from symnet.web.javascript import array_name
 from symnet.typeset.display import MAX_UNITS
 from symnet.typeset.spelling import activation_name
+from symnet.web import examples, geometry
+from symnet.web.arithmetic import arithmetic
+from symnet.web.choices import Choices
+from symnet.web.formulas import Formulas, key_of
+from symnet.web.javascript import array_name
 
 MAX_PARAMETERS = 10_000
 MAX_LAYERS = 8
@@ -71,13 +80,16 @@ def _with_numbers(net: Network, seed: int) -> Network:
         return own or (drawn and Numbers(drawn.floats.round(2) + 0.0))
 
     pairs = zip(layers_of(net), layers_of(net.initialized(seed)), strict=True)
-    layers = [replace(own, weights=kept(own.weights, new.weights), bias=kept(own.bias, new.bias)) for own, new in pairs]
+    layers = [
+        replace(own, weights=kept(own.weights, new.weights), bias=kept(own.bias, new.bias))
+        for own, new in pairs
+    ]
     return with_layers(net, layers)
 
 
 def _max_units(net: Network) -> int:
     counts = [len(list(filter(None, shown(size, MAX_UNITS)))) for size in net.sizes]
-    sliders = sum((sources + 1) * units for sources, units in zip(counts, counts[1:], strict=False))
+    sliders = sum((sources + 1) * units for sources, units in pairwise(counts))
     return MAX_UNITS if sliders <= MAX_SLIDERS else _ABRIDGED
 
 
@@ -157,7 +169,7 @@ def contents(lec: Lecture, original: Network) -> Contents:
     sliders = _sliders(s, units, weights)
     formulas = Formulas(choices, list(dict.fromkeys([*sliders["inputs"], *units, *_bars(s), *weights])))
     sets = examples.offered(net, lec.data)
-    data = examples.opening(original if has_numbers(original) else with_example(net, None, None), sets, lec.data)
+    data = examples.opening(net, sets, lec.data)
     x, target = examples.first_example(net, data)
     arrays = {array_name(q): own for q, own in zip(parameters_of(s.links), parameters(net), strict=True)}
     arrays |= {

@@ -58,16 +58,16 @@ def offered(net: Network, data: Points | None) -> list[DataSet]:
 
 
 def _same(sets: list[DataSet], data: Points) -> DataSet | None:
-    alike = (own for own in sets if np.array_equal(own.points.x, data.x) and np.array_equal(own.points.y, data.y))
+    alike = (
+        own for own in sets if np.array_equal(own.points.x, data.x) and np.array_equal(own.points.y, data.y)
+    )
     return next(alike, None)
 
 
 def opening(net: Network, sets: list[DataSet], data: Points | None) -> DataSet | None:
-    """The lecturer's; or else a set that the network was evidently made for, since it gets all of it right."""
+    """The lecturer's; or else a set that the network gets all right, and so was made for."""
     if data is not None:
         return _same(sets, data) or sets[0]
-    if net.example is None or net.input_names or not sets:
-        return next((own for own in sets if net.input_names and net.input_names == own.points.input_names), None)
     outputs = Compiled(net)
     return next((own for own in sets if np.array_equal(outputs(own.points.x), own.points.y)), None)
 

@@ -1,7 +1,7 @@
 """The page's formulas: checked like any others, and printed with a tag on each quantity."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
@@ -11,16 +11,12 @@ from symnet.checking import activations as checks
 from symnet.checking.perceptron import rule_holds
 from symnet.checking.warrant import NOTHING
 from symnet.derive import backward, perceptron
-from symnet.derive.chain import parameters_of
-from symnet.derive.exact import each_entry
 from symnet.derive.slopes import slope_formula
 from symnet.derive.writing import instances, written_out
 from symnet.documents.subject import Subject
 from symnet.model.activations import Activation, Z, is_joint, settings
-from symnet.model.nodes import Dots, Nonlinearity, Quantity, Statement
+from symnet.model.nodes import Nonlinearity, Quantity, Statement
 from symnet.model.roles import Role
-from symnet.web.choices import Choices, Variant, has_slope
-from symnet.web.javascript import array_name
 from symnet.typeset import tree
 from symnet.typeset.display import formula_line, formula_of, formulas_in, slope_line, slopes_in
 from symnet.typeset.lower import Lowering
@@ -28,6 +24,8 @@ from symnet.typeset.mathml import Tag, mathml, mathml_line
 from symnet.typeset.numbers import number_node
 from symnet.typeset.spelling import Speller, name_of
 from symnet.typeset.tree import Line, Node
+from symnet.web.choices import Choices, Variant, has_slope
+from symnet.web.javascript import array_name
 
 _ANY_NUMBER = sympy.Rational(7, 5)  # where a formula is laid out for numbers that are not yet known
 
@@ -134,7 +132,10 @@ class Formulas:
         lowering = Lowering(_Unlettered(self.choices.start.speller, self.choices.activations))
         function = Nonlinearity(activation, 1)
         slopes = {function: slope_formula(function, Z)} if _has_own_slope(activation) else {}
-        return {"name": mathml(name), **self._definitions({function: formula_of(activation)}, slopes, lowering)}
+        return {
+            "name": mathml(name),
+            **self._definitions({function: formula_of(activation)}, slopes, lowering),
+        }
 
     def _definitions(
         self, formulas: dict[Any, Expr], slopes: dict[Any, Expr], lowering: Lowering
@@ -154,7 +155,9 @@ class Formulas:
         spellings |= {key_of(q): s.speller.quantity(q) for q in slopes}
         return {
             "spellings": {key: mathml(node) for key, node in spellings.items()},
-            **self._definitions(formulas_in(s.links), slopes_in(s.speller, s.links) if s.loss else {}, s.lowering()),
+            **self._definitions(
+                formulas_in(s.links), slopes_in(s.speller, s.links) if s.loss else {}, s.lowering()
+            ),
         }
 
 

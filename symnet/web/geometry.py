@@ -14,9 +14,9 @@ from symnet.figures.room import fill
 from symnet.figures.scene import SMALL, Item, Label, Scene, Wire, words
 from symnet.figures.theme import Theme
 from symnet.model.activations import Activation
-from symnet.web.formulas import key_of
 from symnet.typeset import tree
 from symnet.typeset.mathml import mathml
+from symnet.web.formulas import key_of
 
 # In points, which on a phone are about pixels. The first four are tried with a label on each edge.
 _ROOMS = ((320, 165), (340, 190), (380, 205), (430, 235), (460, 290), (520, 350), (640, 420), (860, 480))
@@ -92,7 +92,10 @@ def _unit(scene: Scene, item: Item) -> dict[str, Any]:
 
 
 def geometry(scene: Scene) -> dict[str, Any]:
-    texts = [{"at": _at(scene, label.x, label.y), "label": _STRUT + mathml(label.node)} for label in scene.free_labels()]
+    texts = [
+        {"at": _at(scene, label.x, label.y), "label": _STRUT + mathml(label.node)}
+        for label in scene.free_labels()
+    ]
     return {
         "size": [round(scene.width, 1), round(scene.height, 1)],
         "description": scene.description,

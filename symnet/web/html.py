@@ -16,12 +16,12 @@ from symnet.formats import shipped
 from symnet.formats.files import read_text
 from symnet.formats.words import phrase
 from symnet.model.network import Network
+from symnet.typeset.highlight import BLACK, legible, mixed
 from symnet.web.contents import contents
 from symnet.web.font import math_font
-from symnet.typeset.highlight import BLACK, legible, mixed
 
 _IMPORT = re.compile(r'^import [^;]* from "\./([\w.]+)";\n', re.MULTILINE)
-_TYPES = re.compile(r"^ */\*\*.*?\*/\n", re.MULTILINE | re.DOTALL)
+_TYPES = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
 _WRITTEN_BY_THE_SCRIPT = "0123456789.,−×()=≈⁰¹²³⁴⁵⁶⁷⁸⁹⁻⋮∞?\xa0"
 _PRINTED = "printed.js"  # it only declares the two objects that are printed here
 

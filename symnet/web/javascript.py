@@ -124,7 +124,9 @@ def procedure(statements: Iterable[Statement]) -> str:
     body = _Body()
     for statement in statements:
         body.assign(statement)
-    return "\n".join(["(values, activations) => {", f"  const {{ {', '.join(body.arrays)} }} = values;", *body.lines, "}"])
+    return "\n".join(
+        ["(values, activations) => {", f"  const {{ {', '.join(body.arrays)} }} = values;", *body.lines, "}"]
+    )
 
 
 def function(arguments: Sequence[sympy.Symbol], expr: Expr) -> str:

@@ -1,29 +1,35 @@
 """The pages that go with a build and with the course."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from symnet.documents.build import course_example, page_name
-from symnet.documents.lecture import Lecture, as_printed
+from symnet.documents.lecture import Lecture
 from symnet.documents.lessons import Lesson
 from symnet.model.errors import CheckFailed, SymnetError
 from symnet.model.network import Network
 from symnet.numeric.datasets import points
-from symnet.web.contents import require_room
 from symnet.web.html import page_file
 
 _DATA = {"regression": "line"}  # of the lessons whose network does not tell
 
 
-def page_of_build(lec: Lecture, net: Network, title: str | None) -> tuple[dict[str, bytes], list[str]]:
-    """Of the network as the slides print it; or why there is none."""
-    try:
-        require_room(net)
-        return {"page.html": page_file(lec, as_printed(net)[0], title).text.encode()}, []
-    except CheckFailed:
-        raise
-    except SymnetError as error:
-        return {}, [f"page.html was not written: {error}"]
+@dataclass
+class PageOfBuild:
+    """A network that has no page does not stop a build. `notes` then say why."""
+
+    lec: Lecture
+    title: str | None
+    notes: list[str] = field(default_factory=list)
+
+    def files(self, net: Network) -> dict[str, bytes]:
+        try:
+            return {"page.html": page_file(self.lec, net, self.title).text.encode()}
+        except CheckFailed:
+            raise
+        except SymnetError as error:
+            self.notes.append(f"page.html was not written: {error}")
+            return {}
 
 
 def pages_of_course(lec: Lecture, lessons: Sequence[Lesson]) -> dict[str, bytes]:

@@ -14,7 +14,8 @@ export function fragment() {
     ["data", state.data, page.start.data],
     ["points", state.points.inputs.map((input, n) => [...input, ...state.points.targets[n]]).join(";"), ""],
   ];
-  for (const [name, own] of Object.entries(state.values)) fields.push([name, own.join(), page.start.values[name].join()]);
+  for (const [name, own] of Object.entries(state.values))
+    fields.push([name, own.join(), page.start.values[name].join()]);
   const changed = fields.filter(([, now, start]) => now !== start);
   return changed.map(([name, now]) => `${name}=${now.replaceAll("+", "")}`).join("&");
 }
@@ -43,7 +44,9 @@ function numbersIn(text, count) {
  */
 function takeField(settings, name, text) {
   if (name === "activations") {
-    const chosen = text.split(",").map((id) => page.activations.findIndex((own) => own.id.replaceAll("+", "") === id));
+    const chosen = text
+      .split(",")
+      .map((id) => page.activations.findIndex((own) => own.id.replaceAll("+", "") === id));
     settings.activations = chosen;
     /** @param {Page["groups"][number]} group */
     const fits = ({ layers, options }) =>

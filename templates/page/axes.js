@@ -36,7 +36,10 @@ export function rangeFor(numbers, old) {
 function ticks([low, high], most) {
   const step = roundAbove((high - low) / Math.max(2, most));
   const first = Math.ceil(low / step);
-  return Array.from({ length: Math.min(40, Math.floor(high / step) - first + 1) }, (_, n) => (first + n) * step);
+  return Array.from(
+    { length: Math.min(40, Math.floor(high / step) - first + 1) },
+    (_, n) => (first + n) * step,
+  );
 }
 
 export class Axes {

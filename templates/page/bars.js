@@ -20,14 +20,18 @@ export function barPlot(host) {
   const axes = new Axes(host, [names ? 7.5 : 2.8, 1.8]);
   const all = Array.from({ length: page.sizes[depth] }, (_, n) => n + 1);
   const outputs = all.map((unit) => `unit${depth}.${unit}`).filter((key) => key in variant().symbols);
-  const hidden = depth > 1 && all.length <= 3 ? drawnUnits(depth - 1).map((unit) => `unit${depth - 1}.${unit}`) : [];
+  const hidden =
+    depth > 1 && all.length <= 3 ? drawnUnits(depth - 1).map((unit) => `unit${depth - 1}.${unit}`) : [];
   const units = [...outputs, ...hidden];
   const pitch = axes.height / (units.length + 1); // the last row is for a lit unit of another layer
   const thickness = Math.min(0.66 * pitch, 2.6 * axes.em);
   const [scales, inside, zero] = [axes.group(), axes.window(), svg("path", { class: "zero" })];
   const rows = [...units, ""].map((key, n) => {
     const [y, isOutput, { name, place }] = [(n + 0.5) * pitch, n < outputs.length, partsOf(key)];
-    const [bar, target] = [svg("rect", { y: y - thickness / 2, height: thickness }), svg("path", { class: "line" })];
+    const [bar, target] = [
+      svg("rect", { y: y - thickness / 2, height: thickness }),
+      svg("path", { class: "line" }),
+    ];
     const [number, subject] = [svg("text", { y: y + 0.28 * axes.em }), key ? about(key) : {}];
     const group = svg("g", { class: `column ${isOutput ? "" : "hidden"}`, ...subject }, bar, number);
     if (isOutput) group.append(svg("g", { class: "goal" }, target));

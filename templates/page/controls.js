@@ -157,7 +157,12 @@ function sliderGroup(title, keys, ...menu) {
     const { role, unit } = partsOf(key);
     rows[n].classList.toggle("next-unit", n > 0 && role === "bias" && unit !== partsOf(keys[n - 1]).unit);
   });
-  return html("div", { class: "group" }, html("div", { class: "bar" }, html("h2", {}, title), ...menu), ...rows);
+  return html(
+    "div",
+    { class: "group" },
+    html("div", { class: "bar" }, html("h2", {}, title), ...menu),
+    ...rows,
+  );
 }
 
 /** @param {number} layer */
@@ -176,7 +181,11 @@ export function controlsView() {
   byId("controls").append(
     sliderGroup(say("controls.inputs", { n: inputs.length }), inputs),
     ...layers,
-    sliderGroup(say("controls.targets", { n: targets.length }), targets, ...(targets.length > 1 ? [classMenu()] : [])),
+    sliderGroup(
+      say("controls.targets", { n: targets.length }),
+      targets,
+      ...(targets.length > 1 ? [classMenu()] : []),
+    ),
   );
   byId("rate").append(symbolOf(RATE), field(RATE));
   return {

@@ -44,7 +44,10 @@ export function inputName(j) {
 
 export function classNames() {
   const names = dataSet()?.classNames ?? page.classNames;
-  return Array.from({ length: Math.max(2, page.sizes[depth]) }, (_, n) => names?.[n] ?? say("plot.class", { n }));
+  return Array.from(
+    { length: Math.max(2, page.sizes[depth]) },
+    (_, n) => names?.[n] ?? say("plot.class", { n }),
+  );
 }
 
 /**
@@ -67,7 +70,8 @@ export function targetsOfClass(n) {
 function ownPoints() {
   if (state.data !== "own") {
     const { inputs = [], targets = [], inputNames = null, classNames = null } = dataSet() ?? {};
-    const kept = state.data === "none" ? {} : { inputs: [...inputs], targets: [...targets], inputNames, classNames };
+    const kept =
+      state.data === "none" ? {} : { inputs: [...inputs], targets: [...targets], inputNames, classNames };
     Object.assign(state.points, kept);
   }
   state.data = "own";

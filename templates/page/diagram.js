@@ -63,7 +63,9 @@ function drawWire(wire, later) {
     const size = 3.2 + 2 * width;
     const [x, y, wide] = [x1 - size * dx, y1 - size * dy, 0.33 * size];
     withAttributes(line, { d: `M${x0} ${y0}L${x + 0.3 * dx} ${y + 0.3 * dy}`, "stroke-width": width });
-    withAttributes(head, { d: `M${x1} ${y1}L${x + wide * dy} ${y - wide * dx}L${x - wide * dy} ${y + wide * dx}Z` });
+    withAttributes(head, {
+      d: `M${x1} ${y1}L${x + wide * dy} ${y - wide * dx}L${x - wide * dy} ${y + wide * dx}Z`,
+    });
     withAttributes(group, { "data-sign": isKnown ? Math.sign(read()) : 0 });
   });
   if (!isKnown) return { shape: group, labels: [] };
@@ -83,7 +85,10 @@ function drawUnit({ key, role, at: [x, y], radius, label }, later) {
   if (key === null) return { shape, labels: [placed([x, y], formula(label))] };
   withAttributes(shape, { ...about(key), tabindex: 0, role: "img", "aria-label": spokenName(key) });
   const { layer, unit } = partsOf(key);
-  const [valueKey, errorKey] = [layer === depth ? `${variant().output}.${unit}` : key, `delta${layer}.${unit}`];
+  const [valueKey, errorKey] = [
+    layer === depth ? `${variant().output}.${unit}` : key,
+    `delta${layer}.${unit}`,
+  ];
   const showsValue = state.form !== "symbols" && !later.has(valueKey);
   const labels = [placed([x, showsValue || layer ? y - 5.5 : y], formula(variant().symbols[key]))];
   if (showsValue) {
@@ -118,6 +123,12 @@ function revealSlider({ target }) {
 export function diagramView() {
   const { size, description, units, wires, texts } = page.diagram;
   byId("diagram-room").style.cssText = `--width: ${size[0]}; --height: ${size[1]}`;
+  byId("enlarge").onclick = () => {
+    setText(
+      byId("enlarge"),
+      say(document.body.classList.toggle("enlarged") ? "diagram.shrink" : "diagram.enlarge"),
+    );
+  };
   byId("diagram").onclick = revealSlider;
   /** @type {(() => number)[]} */
   let onEdges = [];
@@ -125,7 +136,10 @@ export function diagramView() {
     rebuild() {
       painters = [];
       const later = awaited();
-      const parts = [...wires.map((own) => drawWire(own, later)), ...units.map((own) => drawUnit(own, later))];
+      const parts = [
+        ...wires.map((own) => drawWire(own, later)),
+        ...units.map((own) => drawUnit(own, later)),
+      ];
       const attributes = { viewBox: `0 0 ${size.join(" ")}`, role: "group", "aria-label": description };
       byId("diagram").replaceChildren(
         svg("svg", attributes, ...parts.map((part) => part.shape)),

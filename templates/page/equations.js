@@ -2,7 +2,17 @@
 
 import { rebuildViews } from "./changes.js";
 import { byId, formula, html, reveal, setText, withAttributes } from "./dom.js";
-import { awaited, hasGradient, partsOf, shown, state, steps, TARGET, variant, whyNoGradient } from "./network.js";
+import {
+  awaited,
+  hasGradient,
+  partsOf,
+  shown,
+  state,
+  steps,
+  TARGET,
+  variant,
+  whyNoGradient,
+} from "./network.js";
 import { about, subjectOf } from "./pointing.js";
 import { arithmetic, page } from "./printed.js";
 import { isExact, numeral, say } from "./words.js";

@@ -3,8 +3,29 @@
 import { Axes, rangeFor } from "./axes.js";
 import { inputRanges } from "./data.js";
 import { formula, svg, withAttributes } from "./dom.js";
-import { axisLabel, dataMark, drawnUnits, keyEntry, lineSample, pointableLine, seriesColour, unitOf } from "./marks.js";
-import { dataSet, depth, evaluator, INPUT, kernels, parameterCount, partsOf, shown, state, variant, workspace } from "./network.js";
+import {
+  axisLabel,
+  dataMark,
+  drawnUnits,
+  keyEntry,
+  lineSample,
+  pointableLine,
+  seriesColour,
+  unitOf,
+} from "./marks.js";
+import {
+  dataSet,
+  depth,
+  evaluator,
+  INPUT,
+  kernels,
+  parameterCount,
+  partsOf,
+  shown,
+  state,
+  variant,
+  workspace,
+} from "./network.js";
 import { about } from "./pointing.js";
 import { arithmetic, page } from "./printed.js";
 import { say } from "./words.js";
@@ -25,7 +46,12 @@ export function functionPlot(host) {
   const xs = Array.from({ length: samples + 1 }, (_, n) => axes.at((axes.width * n) / samples, 0)[0]);
   const [outputs, isSingle] = [drawnUnits(depth), page.sizes[depth] === 1];
   /** @type {(kind: string, subject: string, name: string, unit: number) => any} */
-  const curve = (kind, subject, name, unit) => ({ ...pointableLine(kind, subject), name, unit, ys: xs.map(() => 0) });
+  const curve = (kind, subject, name, unit) => ({
+    ...pointableLine(kind, subject),
+    name,
+    unit,
+    ys: xs.map(() => 0),
+  });
   const parts = (isSingle && depth > 1 ? drawnUnits(depth - 1) : []).map((unit) =>
     curve("part", `unit${depth - 1}.${unit}`, `Δweight${depth}`, unit),
   );
@@ -44,7 +70,9 @@ export function functionPlot(host) {
     scales.replaceChildren(...axes.scales());
     zero.setAttribute("d", `M0 ${axes.y(0)}H${axes.width}`);
     const marks = inputs.flatMap(([x], n) =>
-      outputs.map((unit) => dataMark([axes.x(x), axes.y(targets[n][unit - 1])], isSingle ? -1 : unit - 1, 0.26 * axes.em)),
+      outputs.map((unit) =>
+        dataMark([axes.x(x), axes.y(targets[n][unit - 1])], isSingle ? -1 : unit - 1, 0.26 * axes.em),
+      ),
     );
     data.replaceChildren(...marks);
   }

@@ -1,7 +1,19 @@
 // A run of training: feeding the examples to the printed passes, update and rule.
 
 import { showExample, trainingExamples } from "./data.js";
-import { depth, evaluator, kernels, LOSS, parameterNames, procedures, state, TARGET, whyNoGradient, withoutSlope, workspace } from "./network.js";
+import {
+  depth,
+  evaluator,
+  kernels,
+  LOSS,
+  parameterNames,
+  procedures,
+  state,
+  TARGET,
+  whyNoGradient,
+  withoutSlope,
+  workspace,
+} from "./network.js";
 import { arithmetic } from "./printed.js";
 import { numeral, say } from "./words.js";
 
@@ -12,7 +24,8 @@ const [oneExample, averaged] = [workspace(), workspace()];
 /** Why no step can be made, or "". */
 export function whyNoTraining() {
   const [{ targets }, blocking] = [trainingExamples(), withoutSlope()];
-  if (procedures().rule) return targets.every(([t]) => t === 0 || t === 1) ? "" : say("training.needs_classes");
+  if (procedures().rule)
+    return targets.every(([t]) => t === 0 || t === 1) ? "" : say("training.needs_classes");
   return blocking ? say("training.no_slope", { activation: blocking.label }) : whyNoGradient(targets);
 }
 
@@ -33,7 +46,10 @@ function meanOf(measure) {
 /** The mean loss; or for the perceptron rule, how many examples are wrong. */
 export function score() {
   const [{ loss, rule }, activations] = [procedures(), kernels()];
-  if (rule) return Math.round(meanOf((count) => count * Number(oneExample[`unit${depth}`][0] !== oneExample[TARGET][0])));
+  if (rule)
+    return Math.round(
+      meanOf((count) => count * Number(oneExample[`unit${depth}`][0] !== oneExample[TARGET][0])),
+    );
   return meanOf(() => {
     loss?.(oneExample, activations);
     return oneExample[LOSS][0];
@@ -82,8 +98,10 @@ export class Run {
       const isLong = (made + 1) % (MOST_ROUNDS * trainingExamples().inputs.length) === 0;
       return isLong ? say("training.unseparated", { n: MOST_ROUNDS }) : "";
     }
-    const isFinite = parameterNames.every((name) => state.values[name].every((value) => Math.abs(value) < 1e100));
-    if (isFinite && last <= BLOWN_UP * Math.max(1, first)) {
+    const isBounded = parameterNames.every((name) =>
+      state.values[name].every((value) => Math.abs(value) < 1e100),
+    );
+    if (isBounded && last <= BLOWN_UP * Math.max(1, first)) {
       this.scores.push(last);
       return "";
     }

@@ -50,7 +50,11 @@ function show(settings) {
 function readAddress() {
   const found = settingsIn(location.hash.slice(1));
   const isBroken = typeof found === "string";
-  tell(isBroken ? say("messages.broken_address", { text: found.length > 60 ? `${found.slice(0, 60)}…` : found }) : "");
+  tell(
+    isBroken
+      ? say("messages.broken_address", { text: found.length > 60 ? `${found.slice(0, 60)}…` : found })
+      : "",
+  );
   if (!isBroken) show(found);
   written = fragment();
 }

@@ -15,7 +15,14 @@ export function startSettings() {
     ...page.start,
     values: Object.fromEntries(values),
     activations: [...page.start.activations],
-    points: { name: "own", label: say("data.own"), inputs: [], targets: [], inputNames: null, classNames: null },
+    points: {
+      name: "own",
+      label: say("data.own"),
+      inputs: [],
+      targets: [],
+      inputNames: null,
+      classNames: null,
+    },
   };
 }
 
@@ -82,7 +89,9 @@ export function kernels() {
 
 /** The first activation through which no gradient passes. */
 export function withoutSlope() {
-  const found = state.activations.find((own) => arithmetic.activations[own] && !arithmetic.activations[own].slope);
+  const found = state.activations.find(
+    (own) => arithmetic.activations[own] && !arithmetic.activations[own].slope,
+  );
   return found === undefined ? undefined : page.activations[found];
 }
 

@@ -4,7 +4,17 @@ import { Axes } from "./axes.js";
 import { classNames, classOf, inputRanges } from "./data.js";
 import { html, svg, withAttributes } from "./dom.js";
 import { axisLabel, dataMark, drawnUnits, keyEntry, lineSample, pointableLine, unitOf } from "./marks.js";
-import { dataSet, depth, evaluator, INPUT, parameterCount, partsOf, shown, variant, workspace } from "./network.js";
+import {
+  dataSet,
+  depth,
+  evaluator,
+  INPUT,
+  parameterCount,
+  partsOf,
+  shown,
+  variant,
+  workspace,
+} from "./network.js";
 import { largest } from "./numerics.js";
 import { about } from "./pointing.js";
 import { page } from "./printed.js";
@@ -42,7 +52,12 @@ function border(axes, kinds, kindAt) {
     for (let x = 0, corner = y * (CELLS + 1); x < CELLS; x++, corner++) {
       const [kind, below] = [kinds[corner], corner + CELLS + 1];
       if (kind === kinds[corner + 1] && kind === kinds[below] && kind === kinds[below + 1]) continue;
-      const ends = [crossing(x, y, 1, 0), crossing(x, y, 0, 1), crossing(x + 1, y, 0, 1), crossing(x, y + 1, 1, 0)];
+      const ends = [
+        crossing(x, y, 1, 0),
+        crossing(x, y, 0, 1),
+        crossing(x + 1, y, 0, 1),
+        crossing(x, y + 1, 1, 0),
+      ];
       const points = ends.flat().map(([u, v]) => `${u.toFixed(1)} ${v.toFixed(1)}`);
       text += `M${points[0]}L${points[1]}`;
       if (points.length > 2) text += `M${points.at(-2)}L${points.at(-1)}`;
@@ -134,7 +149,10 @@ export function planePlot(host) {
     const lines = probe.name ? [...switches, probe] : switches;
     const [outputs, sums] = [overThePlane[output], lines.map((own) => overThePlane[own.name])];
     /** @param {number} n */
-    const sideOf = (n) => (lines[n].layer === depth ? Number(kindOf(outputs) === lines[n].place) : Number(sums[n][lines[n].place] > 0));
+    const sideOf = (n) =>
+      lines[n].layer === depth
+        ? Number(kindOf(outputs) === lines[n].place)
+        : Number(sums[n][lines[n].place] > 0);
     for (let corner = 0; corner < boundary.kinds.length; corner++) {
       valuesAt(corner % (CELLS + 1), Math.floor(corner / (CELLS + 1)));
       const kind = kindOf(outputs);
@@ -168,7 +186,12 @@ export function planePlot(host) {
   return {
     title: say(isSingle ? "panels.boundary" : "panels.regions"),
     axes,
-    elements: [field, svg("svg", {}, scales, inside), axisLabel(`${INPUT}.1`, "across"), axisLabel(`${INPUT}.2`, "up")],
+    elements: [
+      field,
+      svg("svg", {}, scales, inside),
+      axisLabel(`${INPUT}.1`, "across"),
+      axisLabel(`${INPUT}.2`, "up"),
+    ],
     key: [
       ...names.slice(0, 12).map((name, n) => keyEntry(dataMark([0, 0], n, 4.5), name)),
       keyEntry(lineSample("whole"), say("plot.boundary")),

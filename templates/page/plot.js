@@ -32,7 +32,11 @@ function clickOptions() {
   const classes = classNames().map((name, n) => [String(n), say("plot.add_class", { name })]);
   /** @type {[string, string][]} */
   const heights = page.sizes[depth] === 1 ? [["add", say("plot.add")]] : [];
-  return [["move", say("plot.move")], ...(page.sizes[0] === 2 ? classes : heights), ["remove", say("plot.remove")]];
+  return [
+    ["move", say("plot.move")],
+    ...(page.sizes[0] === 2 ? classes : heights),
+    ["remove", say("plot.remove")],
+  ];
 }
 
 /**
@@ -44,7 +48,9 @@ function pointed(event) {
   const [x, y] = [event.clientX - corner.left - axes.left, event.clientY - corner.top - axes.top];
   if (!plot.placeOf || x < 0 || y < 0 || x > axes.width || y > axes.height) return undefined;
   const steps = [axes.across, axes.up].map(([low, high]) => roundAbove((high - low) / 400));
-  const values = axes.at(x, y).map((value, n) => Number((Math.round(value / steps[n]) * steps[n]).toPrecision(12)));
+  const values = axes
+    .at(x, y)
+    .map((value, n) => Number((Math.round(value / steps[n]) * steps[n]).toPrecision(12)));
   return { x, y, values, input: values.slice(0, page.sizes[0]) };
 }
 

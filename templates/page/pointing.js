@@ -36,7 +36,11 @@ export function about(subject) {
   const isToned = page.sizes[0] === 1 && page.sizes[depth] === 1 && depth > 1 && owner && role !== "name";
   if (!isToned) return { "data-about": subject };
   const series = `--series-${(owner - 1) % page.series}`;
-  return { "data-about": subject, "data-toned": "", style: `--tone: var(${series}); --ink: var(${series}-text)` };
+  return {
+    "data-about": subject,
+    "data-toned": "",
+    style: `--tone: var(${series}); --ink: var(${series}-text)`,
+  };
 }
 
 export function light() {

@@ -43,7 +43,8 @@ function train(count) {
 function animate(frames) {
   frame = requestAnimationFrame(() => animate(frames + 1));
   if (whyNoTraining()) pause();
-  else if (frames % Math.max(1, 8 - Math.floor(frames / 15)) === 0) train(Math.min(MOST_STEPS, (frames - 100) / 10));
+  else if (frames % Math.max(1, 8 - Math.floor(frames / 15)) === 0)
+    train(Math.min(MOST_STEPS, (frames - 100) / 10));
 }
 
 /** @param {number[]} scores */
@@ -58,7 +59,9 @@ function drawCurve(scores) {
   const heights = steps.map((n) => scores[n]);
   group.append(...axes.scales({ whole: true }), svg("path", { class: "loss", d: axes.path(steps, heights) }));
   if (Number.isFinite(scores.at(-1))) {
-    group.append(svg("circle", { class: "latest", r: 3, cx: axes.x(scores.length - 1), cy: axes.y(scores.at(-1) ?? 0) }));
+    group.append(
+      svg("circle", { class: "latest", r: 3, cx: axes.x(scores.length - 1), cy: axes.y(scores.at(-1) ?? 0) }),
+    );
   }
   byId("curve").replaceChildren(svg("svg", {}, group));
 }
@@ -66,7 +69,8 @@ function drawCurve(scores) {
 /** @param {number[]} scores */
 function progress(scores) {
   const [n, last] = [scores.length - 1, scores[scores.length - 1]];
-  if (procedures().rule) return say("training.errors", { n, errors: last, all: trainingExamples().inputs.length });
+  if (procedures().rule)
+    return say("training.errors", { n, errors: last, all: trainingExamples().inputs.length });
   return say("training.status", { n, loss: numeral(last) });
 }
 
@@ -118,7 +122,11 @@ export function trainingView() {
         state.loss,
       );
       byId("loss-label").hidden = !losses.length;
-      const remark = html("span", { class: "aside" }, say(procedures().rule ? "training.rule" : "training.descent"));
+      const remark = html(
+        "span",
+        { class: "aside" },
+        say(procedures().rule ? "training.rule" : "training.descent"),
+      );
       const lines = variant().update.map((markup) => formula(markup));
       byId("update").replaceChildren(...(lines.length ? [...lines, remark] : []));
       measure();

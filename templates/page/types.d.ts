@@ -80,7 +80,13 @@ interface Page {
   variants: Variant[];
   lines: Line[];
   book: Definitions & { spellings: Record<string, Markup> };
-  diagram: { size: Point; description: string; units: Unit[]; wires: Wire[]; texts: { at: Point; label: Markup }[] };
+  diagram: {
+    size: Point;
+    description: string;
+    units: Unit[];
+    wires: Wire[];
+    texts: { at: Point; label: Markup }[];
+  };
   sliders: { inputs: string[]; targets: string[]; parameters: string[] };
   ranges: Interval[];
   dataSets: DataSet[];
