@@ -91,7 +91,7 @@ export class Axes {
     for (let n = 0; n < xs.length; n++) {
       if (Number.isNaN(ys[n])) continue;
       const move = n === 0 || Number.isNaN(ys[n - 1]) ? "M" : "L";
-      text += `${move}${this.x(xs[n]).toFixed(1)} ${this.y(ys[n]).toFixed(1)}`;
+      text += `${move}${Math.round(10 * this.x(xs[n])) / 10} ${Math.round(10 * this.y(ys[n])) / 10}`;
     }
     return text;
   }

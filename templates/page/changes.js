@@ -8,9 +8,9 @@ export const views = [];
 /** @type {(() => void)[]} called when the student has changed what training starts from */
 export const onEdit = [];
 
-export function refreshViews() {
+export function refreshViews(isMoving = false) {
   compute();
-  for (const view of views) view.refresh();
+  for (const view of views) view.refresh(isMoving);
 }
 
 export function rebuildViews() {

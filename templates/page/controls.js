@@ -23,12 +23,12 @@ export function spokenName(key) {
  * @param {string} key
  * @param {number} value
  */
-function setNumber(key, value) {
+function setNumber(key, value, isMoving = false) {
   const { name, role, place } = partsOf(key);
   state.values[name][place] = value;
   const isOfExample = role === "unit" || role === "target";
-  if (role === "rate" || (isOfExample && state.data !== "none")) refreshViews();
-  else edited(refreshViews);
+  if (role === "rate" || (isOfExample && state.data !== "none")) refreshViews(isMoving);
+  else edited(() => refreshViews(isMoving));
 }
 
 /** @param {string} key */
@@ -90,7 +90,7 @@ function slider(key) {
     [low, high] = [Math.floor(range[0] / step) * step, Math.ceil(range[1] / step) * step];
     withAttributes(input, { min: low.toPrecision(12), max: high.toPrecision(12), step });
   };
-  input.oninput = () => setNumber(key, input.valueAsNumber);
+  input.oninput = () => setNumber(key, input.valueAsNumber, true);
   controls.push({
     rebuild() {
       span(sliderRange(key));

@@ -62,7 +62,9 @@ export function formula(markup, attributes = {}) {
  * @param {string} text
  */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  const node = element.firstChild;
+  if (!node) element.append(text);
+  else if (node.nodeValue !== text) node.nodeValue = text; // far cheaper to lay out than a new node
 }
 
 /**

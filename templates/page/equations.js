@@ -17,8 +17,18 @@ import { about, subjectOf } from "./pointing.js";
 import { arithmetic, page } from "./printed.js";
 import { isExact, numeral, say } from "./words.js";
 
-/** @type {(() => void)[]} each writes the numbers of one line */
-let lineWriters = [];
+/** @type {Map<Element, () => void>} for each line, what writes its numbers */
+const lineWriters = new Map();
+
+/** @type {Set<Element>} */
+const linesInSight = new Set();
+const lookout = new IntersectionObserver((changes) => {
+  for (const { target, isIntersecting } of changes) {
+    if (isIntersecting) linesInSight.add(target);
+    else linesInSight.delete(target);
+  }
+});
+let catchingUp = 0;
 let builtWithGradient = false;
 
 function isAsInTheBook() {
@@ -75,7 +85,8 @@ function equation([key, left, symbols, numbers], isKnown) {
   }));
   const [read, digits] = [reader(key), result.querySelectorAll("mn")[0]];
   const [first, second] = signs.map((own) => own.querySelectorAll("mo")[0]);
-  lineWriters.push(() => {
+  lookout.observe(element);
+  lineWriters.set(element, () => {
     let exact = true;
     for (const operand of operands) {
       const text = numeral(operand.read());
@@ -122,6 +133,23 @@ function passElements() {
   return [html("div", { class: "lines" }, ...lines), ...definitions(isForward ? "definitions" : "slopes")];
 }
 
+/**
+ * While a slider moves, the lines that are out of sight wait.
+ * @param {Iterable<Element>} lines
+ */
+function writeLines(lines = lineWriters.keys()) {
+  for (const line of lines) lineWriters.get(line)?.();
+}
+
+/** All lines get the widest left side, so that their signs stand under each other. */
+function alignLines() {
+  const lines = byId("equations").querySelector(".lines");
+  if (!(lines instanceof HTMLElement)) return;
+  const widths = [...lines.querySelectorAll(".left")].map((left) => left.getBoundingClientRect().width);
+  const em = Number.parseFloat(getComputedStyle(lines).fontSize);
+  lines.style.setProperty("--left", `${Math.max(...widths) / em}em`);
+}
+
 function rebuildStepping() {
   const [all, isStepping] = [steps(), state.step >= 0];
   byId("step-line").replaceChildren(...(isStepping ? [equation(page.lines[all[state.step]], true)] : []));
@@ -163,16 +191,21 @@ export function equationsView() {
   }
   return {
     rebuild() {
-      lineWriters = [];
+      lookout.disconnect();
+      for (const old of [lineWriters, linesInSight]) old.clear();
       builtWithGradient = hasGradient();
       if (state.step >= steps().length) state.step = -1;
       for (const { name, button } of switches) button.ariaPressed = String(state[name] === button.value);
       byId("equations").replaceChildren(...passElements());
+      writeLines();
+      alignLines();
       rebuildStepping();
     },
-    refresh() {
+    refresh(isMoving) {
       if (builtWithGradient !== hasGradient()) rebuildViews();
-      for (const write of lineWriters) write();
+      clearTimeout(catchingUp);
+      if (isMoving) catchingUp = setTimeout(writeLines, 120);
+      writeLines(isMoving ? linesInSight : lineWriters.keys());
     },
   };
 }

@@ -42,7 +42,7 @@ let heights;
 export function functionPlot(host) {
   const axes = new Axes(host, [3.8, 2.9]);
   [axes.across] = inputRanges();
-  const samples = parameterCount > 1000 ? 120 : 320;
+  const samples = parameterCount > 1000 ? 120 : 240;
   const xs = Array.from({ length: samples + 1 }, (_, n) => axes.at((axes.width * n) / samples, 0)[0]);
   const [outputs, isSingle] = [drawnUnits(depth), page.sizes[depth] === 1];
   /** @type {(kind: string, subject: string, name: string, unit: number) => any} */

@@ -104,3 +104,4 @@ startPointing();
 watchDragging();
 show(startSettings());
 if (location.hash) readAddress();
+document.fonts.ready.then(rebuildViews); // which measure their formulas

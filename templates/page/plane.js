@@ -21,7 +21,7 @@ import { page } from "./printed.js";
 import { say } from "./words.js";
 
 const overThePlane = workspace();
-const CELLS = Math.max(14, Math.min(72, Math.round(Math.sqrt(150000 / parameterCount)))); // along each side
+const CELLS = Math.max(14, Math.min(64, Math.round(Math.sqrt(150000 / parameterCount)))); // along each side
 
 /**
  * A path along which the kind of a point changes. Each crossing of a cell's side is found by halving.

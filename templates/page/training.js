@@ -33,7 +33,7 @@ function train(count) {
   verdict = run.step();
   for (let made = 1; made < count && !verdict && performance.now() < until; made++) verdict = run.step();
   if (verdict) pause();
-  refreshViews();
+  refreshViews(frame !== 0);
 }
 
 /**

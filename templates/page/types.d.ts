@@ -110,5 +110,5 @@ interface Settings {
 
 interface View {
   rebuild(): void; // after an activation, the loss, the data or what is shown has changed
-  refresh(): void; // after any number has
+  refresh(isMoving?: boolean): void; // after any number has, perhaps as one of many frames
 }
