@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from symnet.api.documents import build, course
     from symnet.api.equations import equations
     from symnet.api.exercises import exercises
+    from symnet.api.expressions import latex
     from symnet.api.figures import diagram
     from symnet.api.learning import backprop, chain_rule, gradients, worked_step
     from symnet.api.models import from_keras, from_sklearn, from_torch, load
@@ -65,6 +66,7 @@ __all__ = [
     "graph",
     "interpolate",
     "lambdify",
+    "latex",
     "least_squares",
     "listing",
     "load",
@@ -85,6 +87,7 @@ _HOMES = {
     "matrix_product pieces separable",
     "api.documents": "build course",
     "api.equations": "equations",
+    "api.expressions": "latex",
     "api.figures": "diagram",
     "api.learning": "backprop chain_rule gradients worked_step",
     "api.numbers": "evaluate lambdify verify",

@@ -1,38 +1,39 @@
 """`symnet.equations` and the objects it returns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from math import prod
 from typing import Any, overload
 
 import numpy as np
 import sympy
 
-from symnet.api.results import Printable
-from symnet.checking.warrant import network_definition
+from symnet.api.inks import Inks
+from symnet.api.results import Printable, checked_width
+from symnet.api.selection import Wanted, at_positions, instance, line_count, selected
+from symnet.checking.warrant import Warrant, network_definition
 from symnet.derive import forward
 from symnet.derive.arranging import term_by_term
 from symnet.derive.chain import Link
 from symnet.derive.ordinary import Converter
-from symnet.derive.writing import parameter_values, printed_terms, with_index, written_out
-from symnet.documents.blocks import Block, Math, fixed
+from symnet.derive.writing import parameter_values, printed_terms, written_out
+from symnet.documents.blocks import Block, fixed
 from symnet.documents.padding import computed_indices
 from symnet.formats.files import PathLike
 from symnet.model.errors import SymnetError, TooLarge, choose, whole
-from symnet.model.network import Network, layers_of, require_dense_chain
+from symnet.model.network import Network, layers_of
 from symnet.model.nodes import GAP, Quantity, Statement
 from symnet.model.roles import Role
 from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.display import MAX_UNITS, display
-from symnet.typeset.forms import form_lines, form_statements, speller_for
-from symnet.typeset.latex import latex
+from symnet.typeset.forms import form_lines, form_statements, pace_of, speller_for
 from symnet.typeset.lower import Lowering
 from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.tree import Line
+from symnet.typeset.vocabulary import Vocabulary
 
 MAX_SYMPY_TERMS = 250_000
-_FORMS_WITH_ENTRIES = ("scalar", "expanded", "matrix")
 _ROLES = {
     "input": Role.UNIT,
     "unit": Role.UNIT,
@@ -48,15 +49,26 @@ _ROLES = {
 }
 
 
-def _line_count(statement: Statement) -> int:
-    return prod(statement.ranges.values()) if statement.listed else 1
+@dataclass(frozen=True)
+class Layout:
+    """How statements are set: what a result shares with its slices."""
+
+    lowering: Lowering
+    width: float
+    max_units: int
+    indexed: bool  # entries are `Indexed` in SymPy
+    theme: PathLike = "default"
+    values: bool = False
+
+    def lines(self, statements: list[Statement], width: float | None = None) -> list[Line]:
+        return display(statements, self.lowering, width or self.width, self.max_units)
 
 
 class Equation(Printable):
     """One equation. `lhs` and `rhs` are ordinary SymPy, with every term and no dots."""
 
     def __init__(self, statement: Statement, owner: "Equations") -> None:
-        self._statement, self._owner = statement, owner
+        self._statement, self._owner, self._theme = statement, owner, owner._theme
 
     def _side(self, expr: sympy.Expr) -> Any:
         owner, statement = self._owner, self._statement
@@ -84,66 +96,92 @@ class Equation(Printable):
         return self._side(self._statement.rhs)
 
     def _blocks(self) -> Sequence[Block]:
-        return [fixed(self._owner._display([self._statement]), self._owner._printed.warrant)]
+        return self._blocks_at(None)
+
+    def _blocks_at(self, width: float | None) -> Sequence[Block]:
+        return self._owner._some([self._statement])._blocks_at(width)
 
 
 class Equations(Printable, Sequence[Equation]):
-    """A sequence of equations. It holds them all, also where print shows dots."""
+    """A sequence of equations. It holds them all, also where print shows dots. A slice is equations again."""
 
     def __init__(
         self,
         statements: list[Statement],
-        lowering: Lowering,
-        printed: Math,
-        display: Callable[[list[Statement]], list[Line]],
-        indexed: bool,
+        layout: Layout,
+        warrant: Warrant,
+        printed: Callable[[float], list[Line]] | None = None,
         remarks: Sequence[Block] = (),
     ) -> None:
-        self._remarks = remarks
-        self._statements = [s for s in statements if s is not GAP]
-        self._speller, self._printed, self._display = lowering.speller, printed, display
+        """`printed` gives the lines for a width, where there are more than those of the statements."""
+        self._statements, self._layout, self._warrant, self._remarks = statements, layout, warrant, remarks
+        self._lines = cache(printed or partial(layout.lines, statements))
+        self._speller, self._theme = layout.lowering.speller, layout.theme
+        self._indexed, links = layout.indexed, self._speller.links
         self._concrete = all(
-            isinstance(n, int) for link in self._speller.links for n in (*link.source.dims, *link.out.dims)
+            isinstance(n, int) for link in links for n in (*link.source.dims, *link.out.dims)
         )
-        self._indexed, self._leaf = indexed, lowering.leaf
+        self._pace = pace_of(
+            self._speller, "backward" if self._speller.forward else "layer", layout.max_units
+        )
+        self._vocabulary = Vocabulary(layout.lowering, layout.values)
 
     def _converter(self, indexed: bool) -> Converter:
-        def name(q: Quantity) -> str:
-            """Its LaTeX. Braces keep SymPy from putting a power straight after a prime."""
-            is_family = indexed and q.dims and not q.at
-            text = latex(self._speller.family(q) if is_family else self._speller.quantity(q))
-            return f"{{{text}}}" if "'" in text or "hat" in text else text
-
         activations = {link.out.layer: link.activation for link in self._speller.links}
-        return Converter(self._speller.convention, name, indexed, self._leaf, activations)
+        name = partial(self._vocabulary.name, indexed=indexed)
+        return Converter(self._speller.convention, name, indexed, self._layout.lowering.leaf, activations)
 
     def _blocks(self) -> Sequence[Block]:
-        return [self._printed, *self._remarks]
+        return self._blocks_at(None)
+
+    def _blocks_at(self, width: float | None) -> Sequence[Block]:
+        if not self._statements:
+            raise SymnetError(
+                "the selection is empty. Slices count from 0, and len() tells how many there are."
+            )
+        return [fixed(self._lines(width or self._layout.width), self._warrant), *self._remarks]
+
+    def __repr__(self) -> str:
+        return self.text() if self._statements else "<no equations>"
+
+    def _some(self, statements: list[Statement]) -> "Equations":
+        """Every equation that they stand for has been checked as one of these."""
+        some = Equations(statements, self._layout, self._warrant)
+        some._vocabulary = self._vocabulary
+        return some
 
     def __len__(self) -> int:
-        return sum(map(_line_count, self._statements))
+        return sum(line_count(own) for own in self._statements if own is not GAP)
 
     @overload
     def __getitem__(self, position: int) -> Equation: ...
     @overload
-    def __getitem__(self, position: slice) -> list[Equation]: ...
-    def __getitem__(self, position: int | slice) -> Equation | list[Equation]:
+    def __getitem__(self, position: slice) -> "Equations": ...
+    def __getitem__(self, position: int | slice) -> "Equation | Equations":
         if isinstance(position, slice):
-            return [self[n] for n in range(len(self))[position]]
+            return self._some(list(at_positions(self._statements, range(len(self))[position])))
         n = range(len(self))[position]
-        for s in self._statements:
-            if n < _line_count(s):
+        for statement in (own for own in self._statements if own is not GAP):
+            if n < line_count(statement):
                 break
-            n -= _line_count(s)
-        for index, size in reversed(s.ranges.items() if s.listed else ()):
-            n, value = divmod(n, size)
-            s = replace(
-                s, lhs=with_index(s.lhs, index, value + 1), rhs=with_index(s.rhs, index, value + 1), over=()
-            )
-        return Equation(s, self)
+            n -= line_count(statement)
+        return Equation(instance(statement, n), self)
 
     def __iter__(self) -> Iterator[Equation]:
         return (self[n] for n in range(len(self)))
+
+    def __add__(self, other: Any) -> Any:
+        """Two selections from the same equations are equations again. With anything else, a list."""
+        if isinstance(other, Equations) and other._layout is self._layout:
+            return self._some([*self._statements, *other._statements])
+        return [*self, *other]
+
+    def __radd__(self, other: Any) -> list[Any]:
+        return [*other, *self]
+
+    def select(self, *, layer: Any = None, unit: Any = None) -> "Equations":
+        """The equations of a layer, or of a unit. Each is a number from 1, or a list of such."""
+        return self._some(selected(self._statements, Wanted.of(layer, unit)))
 
     def symbol(
         self, role: str, *, layer: int | None = None, unit: int | None = None, source: int | None = None
@@ -202,7 +240,7 @@ def equations(
     theme: PathLike = "default",
     digits: int = DEFAULT_DIGITS,
     max_units: int = MAX_UNITS,
-    width: float = PAGE_WIDTH,
+    width: float | str = PAGE_WIDTH,
 ) -> Equations:
     """The forward pass in one form: scalar, expanded, index, matrix, compact, augmented or general.
 
@@ -210,7 +248,7 @@ def equations(
     weights as numbers, long ones rounded to `digits` significant digits. `shapes` adds the shape of each
     matrix. `highlight` colours weights as `symnet.diagram` does, in the `theme`'s colour. So does `color`:
     by "layer", by "unit" or "unit:LAYER", or by "path:LAYER,UNIT,SOURCE". Layers wider than
-    `max_units` get dots, and lines break at `width` ems.
+    `max_units` get dots, and lines break at `width`: ems, or a length such as "6cm".
 
     >>> from symnet import load
     >>> equations(load("xor"), values=True)
@@ -228,57 +266,24 @@ def equations(
     lowering = Lowering(
         speller, parameter_values(net) if values else lambda q: q, whole(digits, "digits", 1, 30)
     )
-    max_units, width = whole(max_units, "max_units", 3, 64), checked_width(width)
-    if highlight is not None:
-        require_dense_chain(net, "a highlight")
-        if form not in _FORMS_WITH_ENTRIES:
-            raise SymnetError(
-                f"the {form} form shows no single weights to highlight. Use the scalar or matrix form."
-            )
-    if highlight is not None or color is not None:
-        lowering.color = _inks(net, form, highlight, color, max_units, theme)
+    max_units = whole(max_units, "max_units", 3, 64)
+    lowering.color = Inks(highlight, color, theme).of(net, form, max_units)
     statements = form_statements(form, speller, values)
-    lines = form_lines(form, statements, lowering, width, max_units, shapes)
     indexed = form == "index" or (form == "general" and len(speller.links) == 1)
+    layout = Layout(lowering, checked_width(width), max_units, indexed, theme, values)
     remarks = computed_indices(statements)
     if form == "scalar":
-        printed = fixed(lines, network_definition(len(statements)))
+        warrant = network_definition(len(statements))
     else:  # checking takes NumPy, which the default form starts without
         from symnet.documents.explain.remarks import index_letters
         from symnet.documents.subject import Subject
 
         s = Subject(net, speller.notation, general=form == "general")
-        printed, remarks = fixed(lines, s.check(statements)), [*index_letters(s, statements), *remarks]
-    return Equations(
-        statements,
-        lowering,
-        printed,
-        lambda some: display(some, lowering, width, max_units),
-        indexed,
-        remarks,
-    )
+        warrant, remarks = s.check(statements), [*index_letters(s, statements), *remarks]
 
+    def printed(ems: float) -> list[Line]:
+        return form_lines(form, statements, lowering, ems, max_units, shapes)
 
-def _inks(net: Network, form: str, highlight: Any, color: Any, max_units: int, theme: PathLike) -> Any:
-    from symnet.figures.theme import load_theme
-    from symnet.model.colouring import colouring_of
-    from symnet.model.graph import Highlight
-    from symnet.typeset.highlight import highlighted, inks
-
-    colouring = None if color is None else colouring_of(color, net)
-    if colouring and colouring.way != "layer" and form not in _FORMS_WITH_ENTRIES:
-        raise SymnetError(
-            f"the {form} form shows no single units to colour. Use the scalar or matrix form, "
-            "or colour by layer."
-        )
-    if highlight is not None:
-        colouring = highlighted(net, Highlight.of(highlight, net), max_units, colouring)
-    assert colouring is not None
-    palette = load_theme(theme)
-    return inks(colouring, palette, palette["background"])
-
-
-def checked_width(width: Any) -> float:
-    if not isinstance(width, int | float) or not 15 <= width <= 1000:
-        raise SymnetError(f"width is {width!r}. Give ems from 15 to 1000; a page is about 33.")
-    return float(width)
+    found = Equations(statements, layout, warrant, printed, remarks)
+    found._blocks()  # what is too large to print is refused now
+    return found

@@ -1,20 +1,24 @@
 """`symnet.diagram` and the figure it returns."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from symnet.api.learning import edge_gradients
 from symnet.derive.exact import exact_pass
-from symnet.figures.diagram import FORMATS, KINDS, WEIGHTS, draw, encode
+from symnet.figures.diagram import FORMATS, KINDS, WEIGHTS, draw, draw_at_width, encode
 from symnet.figures.drawing import Drawing
+from symnet.figures.reveal import paced
 from symnet.figures.scene import Scene
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path, write_files
 from symnet.model.colouring import colouring_of
 from symnet.model.errors import SymnetError, choose, place, whole
 from symnet.model.graph import Highlight
+from symnet.model.lengths import points
 from symnet.model.network import Network, is_dense_chain, one_input, require_dense_chain, require_numbers
-from symnet.typeset.forms import speller_for
+from symnet.model.pace import Pace
+from symnet.typeset.forms import pace_of, speller_for
 
 _DIRECTIONS = {
     "right": False,
@@ -24,33 +28,68 @@ _DIRECTIONS = {
     "left-to-right": False,
     "bottom-to-top": True,
 }
-
-
-def format_of(path: Path, formats: tuple[str, ...]) -> str:
-    with place(str(path)):
-        return choose(path.suffix[1:], formats, "file suffix")
+_REVEALS = ("layer", "unit", "backward")
 
 
 class Diagram:
     """A laid-out diagram. It displays in a notebook."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, pace: Pace) -> None:
+        self._scene, self._pace = scene, pace
 
-    def save(self, path: PathLike, *, standalone: bool = False) -> Path:
-        """Write .svg, .pdf, .png, .dot or .tex (TikZ); `standalone` makes the TikZ a whole document."""
+    def save(
+        self,
+        path: PathLike,
+        *,
+        standalone: bool = False,
+        reveal: bool | str = False,
+        transparent: bool = False,
+    ) -> Path:
+        """Write .svg, .pdf, .png, .dot or .tex (TikZ). With `reveal`, a PDF has a page for each step."""
         target = as_path(path)
-        format = format_of(target, FORMATS)
-        if standalone and format != "tex":
-            raise SymnetError(f"{target}: standalone is for TikZ. Name a .tex file.")
-        write_files({target: encode(self._scene, format, standalone)})
+        with place(str(target)):
+            content = self._encoded(
+                choose(target.suffix[1:], FORMATS, "file suffix"), standalone, reveal, transparent
+            )
+        write_files({target: content})
         return target
 
-    def svg(self) -> str:
-        return encode(self._scene, "svg").decode()
+    def svg(self, *, transparent: bool = False) -> str:
+        return self._encoded("svg", transparent=transparent).decode()
 
-    def tikz(self, *, standalone: bool = False) -> str:
-        return encode(self._scene, "tex", standalone).decode()
+    def tikz(self, *, standalone: bool = False, reveal: bool | str = False, transparent: bool = False) -> str:
+        """`standalone` makes it a whole document.
+
+        `reveal` gives Beamer overlays in step with those of the equations: by "layer", by "unit", or
+        "backward" as in `symnet.backprop`. True is by layer, or by unit if only one layer is drawn.
+        """
+        return self._encoded("tex", standalone, reveal, transparent).decode()
+
+    def _encoded(
+        self, format: str, standalone: bool = False, reveal: bool | str = False, transparent: bool = False
+    ) -> bytes:
+        if standalone and format != "tex":
+            raise SymnetError("standalone is for TikZ. Name a .tex file.")
+        if transparent and format == "dot":
+            raise SymnetError("only a picture can be transparent. Name a .svg, .png, .pdf or .tex file.")
+        scene = replace(self._scene, transparent=transparent)
+        if not reveal:
+            return encode(scene, format, standalone)
+        if standalone or format not in ("tex", "pdf"):
+            raise SymnetError("this has no steps to reveal. Use TikZ inside a Beamer frame, or a .pdf file.")
+        return encode(paced(scene, self._pace_for(reveal)), "steps" if format == "pdf" else format)
+
+    def _pace_for(self, reveal: bool | str) -> Pace:
+        places = [item.place for column in self._scene.columns[1:] for item in column if item.place]
+        if any(item.name == "sum" for item in self._scene.items):
+            raise SymnetError("a neuron has no layers or units to reveal. Use the kind 'network'.")
+        has_units = all(unit is not None for _, unit in places)
+        if reveal is True:
+            reveal = "unit" if has_units and len({layer for layer, _ in places}) == 1 else "layer"
+        way = choose(reveal, _REVEALS, "way to reveal a diagram")
+        if way == "unit" and not has_units:
+            raise SymnetError("blocks show no single units. Reveal them by layer.")
+        return replace(self._pace, way=way)
 
     def dot(self) -> str:
         return encode(self._scene, "dot").decode()
@@ -81,6 +120,9 @@ def diagram(
     signs: bool | None = None,
     digits: int = 2,
     max_units: int = 8,
+    layer: int | None = None,
+    width: str | None = None,
+    height: str | None = None,
 ) -> Diagram:
     """Draw the "network" unit by unit, one "neuron", the "general" network of K layers, or "blocks".
 
@@ -88,11 +130,15 @@ def diagram(
 
     `weights` labels the edges: "none", "symbols", "values", "matrices", "auto" for what is legible, or
     "gradients" of `loss` at `input` and `target`.
-    `input` shows each unit's value. `highlight` is "unit:LAYER,UNIT", "weight:LAYER,UNIT,SOURCE" or
-    "paths:LAYER,UNIT,SOURCE". `signs` colours edges by sign and widens them by size; it is on with values.
+    `input` shows each unit's value. `highlight` is "layer:LAYER", "unit:LAYER,UNIT",
+    "weight:LAYER,UNIT,SOURCE" or "paths:LAYER,UNIT,SOURCE", or a list of such.
+    `signs` colours edges by sign and widens them by size; it is on with values.
     `color` gives a colour to each "layer", to each "unit" of layer 1 or of "unit:LAYER", or to each branch of
     "path:LAYER,UNIT,SOURCE", as in `symnet.equations`. Numbers have `digits` decimals; more if many are
-    small.
+    small. `layer` draws that one alone, with its sources.
+
+    With a `width` such as "10cm", and perhaps a greatest `height`, it is exactly so wide. Its type stays
+    legible, and what has no room is left out: first curves and captions, last units.
     """
     kind, weights = choose(kind, KINDS, "kind"), choose(weights, WEIGHTS, "weights option")
     if kind in ("neuron", "general"):
@@ -126,6 +172,10 @@ def diagram(
     mark = None if highlight is None else Highlight.of(highlight, net)
     if colouring and mark is None:
         mark = colouring.paths
+    if layer is not None and kind == "general":
+        raise SymnetError("the general diagram stands for any layers. Leave the layer out.")
+    if height is not None and width is None:
+        raise SymnetError("a height goes with a width. Give both.")
     drawing = Drawing(
         net,
         speller,
@@ -141,6 +191,12 @@ def diagram(
         highlight=mark,
         colouring=colouring,
         edge_values=edge_values,
+        only_layer=None if layer is None else whole(layer, "layer", 1, len(net.sizes) - 1),
         found={} if input is None else exact_pass(net, one_input(input, net.shapes[0], "the input")),
     )
-    return Diagram(draw(drawing, kind))
+    if width is None:
+        scene = draw(drawing, kind)
+    else:
+        most = None if height is None else points(height, "height")
+        scene = draw_at_width(drawing, kind, points(width, "width"), most)
+    return Diagram(scene, pace_of(speller, "layer", drawing.max_units))

@@ -1,20 +1,23 @@
 """Backpropagation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from symnet.api.equations import Equations, checked_width
+from symnet.api.equations import Equations, Layout
+from symnet.api.inks import Inks
 from symnet.api.numbers import is_mean, subject
-from symnet.api.results import Explained
+from symnet.api.results import Excerpt, Explained, Printable, checked_width
+from symnet.api.selection import Wanted, selected_lines
 from symnet.checking.passes import checked_step, values_in
 from symnet.derive import backward, paths
 from symnet.derive.chain import chain, parameters_of
 from symnet.derive.step import Step, StepRequest, step
 from symnet.documents import padding
-from symnet.documents.blocks import Block, Paragraph, fixed, flowed
+from symnet.documents.blocks import Block, Paragraph, flowed, set_at
 from symnet.documents.explain import passes, remarks
 from symnet.documents.subject import Subject
 from symnet.formats.files import PathLike
@@ -28,11 +31,13 @@ from symnet.model.roles import Role
 from symnet.numeric.compile import parameters
 from symnet.numeric.gradients import Backward, by_layer, examples
 from symnet.typeset.breaking import PAGE_WIDTH
-from symnet.typeset.display import MAX_UNITS, display
+from symnet.typeset.display import MAX_UNITS
 from symnet.typeset.guards import TooManyDigits
 from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.prose import Styled
 from symnet.typeset.rounding import printed_numbers, significant
+
+STEP_PARTS = ("forward", "errors", "gradients", "weights", "loss")
 
 
 def _with_loss(s: Subject, name: str) -> tuple[Subject, Loss]:
@@ -51,27 +56,26 @@ def backprop(
     *,
     loss: str = "half_squared",
     steps: bool = True,
+    highlight: Any = None,
+    color: Any = None,
+    theme: PathLike = "default",
     max_units: int = MAX_UNITS,
-    width: float = PAGE_WIDTH,
+    width: float | str = PAGE_WIDTH,
 ) -> Equations:
     """The loss, error terms and gradients for one example, in scalar, index, matrix, compact or general form.
 
     Where the output's slope cancels against the loss, `steps` prints how. The slopes' definitions come last.
+    The other options are those of `symnet.equations`.
     """
     form = choose(form, backward.FORMS, "form of the backward pass")
     s, chosen = _with_loss(
         replace(subject(net, notation, max_units=max_units), general=form == "general"), loss
     )
-    lowering, width = s.lowering(), checked_width(width)
-
-    def set_out(statements: list[Any]) -> list[Any]:
-        return display(statements, lowering, width, s.max_units)
-
+    s = replace(s, color=Inks(highlight, color, theme).of(net, form, s.max_units))
     shown, (slopes, warrant) = (
         passes.backward_statements(s, form, chosen, steps),
         passes.slope_lines(s, chosen),
     )
-    printed = fixed(set_out(shown) + slopes, s.check(shown) + warrant)
     indexed = form == "index" or (form == "general" and len(s.links) == 1)
     statements = passes.backward_statements(s, form, chosen, steps=False)
     notes = [
@@ -80,7 +84,13 @@ def backprop(
         *padding.computed_indices(statements),
         *remarks.named_step(s),
     ]
-    return Equations(statements, lowering, printed, set_out, indexed, flowed(notes))
+    layout = Layout(s.lowering(), checked_width(width), s.max_units, indexed, theme)
+    checked = s.check(shown) + warrant + s.check(own for own in statements if own not in shown)
+    found = Equations(
+        statements, layout, checked, lambda ems: layout.lines(shown, ems) + slopes, flowed(notes)
+    )
+    found._blocks()  # what is too large to print is refused now
+    return found
 
 
 def _class_index(net: Network, target: Any) -> Any:
@@ -124,6 +134,9 @@ def chain_rule(
     input: Any = None,
     target: Any = None,
     digits: int = DEFAULT_DIGITS,
+    color: Any = None,
+    theme: PathLike = "default",
+    width: float | str | None = None,
 ) -> Explained:
     """One weight's derivative as a sum over its paths, factor by factor. Source 0 is the bias.
 
@@ -131,6 +144,7 @@ def chain_rule(
     """
     require_dense_chain(net, "a chain rule by paths")
     s, chosen = _with_loss(subject(net, notation, digits), loss)
+    s = replace(s, color=Inks(None, color, theme).of(net, "scalar", s.max_units))
     statements = paths.chain_rule(
         s.net, s.links, s.convention, chosen, Highlight.of(("paths", layer, unit, source), net)
     )
@@ -139,7 +153,13 @@ def chain_rule(
         request = StepRequest(*one_example(net, chosen, input, target), Fraction(1), only_gradients=True)
         done = checked_step(s.setting, request, None)
         blocks.append(passes.chain_rule_numbers(s, statements[0], done.before))
-    return Explained([*blocks, *passes.slope_blocks(s, chosen, layer), *_symbols(s)])
+    result = Explained(_at_width([*blocks, *passes.slope_blocks(s, chosen, layer), *_symbols(s)], width))
+    result._theme = theme
+    return result
+
+
+def _at_width(blocks: Sequence[Block], width: Any) -> Sequence[Block]:
+    return blocks if width is None else set_at(blocks, checked_width(width))
 
 
 class WorkedStep(Explained):
@@ -148,6 +168,17 @@ class WorkedStep(Explained):
     loss: Any
     new_loss: Any
     network: Network
+    _parts: dict[str, Sequence[Block]]
+    _width: Any
+
+    def select(self, part: str | None = None, *, layer: Any = None, unit: Any = None) -> Printable:
+        """The worked lines of a part, a layer or a unit, as one display.
+
+        The parts are "forward", "errors", "gradients", "weights" and "loss", which is the second pass.
+        """
+        names = self._parts if part is None else [choose(part, self._parts, "part of a worked step")]
+        blocks = [block for name in names for block in self._parts[name]]
+        return Excerpt(_at_width([selected_lines(blocks, Wanted.of(layer, unit))], self._width), self)
 
 
 def worked_step(
@@ -161,7 +192,11 @@ def worked_step(
     carry: bool = False,
     digits: int = DEFAULT_DIGITS,
     fixed_biases: bool = False,
+    highlight: Any = None,
+    color: Any = None,
+    theme: PathLike = "default",
     max_units: int = MAX_UNITS,
+    width: float | str | None = None,
 ) -> WorkedStep:
     """One step of gradient descent on one example, each line as formula, numbers and result.
 
@@ -169,6 +204,7 @@ def worked_step(
     them. With `carry`, each is used as rounded instead. The input and target default to the network's own.
     """
     given = subject(net, notation, digits, max_units)
+    given = replace(given, color=Inks(highlight, color, theme).of(net, "scalar", given.max_units))
     x, y = one_example(net, loss_for(net, loss), input, target)
 
     def worked(carried: bool) -> tuple[Subject, Step]:
@@ -188,7 +224,9 @@ def worked_step(
     blocks = flowed([*remarks.backward_symbols(s), *remarks.letter(s)])
     for part in parts:
         blocks += [Paragraph((Styled(f"{part.title}.", "emph"),)), *part.blocks]
-    result = WorkedStep(blocks)
+    result = WorkedStep(_at_width(blocks, width))
+    result._parts = {name: part.blocks for name, part in zip(STEP_PARTS, parts, strict=True)}
+    result._theme, result._width = theme, width
     result.loss, result.new_loss = (
         sheet.values[backward.scalar_of(Role.LOSS, s.links)] for sheet in (done.before, done.after)
     )

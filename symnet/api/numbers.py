@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from symnet.api.results import Explained
+from symnet.api.results import Excerpt, Explained, Printable
+from symnet.api.selection import Wanted, selected_lines
 from symnet.checking.passes import checked_forward, result_in, values_in
 from symnet.checking.warrant import NOTHING
 from symnet.derive.exact import Sheet, exact_pass
@@ -78,6 +79,10 @@ class Worked(Explained):
 
     output: tuple[Any, ...]
     _sheet: Sheet
+
+    def select(self, *, layer: Any = None, unit: Any = None) -> Printable:
+        """The worked lines of a layer or a unit, as one display."""
+        return Excerpt([selected_lines(self._blocks(), Wanted.of(layer, unit))], self)
 
 
 def evaluate(

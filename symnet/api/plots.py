@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symnet.api.analyses import MAX_INTERPOLATING_UNITS, checked_interval
-from symnet.api.figures import format_of
+from symnet.api.results import format_of
 from symnet.api.training import Run, floats_of, labelled, train
 from symnet.derive.regression import least_squares
 from symnet.documents.explain.functions import interpolation
@@ -51,14 +51,14 @@ class Plot:
     def __init__(self, kind: str, canvas: Canvas) -> None:
         self._kind, self._canvas = kind, canvas
 
-    def save(self, path: PathLike) -> Path:
+    def save(self, path: PathLike, *, transparent: bool = False) -> Path:
         """Write .svg, .pdf or .png; the training plot also as .gif."""
         target = as_path(path)
-        write_files({target: self._canvas.encode(format_of(target, FORMATS))})
+        write_files({target: self._canvas.encode(format_of(target, FORMATS), transparent)})
         return target
 
-    def svg(self) -> str:
-        return self._canvas.encode("svg").decode()
+    def svg(self, *, transparent: bool = False) -> str:
+        return self._canvas.encode("svg", transparent).decode()
 
     def _repr_svg_(self) -> str:
         return self.svg()

@@ -5,26 +5,33 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import sympy
+
 from symnet.api import analyses, learning
+from symnet.api.documents import own_templates
 from symnet.api.equations import equations, quantity_in
-from symnet.api.figures import diagram, format_of
+from symnet.api.expressions import formula
+from symnet.api.expressions import latex as latex_of
+from symnet.api.figures import diagram
 from symnet.api.numbers import evaluate, subject
 from symnet.api.plots import plot
-from symnet.api.results import Printable
+from symnet.api.results import PICTURES, Printable, Source, format_of
 from symnet.checking.counts import parameters
 from symnet.checking.passes import result_in
 from symnet.checking.warrant import given
-from symnet.documents import templates
 from symnet.documents.lecture import Lecture
+from symnet.documents.templates import fill
 from symnet.figures import canvas
-from symnet.figures.diagram import FORMATS, encode
+from symnet.figures.diagram import FORMATS
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path
 from symnet.formats.folder import write_folder
+from symnet.formats.words import wording
 from symnet.model.errors import SymnetError, brief
 from symnet.model.network import Network, shape_name
 from symnet.typeset import tree
 from symnet.typeset.latex import latex, markdown
+from symnet.typeset.own_symbols import Verbatim
 from symnet.typeset.prose import prose
 from symnet.typeset.text import inline
 from symnet.typeset.typst import typst
@@ -38,21 +45,29 @@ _MATH: dict[str, Callable[[tree.Node], str]] = {
 }
 
 
-class _Source(str):
-    """Goes into the document as it is. All other text is escaped."""
-
-
 def render(
     template: PathLike, net: Network, output: PathLike | None = None, notation: PathLike | None = None, *,
-    theme: PathLike = "default", force: bool = False,
+    theme: PathLike = "default", templates: PathLike | None = None, decimal_comma: bool = False,
+    force: bool = False,
 ) -> str:  # fmt: skip
     r"""Fill a template with ``\VAR{equations("matrix")}`` and the like, and return the text.
 
     With `output` it is written too, beside the figures it asks for. Edited files are kept unless `force`.
+    `templates` is a folder with your own words.
     """
     source, target = as_path(template), None if output is None else as_path(output)
     if target and target.resolve() == source.resolve():
         raise SymnetError(f"{target} is the template itself. Write to another file.")
+    with wording(own_templates(templates), decimal_comma):
+        text, figures = _filled(source, target, net, notation, theme)
+    if target:
+        write_folder(target.parent, {target.name: text.encode(), **figures}, f"render {target.name}", force)
+    return text
+
+
+def _filled(
+    source: Path, target: Path | None, net: Network, notation: PathLike | None, theme: PathLike
+) -> tuple[str, dict[str, bytes]]:
     format = next(
         (
             _FORMATS[end]
@@ -66,13 +81,15 @@ def render(
 
     def on_net(function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **options: Any) -> Any:
-            bound = inspect.signature(function).bind_partial(net, *args).arguments
-            defaults = {} if "notation" in bound else {"notation": s.notation}
+            signature = inspect.signature(function)
+            defaults: dict[str, Any] = {"theme": theme} if "theme" in signature.parameters else {}
+            if "notation" not in signature.bind_partial(net, *args).arguments:
+                defaults["notation"] = s.notation
             return function(net, *args, **(defaults | options))
 
         return call
 
-    def saved(name: Any, formats: tuple[str, ...], content: Callable[[str], bytes]) -> _Source:
+    def saved(name: Any, formats: tuple[str, ...], content: Callable[[str], bytes]) -> Source:
         path = PurePosixPath(str(name))
         if target is None or path.is_absolute() or ".." in path.parts or "\\" in str(path):
             raise SymnetError(
@@ -80,27 +97,34 @@ def render(
                 "and a name inside its folder."
             )
         figures[str(path)] = content(format_of(Path(path), formats))
-        return _Source(path)
+        return Source(path)
 
-    def draw(name: Any, *args: Any, **options: Any) -> _Source:
-        scene = on_net(diagram)(*args, **{"theme": theme, **options})._scene
-        return saved(name, FORMATS, lambda format: encode(scene, format))
+    def draw(name: Any, *args: Any, reveal: Any = False, transparent: bool = False, **options: Any) -> Source:
+        figure = on_net(diagram)(*args, **options)
+        return saved(name, FORMATS, lambda format: figure._encoded(format, False, reveal, transparent))
 
-    def draw_plot(name: Any, kind: str, **options: Any) -> _Source:
-        return saved(
-            name,
-            canvas.FORMATS,
-            plot(kind, net, **{"notation": s.notation, "theme": theme, **options})._canvas.encode,
-        )
+    def tikz(*args: Any, reveal: Any = False, transparent: bool = False, **options: Any) -> Source:
+        return Source(on_net(diagram)(*args, **options).tikz(reveal=reveal, transparent=transparent))
+
+    def draw_plot(name: Any, kind: str, transparent: bool = False, **options: Any) -> Source:
+        drawn = plot(kind, net, **{"notation": s.notation, "theme": theme, **options})._canvas
+        return saved(name, canvas.FORMATS, lambda format: drawn.encode(format, transparent))
+
+    def picture(name: Any, result: Any, transparent: bool = False) -> Source:
+        if not isinstance(result, Printable):
+            raise SymnetError(f"there is no picture of {brief(result)}. Give a result such as equations().")
+        return saved(name, PICTURES, lambda format: result._encoded(format, transparent, {}))
 
     def finalize(value: Any) -> Any:
         if isinstance(value, Printable):
             return getattr(value, format)()
+        if isinstance(value, sympy.Basic | sympy.MatrixBase) and value.free_symbols:
+            return latex_of(value) if format == "latex" else _MATH[format](_in_any_format(value))
         if isinstance(value, tree.Node):
             return _MATH[format](value)
         if callable(value):
             raise SymnetError("a function stands without its brackets. Call it, as in equations().")
-        return value if isinstance(value, _Source) else prose((str(value),), format)
+        return value if isinstance(value, Source) else prose((str(value),), format)
 
     variables = {
         "title": net.title or "",
@@ -129,15 +153,20 @@ def render(
         "weight": lambda layer, unit, source: s.cell(given(net.exact_weight(layer, unit, source))),
         "bias": lambda layer, unit: s.cell(given(net.exact_bias(layer, unit))),
         "output": lambda input: s.cell(result_in(evaluate(net, input)._sheet, s.links[-1].out)),
-        "listing": lambda vectors="row": _Source(analyses.listing(net, vectors)),
-        "tikz": lambda *args, **options: _Source(
-            on_net(diagram)(*args, **{"theme": theme, **options}).tikz()
-        ),
+        "listing": lambda vectors="row": Source(analyses.listing(net, vectors)),
+        "tikz": tikz,
+        "picture": picture,
+        "latex": latex_of,
+        "macros": Source("\n".join(s.notation.macros)),
         "diagram": draw,
         "plot": draw_plot,
-        "raw": _Source,
+        "raw": Source,
     }
-    text = templates.fill(source, variables, finalize)
-    if target:
-        write_folder(target.parent, {target.name: text.encode(), **figures}, f"render {target.name}", force)
-    return text
+    return fill(source, variables, finalize), figures
+
+
+def _in_any_format(expr: sympy.Basic) -> tree.Node:
+    node = formula(expr)
+    if own := next((part for part in tree.walk(node) if isinstance(part, Verbatim)), None):
+        raise SymnetError(f"only LaTeX can print {brief(own.text)}. Write it in the template yourself.")
+    return node

@@ -20,7 +20,6 @@ Templates = Annotated[
 KeepEdited = Annotated[
     bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")
 ]
-DecimalComma = Annotated[bool, Option("--decimal-comma", help="Print 0,5 for 0.5, and (0,5; 1) for a list.")]
 
 
 def build(
@@ -47,7 +46,7 @@ def build(
     one_hot: o.OneHot = None,
     drop_missing: o.DropMissing = False,
     encoding: o.Encoding = None,
-    decimal_comma: DecimalComma = False,
+    decimal_comma: o.DecimalComma = False,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -91,7 +90,7 @@ def whole_course(
     course: Course = None,
     date: Date = None,
     templates: Templates = None,
-    decimal_comma: DecimalComma = False,
+    decimal_comma: o.DecimalComma = False,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -135,7 +134,7 @@ def exercises(
     course: Course = None,
     date: Date = None,
     templates: Templates = None,
-    decimal_comma: DecimalComma = False,
+    decimal_comma: o.DecimalComma = False,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -177,12 +176,21 @@ def render(
     notation: o.Notation = None,
     activations: o.Activations = None,
     theme: o.Theme = "default",
+    templates: Templates = None,
     seed: o.Seed = None,
+    decimal_comma: o.DecimalComma = False,
     force: o.Force = False,
 ) -> None:
     """Fill your own template with the network's equations, numbers and figures."""
     text = symnet.render(
-        template, o.network(net, activations, seed), output, notation, theme=theme, force=force
+        template,
+        o.network(net, activations, seed),
+        output,
+        notation,
+        theme=theme,
+        templates=templates,
+        decimal_comma=decimal_comma,
+        force=force,
     )
     if output:
         print(f"Wrote {output}")

@@ -10,7 +10,9 @@ from typer import Option
 
 import symnet
 from symnet.cli import options as o
-from symnet.model.errors import brief, place
+from symnet.cli import pieces
+from symnet.formats.words import wording
+from symnet.model.errors import SymnetError, brief, place
 
 
 def backprop(
@@ -41,22 +43,44 @@ def backprop(
     diagram: Annotated[
         Path | None, Option(metavar="FILE", help="Also draw the weight's paths, or the step's gradients.")
     ] = None,
-    format: o.Format = "text",
+    format: pieces.Format = None,
     notation: o.Notation = None,
     activations: o.Activations = None,
     digits: o.Digits = 4,
     max_units: o.MaxUnits = 8,
-    width: o.Width = 33,
+    width: o.Width = None,
     seed: o.Seed = None,
+    highlight: o.Highlight = None,
+    color: o.Color = None,
+    theme: o.Theme = "default",
+    part: Annotated[
+        str | None,
+        Option(metavar="forward|errors|gradients|weights|loss", help="Only this of a worked step."),
+    ] = None,
+    layer: pieces.Layer = None,
+    unit: pieces.Unit = None,
+    lines: pieces.Lines = None,
+    environment: pieces.Environment = None,
+    label: pieces.Label = None,
+    reveal: pieces.Reveal = False,
+    reveal_by: pieces.RevealBy = None,
+    output: pieces.Output = None,
+    transparent: o.Transparent = False,
+    decimal_comma: o.DecimalComma = False,
 ) -> None:
     """Print the backward pass, one weight's chain rule, or a worked step."""
     from symnet.model.graph import Highlight, split
 
     own = o.network(net, activations, seed)
     x, y = o.numbers(input), o.numbers(target)
-    result: object
+    look: dict[str, Any] = {"color": color, "theme": theme, "width": width or None}
+    result: Any
     drawn: dict[str, Any] = {}
     if weight is not None:
+        if highlight or part or layer or unit or lines:
+            raise SymnetError(
+                "--weight gives one equation, with nothing to select or highlight. Leave that out."
+            )
         with place(f"--weight {brief(weight)}"):
             mark = Highlight.at("paths", split(weight), own)
         result = symnet.chain_rule(
@@ -69,9 +93,12 @@ def backprop(
             input=x,
             target=y,
             digits=digits,
+            **look,
         )
         drawn = {"highlight": f"paths:{weight}"}
-    elif steps or x or y or rate or carry or fixed_biases or diagram:
+    elif steps or x or y or rate or carry or fixed_biases or diagram or part:
+        if lines:
+            raise SymnetError("a worked step has no numbered lines. Select by --part, --layer or --unit.")
         result = symnet.worked_step(
             own,
             x,
@@ -83,13 +110,22 @@ def backprop(
             digits=digits,
             fixed_biases=fixed_biases,
             max_units=max_units,
+            highlight=highlight or None,
+            **look,
         )
+        if part or layer or unit:
+            result = result.select(
+                part, layer=pieces.counted(layer, "--layer"), unit=pieces.counted(unit, "--unit")
+            )
         drawn = {"weights": "gradients", "input": x, "target": y, "loss": loss}
     else:
-        result = symnet.backprop(own, form, notation, loss=loss, max_units=max_units, width=width)
-    if diagram:
-        symnet.diagram(own, notation=notation, **drawn).save(diagram)
-    o.show(result, format)
+        look |= {"highlight": highlight or None, "width": width or 33}
+        result = symnet.backprop(own, form, notation, loss=loss, max_units=max_units, **look)
+        result = pieces.chosen(result, layer, unit, lines)
+    with wording(None, decimal_comma):
+        if diagram:
+            symnet.diagram(own, notation=notation, color=color, theme=theme, **drawn).save(diagram)
+        pieces.Delivery(format, output, transparent, environment, label, reveal_by or reveal).of(result)
 
 
 def _as_lists(arrays: tuple[Any, ...] | None) -> list[Any]:
@@ -134,7 +170,7 @@ def train(
     force: o.Force = False,
 ) -> None:
     """Train by gradient descent, or by the perceptron rule."""
-    from symnet.api.figures import format_of
+    from symnet.api.results import format_of
     from symnet.api.training import needs_classes
     from symnet.figures.canvas import FORMATS
 

@@ -17,13 +17,10 @@ from typer import Argument, Option
 
 import symnet
 from symnet.cli import options as o
+from symnet.cli import pieces
 from symnet.cli.startup import numpy_postponed
+from symnet.formats.words import wording
 from symnet.model.errors import SymnetError, nearest
-
-Color = Annotated[
-    str | None,
-    Option(metavar="layer|unit[:LAYER]|path:LAYER,UNIT,SOURCE", help="Give each of these its own colour."),
-]
 
 
 def equations(
@@ -35,18 +32,28 @@ def equations(
             help="How the equations are written.",
         ),
     ] = "scalar",
-    format: o.Format = "text",
+    format: pieces.Format = None,
     notation: o.Notation = None,
     activations: o.Activations = None,
     values: Annotated[bool, Option("--values", help="Show the weights as numbers.")] = False,
     shapes: Annotated[bool, Option("--shapes", help="Add the shape of each matrix.")] = False,
     highlight: o.Highlight = None,
-    color: Color = None,
+    color: o.Color = None,
     theme: o.Theme = "default",
     digits: o.Digits = 4,
     max_units: o.MaxUnits = 8,
-    width: o.Width = 33,
+    width: o.Width = None,
     seed: o.Seed = None,
+    layer: pieces.Layer = None,
+    unit: pieces.Unit = None,
+    lines: pieces.Lines = None,
+    environment: pieces.Environment = None,
+    label: pieces.Label = None,
+    reveal: pieces.Reveal = False,
+    reveal_by: pieces.RevealBy = None,
+    output: pieces.Output = None,
+    transparent: o.Transparent = False,
+    decimal_comma: o.DecimalComma = False,
 ) -> None:
     """Print the forward equations."""
     with numpy_postponed():  # symbols alone need none
@@ -59,14 +66,17 @@ def equations(
         notation,
         values=values,
         shapes=shapes,
-        highlight=highlight,
+        highlight=highlight or None,
         color=color,
         theme=theme,
         digits=digits,
         max_units=max_units,
-        width=width,
+        width=width or 33,
     )
-    o.show(found, format)
+    with wording(None, decimal_comma):
+        pieces.Delivery(format, output, transparent, environment, label, reveal_by or reveal).of(
+            pieces.chosen(found, layer, unit, lines)
+        )
 
 
 def diagram(
@@ -82,7 +92,7 @@ def diagram(
     target: o.Target = None,
     loss: o.Loss = "half_squared",
     highlight: o.Highlight = None,
-    color: Color = None,
+    color: o.Color = None,
     theme: o.Theme = "default",
     direction: Annotated[str, Option(metavar="right|up", help="Where the outputs lie.")] = "right",
     biases: Annotated[bool, Option(help='Draw the "1" nodes.')] = True,
@@ -93,28 +103,50 @@ def diagram(
     digits: Annotated[int, Option(metavar="N", help="Decimals of the numbers.")] = 2,
     max_units: o.MaxUnits = 8,
     seed: o.Seed = None,
+    layer: Annotated[int | None, Option(metavar="N", help="Only this layer, with its sources.")] = None,
+    width: Annotated[
+        str | None, Option(metavar="LENGTH", help="Such as 10cm; what has no room is left out.")
+    ] = None,
+    height: Annotated[
+        str | None, Option(metavar="LENGTH", help="With a width: the most that it may have.")
+    ] = None,
+    reveal: Annotated[
+        bool, Option("--reveal", help="Add Beamer overlays to TikZ, or pages to a PDF.")
+    ] = False,
+    reveal_by: Annotated[
+        str | None, Option(metavar="layer|unit|backward", help="What each step adds.")
+    ] = None,
+    transparent: o.Transparent = False,
+    decimal_comma: o.DecimalComma = False,
 ) -> None:
     """Draw the network as .svg, .pdf, .png, .dot or .tex (TikZ)."""
-    figure = symnet.diagram(
-        o.network(net, activations, seed),
-        kind,
-        notation,
-        weights=weights,
-        input=o.numbers(input),
-        target=o.numbers(target),
-        loss=loss,
-        highlight=highlight,
-        color=color,
-        theme=theme,
-        direction=direction,
-        biases=biases,
-        captions=captions,
-        glyphs=glyphs,
-        signs=signs,
-        digits=digits,
-        max_units=max_units,
-    )
-    print(f"Wrote {figure.save(output, standalone=standalone)}")
+    with wording(None, decimal_comma):
+        figure = symnet.diagram(
+            o.network(net, activations, seed),
+            kind,
+            notation,
+            weights=weights,
+            input=o.numbers(input),
+            target=o.numbers(target),
+            loss=loss,
+            highlight=highlight or None,
+            color=color,
+            theme=theme,
+            direction=direction,
+            biases=biases,
+            captions=captions,
+            glyphs=glyphs,
+            signs=signs,
+            digits=digits,
+            max_units=max_units,
+            layer=layer,
+            width=width,
+            height=height,
+        )
+        written = figure.save(
+            output, standalone=standalone, reveal=reveal_by or reveal, transparent=transparent
+        )
+    print(f"Wrote {written}")
 
 
 def plot(
@@ -139,6 +171,8 @@ def plot(
         str | None, Option(metavar="BY", help="Colour by unit, layer or path:LAYER,UNIT,SOURCE.")
     ] = None,
     seed: o.Seed = None,
+    transparent: o.Transparent = False,
+    decimal_comma: o.DecimalComma = False,
 ) -> None:
     """Plot as .svg, .pdf or .png; the training plot also as .gif."""
     from symnet.api.plots import shows_classes
@@ -146,10 +180,11 @@ def plot(
     own = None if net is None else o.network(net, activations, seed)
     asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
     own, points = o.points(data, own, replace(asked, classes=shows_classes(kind, own)))
-    figure = symnet.plot(
-        kind, own, notation, data=points, interval=o.numbers(interval), theme=theme, color=color
-    )
-    print(f"Wrote {figure.save(output)}")
+    with wording(None, decimal_comma):
+        figure = symnet.plot(
+            kind, own, notation, data=points, interval=o.numbers(interval), theme=theme, color=color
+        )
+        print(f"Wrote {figure.save(output, transparent=transparent)}")
 
 
 def evaluate(
@@ -169,6 +204,7 @@ def evaluate(
     digits: o.Digits = 4,
     max_units: o.MaxUnits = 8,
     seed: o.Seed = None,
+    decimal_comma: o.DecimalComma = False,
 ) -> None:
     """Compute the output for one input, or for each row of a file."""
     from symnet.api.numbers import output_line, outputs_of
@@ -180,6 +216,8 @@ def evaluate(
         raise SymnetError(
             "--data takes many rows, and --input and --steps are for one. Use one or the other."
         )
+    if decimal_comma and (as_json or data is not None):
+        raise SymnetError("--json and --data print numbers for programs. Leave out --decimal-comma.")
     if steps and as_json:
         raise SymnetError("--steps prints a calculation, and --json the output alone. Use one or the other.")
     if data is not None:
@@ -196,13 +234,14 @@ def evaluate(
         raise SymnetError(
             "there is no input. Give one with --input, such as --input 15,43, or a file with --data."
         )
-    worked = symnet.evaluate(own, x, notation, digits=digits, max_units=max_units)
-    if as_json:
-        print(json.dumps({"input": x.floats.tolist(), "output": list(map(float, worked.output))}))
-    elif steps:
-        o.show(worked, format)
-    else:
-        o.show(output_line(own, worked, notation, digits), format)
+    with wording(None, decimal_comma):
+        worked = symnet.evaluate(own, x, notation, digits=digits, max_units=max_units)
+        if as_json:
+            print(json.dumps({"input": x.floats.tolist(), "output": list(map(float, worked.output))}))
+        elif steps:
+            o.show(worked, format)
+        else:
+            o.show(output_line(own, worked, notation, digits), format)
 
 
 def _csv_line(values: list[float]) -> str:

@@ -39,7 +39,7 @@ Theme = Annotated[str, Option(metavar="default|greyscale|dark|FILE", help="The c
 Format = Annotated[str, Option("--format", metavar="|".join(FORMATS), help="What to print it as.")]
 Digits = Annotated[int, Option(metavar="N", help="Significant digits of rounded numbers.")]
 MaxUnits = Annotated[int, Option(metavar="N", help="Wider layers get dots.")]
-Width = Annotated[float, Option(metavar="EMS", help="Lines break at this width, in ems.")]
+Width = Annotated[str | None, Option(metavar="EMS|LENGTH", help="Where lines break: 33 ems, or such as 6cm.")]
 Input = Annotated[str | None, Option("--input", metavar="NUMBERS", help="One input, such as 15,43.")]
 Target = Annotated[
     str | None,
@@ -49,11 +49,18 @@ Loss = Annotated[str, Option(metavar=LOSSES, help="The loss of one example.")]
 Reduction = Annotated[str, Option(metavar="sum|mean", help="How the examples' losses are combined.")]
 FixedBiases = Annotated[bool, Option("--fixed-biases", help="Do not update the biases.")]
 Highlight = Annotated[
-    str | None,
+    list[str] | None,
     Option(
-        metavar="KIND:PLACE", help="unit:LAYER,UNIT, weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE."
+        metavar="KIND:PLACE",
+        help="layer:LAYER, unit:LAYER,UNIT, weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE. Repeatable.",
     ),
 ]
+Color = Annotated[
+    str | None,
+    Option(metavar="layer|unit[:LAYER]|path:LAYER,UNIT,SOURCE", help="Give each of these its own colour."),
+]
+Transparent = Annotated[bool, Option("--transparent", help="Give the picture no background.")]
+DecimalComma = Annotated[bool, Option("--decimal-comma", help="Print 0,5 for 0.5, and (0,5; 1) for a list.")]
 Data = Annotated[
     str | None, Option(metavar="FILE|NAME", help="A CSV file, or a data set from 'symnet list'.")
 ]

@@ -147,10 +147,10 @@ def apply(activation: Activation, z: Expr) -> Expr:
         return activation(z)
     switch = sympy.Dummy(real=True)
     definition = activation(Z).replace(lambda e: e.is_Relational, lambda e: e.xreplace({Z: switch}))
-    return definition.xreplace({Z: z, switch: z.replace(Piecewise, _without_cases)})
+    return definition.xreplace({Z: z, switch: z.replace(Piecewise, without_cases)})
 
 
-def _without_cases(*cases: Any) -> Expr:
+def without_cases(*cases: Any) -> Expr:
     (value, condition), *rest = cases
     if not rest:
         return value
@@ -159,7 +159,7 @@ def _without_cases(*cases: Any) -> Expr:
     side = sympy.sign(condition.gts - condition.lts, evaluate=False)
     strict = isinstance(condition, sympy.Lt | sympy.Gt)
     holds = side * (1 + side) / 2 if strict else 1 + side * (1 - side) / 2
-    return value * holds + _without_cases(*rest) * (1 - holds)
+    return value * holds + without_cases(*rest) * (1 - holds)
 
 
 def _entrywise(left: Any, right: Any) -> Any:

@@ -100,6 +100,7 @@ class Document:
     opening: Sequence[Block] = ()  # before the first section
     outline: bool = True
     cover: Figure | None = None  # on the title slide
+    macros: Sequence[str] = ()  # the lines of LaTeX that define those of its notation
 
     @property
     def warrant(self) -> Warrant:
@@ -141,6 +142,11 @@ def line(key: str, /, **values: Any) -> Paragraph:
 
 def fixed(lines: list[Line], warrant: Warrant) -> Math:
     return Math(lambda _: lines, warrant)
+
+
+def set_at(blocks: Sequence[Block], width: float) -> list[Block]:
+    """With their lines broken at this width, whatever they are asked for later."""
+    return [fixed(own.lines(width), own.warrant) if isinstance(own, Math) else own for own in blocks]
 
 
 def flowed(blocks: Sequence[Block]) -> list[Block]:

@@ -18,6 +18,7 @@ from symnet.formats.files import read_text
 from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError, place
 from symnet.typeset.latex_text import beyond_pdflatex, font_preamble
+from symnet.typeset.macros import defined_in
 
 Progress = Callable[[str, int, int], None]  # what is being done, steps done, steps in all
 _TEMPLATES = {"notes": "notes", "slides": "slides", "handout": "slides"}  # by the stem of the file
@@ -84,6 +85,7 @@ def source(
         warn_of_pdflatex(all_text)
         variables["fonts"] = font_preamble(all_text)
         variables["missing_glyphs"] = [f"{ord(char):04X}" for char in beyond_pdflatex(all_text)]
+        return defined_in(templates.fill(path, variables), document.macros)
     return templates.fill(path, variables)
 
 

@@ -36,7 +36,7 @@ class Canvas:
             self.arrangement = Arrangement(*size, grid, legend)
             body = "\n".join(painting.painted(self.arrangement, theme))
         self.width, self.height = self.arrangement.width, self.arrangement.height
-        self._source = engine.PREAMBLE + lettering.DEFINITIONS + painting.DEFINITIONS + body
+        self._body, self._paper = lettering.DEFINITIONS + painting.DEFINITIONS + body, theme["background"]
         engine.warn_of_missing_glyphs(self.words())
 
     def words(self) -> str:
@@ -44,10 +44,15 @@ class Canvas:
         texts = (placed.text.words().strip(": ") for placed in self.arrangement.texts)
         return "; ".join(dict.fromkeys(text for text in texts if any(map(str.isalpha, text))))
 
-    def encode(self, format: str) -> bytes:
+    def encode(self, format: str, transparent: bool = False) -> bytes:
         if format == "gif":
+            if transparent:
+                raise SymnetError("an animation cannot be transparent. Save it as .svg, .pdf or .png.")
             return self._animated()
-        data = engine.compile_typst(self._source, format, longest_side=max(self.width, self.height))
+        page = painting.page(self.arrangement, None if transparent else self._paper)
+        data = engine.compile_typst(
+            engine.PREAMBLE + page + self._body, format, longest_side=max(self.width, self.height)
+        )
         return titled(data, self.words()) if format == "svg" and self.words() else data
 
     def _animated(self) -> bytes:

@@ -16,6 +16,7 @@ from symnet.figures.placement import MANNERS, Manner
 from symnet.figures.render import render
 from symnet.figures.rows import MAX_COLUMNS
 from symnet.figures.scene import FONT, Scene
+from symnet.figures.sizing import at_width, lacks_labels
 from symnet.figures.theme import Theme
 from symnet.figures.tikz import tikz
 from symnet.model.connections import terms_of
@@ -171,7 +172,20 @@ def _for_a_slide(drawing: Drawing, kind: str) -> Scene:
 
 
 def draw(drawing: Drawing, kind: str) -> Scene:
-    scene = fitted(drawing, kind) if drawing.room else _for_a_slide(drawing, kind)
+    return _routed(fitted(drawing, kind) if drawing.room else _for_a_slide(drawing, kind))
+
+
+def draw_at_width(drawing: Drawing, kind: str, width: float, height: float | None) -> Scene:
+    scene = at_width(drawing, kind, width, height)
+    if lacks_labels(scene, drawing):
+        _warn(
+            "at this size the weights have no room for legible labels, so they have none. Give a greater "
+            "--width or --height, draw one --layer, or label a few with --highlight."
+        )
+    return _routed(scene)
+
+
+def _routed(scene: Scene) -> Scene:
     route(scene)
     engine.warn_of_missing_glyphs(_words(scene))
     return scene

@@ -123,7 +123,7 @@ class Drawing:
         q = units.entry(i) if len(units.dims) == 1 else entry_of(units, i)
         name = {"input": "x", "output": "y"}.get(role) or f"h{k if isinstance(k, int) else 'K'}-"
         name += str(i) if isinstance(i, int) else "n"
-        item = Item(name, role, Label(self.symbol(q)), glyph=self.glyph(k), tone=self.tone(q))
+        item = Item(name, role, Label(self.symbol(q)), glyph=self.glyph(k), tone=self.tone(q), place=(k, i))
         names = {"input": self.net.input_names, "output": self.net.output_names}.get(role)
         if names and self.names and isinstance(units.dims[0], int):
             item.outside = words(names[i - 1])

@@ -37,7 +37,8 @@ def _barest(drawing: Drawing) -> Drawing:
 
 
 def _needs_ones(drawing: Drawing) -> bool:
-    return drawing.keep_biases or (drawing.highlight is not None and drawing.highlight.source == 0)
+    marks = drawing.highlight.each if drawing.highlight else ()
+    return drawing.keep_biases or any(mark.source == 0 for mark in marks)
 
 
 def _is_abridged(drawing: Drawing, kind: str) -> bool:

@@ -58,9 +58,10 @@ def network(drawing: Drawing) -> Scene:
     for c, k in enumerate(layers):
         if k is None:
             wires += _bridges(*columns[c - 1 : c + 2])
-    for k, i in {node for edge in marked for node in edge}:
-        if mark and i in numbered.get(k, {}):
-            numbered[k][i].marked = mark.kind != "unit" or k == mark.layer
+    with_source = {(own.layer - 1, own.source) for own in (mark.each if mark else ())}
+    for k, i in {head for _, head in marked} | with_source:
+        if i is not None and i in numbered.get(k, {}):
+            numbered[k][i].marked = True
     return _of_layers(drawing, layers, columns, wires, "after")
 
 
@@ -110,7 +111,8 @@ def blocks(drawing: Drawing) -> Scene:
         block = Item(f"layer{k}", drawing.role(k), symbol, glyph=drawing.glyph(k))
         length = 30 + 22 * math.log10(net.sizes[k])
         block.box = (length, 28) if drawing.upward else (30, length)
-        block.marked = mark is not None and mark.layer == k
+        block.marked = mark is not None and any(own.layer == k for own in mark.each)
+        block.place = (k, None)
         block.tone = drawing.tone(drawing.units(k))
         columns.append([block])
     wires = [Wire(a, b, "edge", width=0.8, tone=b.tone) for (a,), (b,) in pairwise(columns)]
@@ -132,8 +134,9 @@ def neuron(drawing: Drawing) -> Scene:
     total, out = Item("sum", "hidden", Label(tree.Letter("Σ", "upright"), 14)), drawing.unit(link.out, i)
     for item in (*inputs, out):
         item.glyph = None
+    marked = {(own.layer, own.unit, own.source) for own in (mark.each if mark else ())}
     wires = [
-        drawing.wire(item, total, _parameter(link, i, j), mark is not None and mark.source == j)
+        drawing.wire(item, total, _parameter(link, i, j), (k, i, j) in marked)
         for item, j in zip(inputs, shown, strict=True)
         if j is not None
     ]

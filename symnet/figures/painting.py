@@ -160,9 +160,12 @@ def _text(placed: Placed, theme: Theme) -> str:
     )
 
 
-def painted(plot: Arrangement, theme: Theme) -> Iterator[str]:
+def page(plot: Arrangement, paper: str | None) -> str:
     size = f"width: {plot.width:.2f}pt, height: {plot.height:.2f}pt"
-    yield f"#set page({size}, margin: 0pt, fill: {_color(theme['background'])})"
+    return f"#set page({size}, margin: 0pt, fill: {_color(paper)})\n"
+
+
+def painted(plot: Arrangement, theme: Theme) -> Iterator[str]:
     for frame in plot.frames:
         yield from _panel(frame, theme)
     for sample, x, y in plot.samples:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from xml.sax.saxutils import escape
 
 from symnet.figures import engine
+from symnet.figures.gaps import visible_parts
 from symnet.figures.scene import (
     AWAITED,
     BAND_CORNER,
@@ -27,6 +28,9 @@ from symnet.typeset.typst import typst_dashes
 class _Painter:
     def __init__(self, scene: Scene, step: int) -> None:
         self.scene, self.step = scene, step
+        self.edge_labels = [
+            wire.label for wire in scene.wires if wire.label and self.shows(wire.label, wire.step)
+        ]
 
     def color(self, name: str, faded: bool = False, step: int = 1) -> str:
         opacity = f"{round(255 * FADED):02x}" if faded else ""
@@ -55,7 +59,7 @@ class _Painter:
 
     def label(self, label: Label, color: str, backed: bool = False) -> str:
         backing = ""
-        if backed:
+        if backed and not self.scene.transparent:
             backing = f", fill: {self.color('background')}, outset: (x: {label.backing:g}pt, y: 0.4pt)"
         body = (
             f"box(width: {label.w + 0.02:.3f}pt, height: {label.h:.2f}pt{backing}, text(fill: {color}, "
@@ -75,7 +79,10 @@ class _Painter:
         color, pen = self.color(wire.color, wire.faded, wire.step), self.scene.pen(wire)
         start, tip = (wire.tip, wire.start) if self.scene.backward else (wire.start, wire.tip)
         stop, head = self.arrowhead(start, tip, color, pen.width)
-        yield self.path([start, stop], self.stroke(color, pen.width, pen.dashes))
+        for part in (
+            visible_parts(start, stop, self.edge_labels) if self.scene.transparent else [[start, stop]]
+        ):
+            yield self.path(part, self.stroke(color, pen.width, pen.dashes))
         yield head
 
     def skip(self, skip: Skip) -> Iterator[str]:
@@ -137,14 +144,24 @@ def _near(corner: Point, other: Point) -> Point:
     return corner[0] + share * (other[0] - corner[0]), corner[1] + share * (other[1] - corner[1])
 
 
+def _page(scene: Scene, step: int) -> str:
+    body = "\n".join(_Painter(scene, step).lines())
+    if scene.scale == 1 and not scene.padding:
+        return body
+    box = f"box(width: {scene.width:.2f}pt, height: {scene.height:.2f}pt)[\n{body}\n]"
+    scaled = f"scale({scene.scale:.0%}, origin: top + left, reflow: true, {box})"
+    return f"#place(dx: {scene.scale * scene.padding:.2f}pt, {scaled})"
+
+
 def render(scene: Scene, format: str) -> bytes:
     """The format "steps" is a PDF with a page for each step."""
     steps = range(1, scene.steps + 1) if format == "steps" else [scene.steps]
-    size = f"width: {scene.width:.2f}pt, height: {scene.height:.2f}pt"
-    source = f'{engine.PREAMBLE}#set page({size}, margin: 0pt, fill: rgb("{scene.theme["background"]}"))\n'
-    source += "\n#pagebreak()\n".join("\n".join(_Painter(scene, step).lines()) for step in steps)
+    width, height = (scene.scale * side for side in (scene.width + 2 * scene.padding, scene.height))
+    paper = "none" if scene.transparent else f'rgb("{scene.theme["background"]}")'
+    source = f"{engine.PREAMBLE}#set page(width: {width:.2f}pt, height: {height:.2f}pt, margin: 0pt, fill: {paper})\n"
+    source += "\n#pagebreak()\n".join(_page(scene, step) for step in steps)
     data = engine.compile_typst(
-        source, "pdf" if format == "steps" else format, longest_side=max(scene.width, scene.height)
+        source, "pdf" if format == "steps" else format, longest_side=max(width, height)
     )
     return titled(data, scene.description) if format == "svg" else data
 

@@ -1,9 +1,11 @@
 """The steps in which a diagram arrives, a layer at a time."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import accumulate
 
 from symnet.figures.scene import Scene
+from symnet.model.pace import Pace
 
 
 def schedule(scene: Scene, weighted: Sequence[bool], direction: str) -> None:
@@ -20,3 +22,28 @@ def schedule(scene: Scene, weighted: Sequence[bool], direction: str) -> None:
         for item in column:
             own = max(steps[c : c + 2]) if item.role == "bias" else steps[c]
             item.step = min(max(own, 1), scene.steps)
+
+
+def paced(scene: Scene, pace: Pace) -> Scene:
+    """A copy that keeps step with the equations. An edge comes with the unit that it feeds.
+
+    Going backward, the units of a layer come with the edges that leave them.
+    """
+    scene = deepcopy(scene)
+    first = min(pace.step(item.place) for column in scene.columns[1:] for item in column if item.place)
+    columns = scene.columns if pace.way == "backward" else scene.columns[::-1]
+    step, late = None, int(pace.way == "backward")
+    for column in columns:
+        for item in reversed(column):  # dots come with what follows them
+            if item.place:
+                step = pace.step(item.place) - late - first + 1
+            item.step = max(step or 1, 1)
+    if pace.way != "backward":
+        for item in scene.columns[0]:
+            item.step = 1
+    for one in (item for item in scene.items if item.role == "bias"):
+        one.step = min(wire.head.step for wire in scene.wires if wire.tail is one)
+        if pace.way == "backward":
+            one.step = max(item.step for item in scene.column_of(one))
+    scene.steps = max(item.step for item in scene.items)
+    return scene

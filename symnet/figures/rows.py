@@ -14,13 +14,13 @@ Rows = list[int | None]
 def layers_shown(net: Network, mark: Highlight | None, most: int = MAX_COLUMNS) -> list[int | None]:
     """With a highlight and no room for the inputs, the layers begin at its sources."""
     total = len(net.sizes)
-    if mark and most < 4 < total:
+    if mark and not mark.others and most < 4 < total:
         first = mark.layer - 1
         places = with_dots(sorted({1, 2, total - first}), total - first)
         return [None if place is None else first + place - 1 for place in places]
     needed = {*range(3, most - 3), total - 1}
     if mark:
-        needed |= {mark.layer, mark.layer + 1}
+        needed |= {own.layer + n for own in mark.each for n in (0, 1)}
     return [None if place is None else place - 1 for place in visible(total, most, needed)]
 
 

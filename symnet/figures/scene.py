@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from sympy import Expr
 
@@ -86,6 +87,7 @@ class Item:
     faded: bool = False
     marked: bool = False
     tone: int | None = None
+    place: tuple[Any, Any] | None = None  # its layer, and its unit if it is a single one
     step: int = 1  # in which it arrives
     rows: float = 1  # how much of its column it takes
     space: float = 0  # rows left free before it
@@ -186,6 +188,9 @@ class Scene:
     margin: float = 4.0
     width: float = 0
     height: float = 0
+    padding: float = 0  # left and right, which brings it to the width that was asked for
+    scale: float = 1
+    transparent: bool = False
 
     @property
     def items(self) -> list[Item]:

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from symnet.figures.gaps import corners
 from symnet.figures.scene import (
+    AWAITED,
     BAND_CORNER,
     BAND_OPACITY,
     EDGE_WIDTH,
@@ -21,6 +23,7 @@ from symnet.figures.theme import UNIT_ROLES, tone_name
 from symnet.typeset import tree
 from symnet.typeset.latex import latex
 from symnet.typeset.latex_text import escape, font_preamble
+from symnet.typeset.macros import defined_in, definitions_in
 
 _STANDALONE = r"""\documentclass{article}
 %s
@@ -58,6 +61,8 @@ def _font(size: float) -> str:
 def _styles(scene: Scene) -> Iterator[str]:
     diameter = max((i.w for i in scene.items if not i.box and i.role not in ("bias", "dots")), default=24)
     yield f"x=1pt, y=1pt, {_font(FONT)}, text={_color('text')}, inner sep=0pt, outer sep=0pt"
+    if scene.scale != 1:
+        yield f"scale={scene.scale:g}, transform shape"
     yield f"unit/.style={{circle, line width=0.7pt, minimum size={_n(diameter)}pt}}"
     for role in UNIT_ROLES:
         size = ", minimum size=18pt" if role == "bias" else ""
@@ -76,11 +81,16 @@ def _styles(scene: Scene) -> Iterator[str]:
         yield f"skip/.style={{-latex, {pen}, rounded corners={SKIP_CORNER:g}pt}}"
         tint = f"fill={_color('edge')}, fill opacity={BAND_OPACITY}"
         yield f"band/.style={{{tint}, rounded corners={BAND_CORNER:g}pt}}"
-    yield f"weight/.style={{fill={_color('background')}, fill opacity=1, inner xsep=0.8pt, inner ysep=0.4pt}}"
+    backing = "" if scene.transparent else f"fill={_color('background')}, "
+    yield f"weight/.style={{{backing}fill opacity=1, inner xsep=0.8pt, inner ysep=0.4pt}}"
     yield f"note/.style={{{_font(SMALL)}}}"
     yield "caption/.style={note, text height=0.76em, text depth=0.24em}"
     yield f"marked/.style={{draw={_color('highlight')}, line width=1.3pt}}"
     yield f"faded/.style={{opacity={FADED}, text opacity=1, text={_color('edge')}}}"
+    if scene.steps > 1:
+        yield f"awaited/.style={{opacity={AWAITED}, text opacity={AWAITED}}}"
+    for step in range(2, scene.steps + 1):
+        yield rf"step {step}/.code={{\alt<{step}->{{}}{{\pgfkeysalso{{awaited}}}}}}"
     things: list[Item | Wire] = [*scene.items, *scene.wires]
     for tone, thing in sorted({thing.tone: thing for thing in things if thing.tone is not None}.items()):
         name, lengths = tone_name(tone), scene.pen(thing).dashes
@@ -104,6 +114,16 @@ def _emphasis(thing: Item | Wire) -> list[str]:
     return styles if thing.tone is None else [*styles, tone_name(thing.tone)]
 
 
+def _arrival(step: int) -> list[str]:
+    """The last of its styles, since it overrides their opacity."""
+    return [f"step {step}"] if step > 1 else []
+
+
+def _arriving(label: Label, step: int) -> str:
+    """A number would give the answer away, so it is not even faint before its step."""
+    return rf"\visible<{step}->{{{_text(label)}}}" if step > 1 and label.number is not None else _text(label)
+
+
 def _item(item: Item, pen: tree.Pen) -> Iterator[str]:
     styles = [item.role, *_emphasis(item)]
     if item.tone is not None:
@@ -115,28 +135,34 @@ def _item(item: Item, pen: tree.Pen) -> Iterator[str]:
     stacked = item.value or item.glyph
     if not stacked and item.label.size == SMALL:
         styles.append("note")
+    styles += _arrival(item.step)
     line = (
         rf"\node[{', '.join(styles)}] ({item.name}) at ({_n(item.x)},{_n(item.y)}) "
-        rf"{{{'' if stacked else _text(item.label)}}};"
+        rf"{{{'' if stacked else _arriving(item.label, item.step)}}};"
     )
     for label in filter(None, (item.label, item.value) if stacked else ()):
         options = _font_style(label)
         if item.faded:
             options.append(f"text={_color('edge')}")
-        options.append(f"yshift={_n(label.y - item.y)}pt")
-        line += rf" \node[{', '.join(options)}] at ({item.name}) {{{_text(label)}}};"
+        options += [f"yshift={_n(label.y - item.y)}pt", *_arrival(item.step)]
+        line += rf" \node[{', '.join(options)}] at ({item.name}) {{{_arriving(label, item.step)}}};"
     yield line
     if item.glyph and not item.value:
         faded = ", faded" if item.faded else ""
         own = f"draw={_color(item.color('line'))}{faded}, yshift={_n(item.glyph_y)}pt"
-        yield rf"\pic[{own}] at ({item.name}) {{{item.glyph} curve}};"
+        yield rf"\pic[{', '.join([own, *_arrival(item.step)])}] at ({item.name}) {{{item.glyph} curve}};"
 
 
-def _wire(wire: Wire, pen: tree.Pen) -> str:
+def _wire(wire: Wire, pen: tree.Pen, node: str) -> str:
     style = {"edge": "link", "fixed": "link", "bias": "bias link"}.get(wire.role, wire.role)
     styles = [style, *_emphasis(wire)]
     if pen.width != EDGE_WIDTH:
         styles.append(f"line width={pen.width:.2f}pt")
+    styles += _arrival(wire.step)
+    return rf"\draw[{', '.join(styles)}] ({wire.tail.name}) --{node} ({wire.head.name});"
+
+
+def _weight(wire: Wire) -> str:
     node = ""
     if label := wire.label:
         share = math.dist(wire.start, (label.x, label.y)) / math.dist(wire.start, wire.tip)
@@ -147,8 +173,26 @@ def _wire(wire: Wire, pen: tree.Pen) -> str:
             own.append("sloped")
         if wire.text_color not in ("text", "edge"):
             own.append(f"text={_color(wire.text_color)}")
-        node = f" node[{', '.join(own)}] {{{_text(label)}}}"
-    return rf"\draw[{', '.join(styles)}] ({wire.tail.name}) --{node} ({wire.head.name});"
+        node = f" node[{', '.join([*own, *_arrival(wire.step)])}] {{{_arriving(label, wire.step)}}}"
+    return node
+
+
+def _edges(scene: Scene) -> Iterator[str]:
+    wires = sorted(scene.wires, key=lambda wire: (wire.marked, not wire.faded))
+    labels = [wire.label for wire in wires if wire.label]
+    if not scene.transparent or not labels:
+        yield from (_wire(wire, scene.pen(wire), _weight(wire)) for wire in wires)
+        return
+    yield r"\begin{scope}[even odd rule] % with a gap for each label"
+    yield rf"\clip (0,0) rectangle ({_n(scene.width)},{_n(scene.height)})"
+    for label in labels:
+        yield "  " + "".join(f"({_n(x)},{_n(y)}) -- " for x, y in corners(label)) + "cycle"
+    yield ";"
+    yield from (_wire(wire, scene.pen(wire), "") for wire in wires)
+    yield r"\end{scope}"
+    for wire in (wire for wire in wires if wire.label):
+        faded = "[faded]" if wire.faded else ""
+        yield rf"\path{faded} ({wire.tail.name}) --{_weight(wire)} ({wire.head.name});"
 
 
 def _skips(scene: Scene) -> Iterator[str]:
@@ -161,10 +205,10 @@ def _skips(scene: Scene) -> Iterator[str]:
 
 
 def tikz(scene: Scene, standalone: bool = False) -> str:
-    frame = f"(0,0) rectangle ({_n(scene.width)},{_n(scene.height)});"
+    frame = f"({_n(-scene.padding)},0) rectangle ({_n(scene.width + scene.padding)},{_n(scene.height)});"
     paper = (
         rf"\useasboundingbox {frame}"
-        if scene.theme["background"] == "#ffffff"
+        if scene.theme["background"] == "#ffffff" or scene.transparent
         else rf"\fill[{_color('background')}, use as bounding box] {frame}"
     )
     body = [paper]
@@ -172,8 +216,7 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
         body += ["% Skip connections", *_skips(scene)]
     body.append("% Units")
     body += [line for item in scene.items for line in _item(item, scene.pen(item))]
-    wires = sorted(scene.wires, key=lambda wire: (wire.marked, not wire.faded))
-    body += ["% Edges", *(_wire(wire, scene.pen(wire)) for wire in wires)]
+    body += ["% Edges", *_edges(scene)]
     if scene.captions:
         body.append("% Captions")
     body += [
@@ -184,8 +227,10 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
         rf"\draw[{role}, -, line width=1.4pt] ({_n(a[0])},{_n(a[1])}) -- ({_n(b[0])},{_n(b[1])});"
         for role, a, b in scene.legend_strokes()
     ]
+    macros = definitions_in([label.node for label in scene.labels()])
     lines = [
         r"% Generated by symnet. Needs \usepackage{amsmath,amssymb,tikz}.",
+        *(f"% {line}" for line in macros),
         r"\begingroup",
         *(
             rf"\definecolor{{{_color(name)}}}{{HTML}}{{{color[1:].upper()}}}%"
@@ -201,4 +246,5 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
     picture = "\n".join(lines) + "\n"
     if not standalone:
         return picture
-    return _STANDALONE % (font_preamble(picture), scene.width + 3, scene.height + 3, picture)
+    width, height = (scene.scale * side + 3 for side in (scene.width + 2 * scene.padding, scene.height))
+    return defined_in(_STANDALONE % (font_preamble(picture), width, height, picture), macros)

@@ -6,7 +6,7 @@ carries the biases of the next.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     import networkx
 
 MAX_EDGES = 1_000_000
+_PLACES = {
+    "unit": "LAYER,UNIT",
+    "weight": "LAYER,UNIT,SOURCE",
+    "paths": "LAYER,UNIT,SOURCE",
+    "layer": "LAYER",
+}
 
 Unit = tuple[int, int]
 Edge = tuple[Unit, Unit]
@@ -106,45 +112,61 @@ def split(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Highlight:
-    """A "unit" with what feeds it, one "weight", or all "paths" from a weight to the output."""
+    """A "layer" or a "unit" with what feeds it, one "weight", or all "paths" from a weight to the output."""
 
     kind: str
     layer: int
     unit: int
     source: int | None  # 0 is the bias
+    others: tuple["Highlight", ...] = ()  # shown with it
 
     @classmethod
     def of(cls, given: Any, net: Network) -> "Highlight":
-        """From ``"weight:2,1,3"`` or ``("weight", 2, 1, 3)``."""
+        """From ``"weight:2,1,3"`` or ``("weight", 2, 1, 3)``, or a list of such."""
+        if isinstance(given, list | tuple) and given and all(map(_is_whole_highlight, given)):
+            first, *others = (cls._one(own, net) for own in given)
+            return replace(first, others=tuple(others))
+        return cls._one(given, net)
+
+    @classmethod
+    def _one(cls, given: Any, net: Network) -> "Highlight":
         parts = split(given) if isinstance(given, str) else given
         with place(f"highlight {brief(given)}"):
-            if not isinstance(parts, list | tuple) or len(parts) not in (3, 4):
+            if not isinstance(parts, list | tuple) or len(parts) not in (2, 3, 4):
                 raise SymnetError(
-                    "Write unit:LAYER,UNIT or weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE."
+                    "Write unit:LAYER,UNIT or weight:LAYER,UNIT,SOURCE or paths:LAYER,UNIT,SOURCE or "
+                    "layer:LAYER."
                 )
-            return cls.at(choose(parts[0], ["unit", "weight", "paths"], "highlight"), parts[1:], net)
+            return cls.at(choose(parts[0], _PLACES, "highlight"), parts[1:], net)
 
     @classmethod
     def at(cls, kind: str, numbers: Sequence[Any], net: Network) -> "Highlight":
         """From the layer, the unit and, for a weight, the source."""
         require_dense_chain(net, "picking out a unit or a weight")
-        wanted = "LAYER,UNIT" if kind == "unit" else "LAYER,UNIT,SOURCE"
-        if len(numbers) != len(split(wanted)):
-            raise SymnetError(f"Give the numbers {wanted}.")
-        k, i, *j = (int(p) if re.fullmatch(r"\d{1,9}", str(p)) else p for p in numbers)
+        if len(numbers) != len(split(_PLACES[kind])):
+            raise SymnetError(f"Give the numbers {_PLACES[kind]}.")
+        k, *rest = (int(p) if re.fullmatch(r"\d{1,9}", str(p)) else p for p in numbers)
+        i, *j = rest or [1]
         layer = layers_of(net)[whole(k, "the layer, counted after the inputs,", 1, len(net.sizes) - 1) - 1]
         source = whole(j[0], "the source", int(not layer.has_bias), layer.sources) if j else None
         return cls(kind, int(k), whole(i, "the unit", 1, layer.units), source)
 
+    @property
+    def each(self) -> tuple["Highlight", ...]:
+        return (replace(self, others=()), *self.others)
+
     def units_in(self, layer: int) -> set[int]:
         """The units that must be drawn for the highlight to show."""
-        if layer == self.layer:
-            return {self.unit}
-        return {self.source} if layer == self.layer - 1 and self.source else set()
+        heads = {own.unit for own in self.each if own.layer == layer}
+        return heads | {own.source for own in self.each if own.layer - 1 == layer and own.source}
 
     def edges(self, net: Network, found: "networkx.DiGraph") -> set[Edge]:
         import networkx
 
+        if self.others:
+            return {edge for own in self.each for edge in own.edges(net, found)}
+        if self.kind == "layer":
+            return {(tail, head) for tail, head in found.edges if head[0] == self.layer}
         head = (self.layer, self.unit)
         if self.source is None:
             return set(found.in_edges(head))
@@ -154,6 +176,10 @@ class Highlight:
             starts = [node for node in found if node[0] == self.layer and node[1]] if joint else [head]
             edges |= set(networkx.edge_bfs(found, starts))
         return edges
+
+
+def _is_whole_highlight(given: Any) -> bool:
+    return isinstance(given, list | tuple) or (isinstance(given, str) and len(split(given)) > 1)
 
 
 def visible(size: int, limit: int, needed: Collection[int] = ()) -> list[int | None]:

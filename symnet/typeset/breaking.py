@@ -91,7 +91,7 @@ def _break(right: Node, room: float) -> list[Node]:
 def broken(lines: list[Line], page_width: float) -> list[Line]:
     room = page_width - max(width(line.left) for line in lines)
     return [
-        Line(None if n else line.left, part)
+        Line(None if n else line.left, part, about=line.about)
         for line in lines
         for n, part in enumerate(_break(line.right, room))
     ]

@@ -1,6 +1,7 @@
 """Statements as a display that fits the page: dots for wide layers, breaks in long lines."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import sympy
 
@@ -51,13 +52,22 @@ SOFTMAX_SUMS = sympy.symbols("z_i z_1 z_n")  # the unit's own, the first and the
 Formulas = dict[Nonlinearity, sympy.Expr]  # in terms of Z, or of SOFTMAX_SUMS
 
 
+def given_by(lhs: sympy.Expr) -> Quantity | None:
+    """The quantity on a left side. Entries that are listed there give their whole."""
+    if isinstance(lhs, Quantity):
+        return lhs
+    found = (own for own in sympy.preorder_traversal(lhs) if isinstance(own, Quantity))
+    return next((q.entry() for q in found), None)
+
+
 def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int, width: float) -> Iterator[Line]:
     for statement in statements:
         for at in instances(statement, limit):
             if at is None or statement is GAP:
                 yield GAP_LINE
                 continue
-            left = lowering.lower(written_out(statement.lhs, limit, at))
+            lhs = written_out(statement.lhs, limit, at)
+            left, about = lowering.lower(lhs), given_by(lhs)
             steps = []
             for side in (*statement.via, statement.rhs):
                 right, rounded = lowering.side(written_out(side, limit, at))
@@ -66,7 +76,7 @@ def _lines(statements: Sequence[Statement], lowering: Lowering, limit: int, widt
                 )
             if sum(map(measure.width, [left, *steps])) < min(width - 2, _ONE_LINE):
                 steps = [row(*steps)]
-            yield from (Line(None if n else left, step) for n, step in enumerate(steps))
+            yield from (Line(None if n else left, step, about=about) for n, step in enumerate(steps))
 
 
 def display(statements: Sequence[Statement], lowering: Lowering, width: float, max_units: int) -> list[Line]:
@@ -94,7 +104,7 @@ def display(statements: Sequence[Statement], lowering: Lowering, width: float, m
             "Use the scalar or the compact form."
         )
     signed = (
-        Line(line.left, with_product_signs(line.right)) for line in _lines(statements, lowering, 3, width)
+        replace(line, right=with_product_signs(line.right)) for line in _lines(statements, lowering, 3, width)
     )
     return lines if display_width(lines) <= width else broken(list(signed), width)
 

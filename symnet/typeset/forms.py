@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from math import prod
 from typing import Any
 
 from symnet.derive import forward
@@ -9,6 +10,7 @@ from symnet.derive.chain import Convention, Link
 from symnet.model.errors import SymnetError
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Statement
+from symnet.model.pace import Pace
 from symnet.typeset.breaking import broken
 from symnet.typeset.display import display, shapes
 from symnet.typeset.lower import Lowering
@@ -31,6 +33,11 @@ def backward_speller(forward_speller: Speller, net: Network, form: str = "scalar
     """`net` is the network that the loss sees."""
     links = forward.links_for(net, form)
     return Speller(forward_speller.notation, links, forward_speller.single, forward_speller)
+
+
+def pace_of(speller: Speller, way: str, max_units: int) -> Pace:
+    outs = [link.out for link in speller.links]
+    return Pace(way, tuple(q.layer for q in outs), tuple(prod(q.dims) for q in outs), max_units)
 
 
 def form_statements(form: str, speller: Speller, values: bool = False) -> list[Statement]:

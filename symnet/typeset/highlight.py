@@ -95,13 +95,17 @@ def highlighted(net: Network, mark: Highlight, max_units: int, under: Colouring 
         [i for i in visible(n, max(max_units, 4), mark.units_in(k)) if i] for k, n in enumerate(net.sizes)
     ]
     edges = mark.edges(net, subgraph(net, units))
+    whole_layers = {own.layer for own in mark.each if own.kind == "layer"}
+    whole_units = {(own.layer, own.unit) for own in mark.each if own.kind == "unit"}
 
     def tone(q: Expr) -> int | None:
         if under and (own := under.tone(q)) is not None:
             return own
-        if not isinstance(q, Quantity) or q.role not in (Role.WEIGHT, Role.BIAS) or not q.at:
+        if not isinstance(q, Quantity) or q.role not in (Role.WEIGHT, Role.BIAS):
             return None
-        unit, source, *_ = (*q.at, 0)
+        unit, source, *_ = (*q.at, 0, 0)
+        if q.layer in whole_layers or (q.layer, unit) in whole_units:
+            return STEM
         return STEM if ((q.layer - 1, source), (q.layer, unit)) in edges else None
 
     return Colouring(tone)

@@ -16,6 +16,7 @@ class LatexPrinter:
     thin = r"\,"
     before_tall_brackets = r"\!"  # after a function's name
     gap = r"\;\;\vdots"  # a line that stands for those left out
+    keeps_macros = True
 
     def text(self, text: str) -> str:
         return rf"\text{{{escape(text)}}}"
@@ -48,8 +49,14 @@ class LatexPrinter:
 
     def math(self, node: Node) -> str:
         match node:
+            case tree.Letter(macro=macro) | tree.Word(macro=macro) | tree.Accent(macro=macro) if (
+                macro and self.keeps_macros
+            ):
+                return macro.source
             case tree.Letter(char, style):
                 return _letter(char, style)
+            case tree.Word(text, bold=True):
+                return rf"\mathbf{{{text}}}"
             case tree.Word(text):
                 return rf"\mathrm{{{text}}}"
             case tree.Text(text):
@@ -130,10 +137,15 @@ class LatexPrinter:
         return " \\\\\n".join(map(self.line, lines))
 
 
+class PlainLatexPrinter(LatexPrinter):
+    keeps_macros = False
+
+
 class MathJaxPrinter(LatexPrinter):
     """For HTML. MathJax has no text-mode commands."""
 
     thin = r"\thinspace"
+    keeps_macros = False
     before_tall_brackets = ""
 
     def text(self, text: str) -> str:
@@ -164,6 +176,7 @@ class MarkdownPrinter(LatexPrinter):
     """
 
     thin = r"\ "
+    keeps_macros = False
     before_tall_brackets = ""
     gap = r"\ \ \vdots"
 

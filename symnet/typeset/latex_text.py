@@ -9,7 +9,7 @@ COMMANDS = {char: "\\" + name for name, char in tree.GREEK.items()} | {
     "−": "-", "×": r"\times", "·": r"\cdot", "≈": r"\approx", "∈": r"\in", "≤": r"\le", "≥": r"\ge",
     "≠": r"\ne", "⋯": r"\cdots", "…": r"\ldots", "⋮": r"\vdots", "⋱": r"\ddots", "⊤": r"\top",
     "∂": r"\partial", "⊙": r"\odot", "←": r"\leftarrow", "→": r"\to", "⇒": r"\Rightarrow",
-    "∞": r"\infty", "∇": r"\nabla", "∑": r"\Sigma", "∼": r"\sim", "∘": r"\circ",
+    "∞": r"\infty", "∇": r"\nabla", "∑": r"\Sigma", "∼": r"\sim", "∘": r"\circ", "∅": r"\emptyset",
 }  # fmt: skip
 _ESCAPES = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",

@@ -21,8 +21,8 @@ from symnet.typeset.numbers import DEFAULT_DIGITS, number_node
 from symnet.typeset.spelling import Speller
 from symnet.typeset.tree import Fence, Letter, Node, Script, row
 
-_RELATIONS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
-_FUNCTIONS = {
+RELATIONS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
+FUNCTIONS = {
     "Max": "max",
     "Min": "min",
     "sign": "sgn",
@@ -38,6 +38,12 @@ def _negated(node: Node) -> Node:
     if isinstance(node, tree.Colored):
         return tree.Colored(_negated(node.body), node.ink)
     return row(tree.NEGATIVE, node)
+
+
+def stands_apart(factor: Node) -> bool:
+    """Whether it is a function or a word, which would run into its neighbours."""
+    bare = tree.uncolored(factor)
+    return isinstance(bare, tree.Row) or (isinstance(bare, Script) and isinstance(bare.base, tree.Word))
 
 
 @dataclass
@@ -178,7 +184,7 @@ class Lowering:
                 )
             else:
                 node = self._factor(factor)
-                beside_a_function = any(isinstance(tree.uncolored(n), tree.Row) for n in (node, items[-1]))
+                beside_a_function = any(map(stands_apart, (node, items[-1])))
                 after_a_number = len(items) == 1 and numbers and not isinstance(node, Fence)
                 if beside_a_function or after_a_number:
                     items.append(tree.THIN)
@@ -286,7 +292,7 @@ class Lowering:
                 return self._cases(expr)
             case sympy.Rel():
                 return row(
-                    self.lower(expr.lhs), tree.Sign(_RELATIONS[expr.rel_op], "relation"), self.lower(expr.rhs)
+                    self.lower(expr.lhs), tree.Sign(RELATIONS[expr.rel_op], "relation"), self.lower(expr.rhs)
                 )
             case sympy.And() | sympy.Or():
                 word = phrase("common.formula.and" if isinstance(expr, sympy.And) else "common.formula.or")
@@ -312,7 +318,7 @@ class Lowering:
             if brackets == "()" and isinstance(self._value(arguments[0]), Quantity):
                 return row(tree.Word(name), tree.THIN, self.lower(arguments[0]))
             return row(tree.Word(name), Fence(brackets, self.lower(arguments[0])))
-        name = _FUNCTIONS.get(function.__name__, function.__name__)
+        name = FUNCTIONS.get(function.__name__, function.__name__)
         return row(
             tree.Word(name) if name.isascii() and name.isalnum() else tree.Text(name),
             Fence("()", self._list(arguments)),

@@ -25,6 +25,8 @@ def _width(node: Node) -> float:
     match node:
         case tree.Letter(char, style):
             return _LETTERS.get(char, 0.9 if char.isupper() else 0.6) * (1.14 if "bold" in style else 1)
+        case tree.Word(text, bold=True):
+            return 1.16 * width(tree.Word(text))
         case tree.Word(text) | tree.Text(text):
             return sum(0.85 if c.isupper() or c in "mw" or not c.isascii() else 0.53 for c in text)
         case tree.Digits(text):

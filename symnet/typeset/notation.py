@@ -13,7 +13,7 @@ from symnet.formats import shipped
 from symnet.formats.files import known_keys
 from symnet.model.activations import BUILT_IN
 from symnet.model.errors import SymnetError, brief, choose, place, whole
-from symnet.typeset import pattern
+from symnet.typeset import macros, pattern
 from symnet.typeset.tree import Letter, Node, Script, Word
 
 DEFAULT = "prince"
@@ -87,6 +87,7 @@ _DEFAULTS: Mapping[str, Any] = {
 }
 
 Spellings = Mapping[str, Script]  # by variant: entry, whole, single, scalar, vector
+Macros = Mapping[str, str]  # what each stands for
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ class Notation:
     description: str
     rules: tuple[Rule, ...]
     backward: bool = False  # as the book writes the backward pass
+    macros: tuple[str, ...] = ()  # the lines of LaTeX that define them
 
     def for_backward(self) -> "Notation":
         return replace(self, backward=True)
@@ -159,15 +161,22 @@ def _letters_in(subscript: Node | None) -> tuple[str, ...]:
 
 def load_notation(name: Any) -> Notation:
     """A shipped notation by name, or a notation file by path."""
-    rules = [_rule({"symbols": {"target": {"entry": "t_{#i}", "single": "t", "whole": r"\mathbf{t}"}}})]
-    for where, table in shipped.lineage(name, "notation", ["description", "symbols", "case", *_SETTINGS]):
+    rules = [_rule({"symbols": {"target": {"entry": "t_{#i}", "single": "t", "whole": r"\mathbf{t}"}}}, {})]
+    files = shipped.lineage(name, "notation", ["description", "symbols", "case", "macros", *_SETTINGS])
+    own: dict[str, str] = {}
+    for where, table in files:
+        with place(where), place("macros"):
+            own |= macros.read(table.get("macros", {}))
+    with place(where):
+        definitions = macros.definitions(own)
+    for where, table in files:
         with place(where):
-            rules.append(_rule(table))
+            rules.append(_rule(table, own))
             cases = table.get("case", [])
             for number, case in enumerate(cases if isinstance(cases, list) else [cases], 1):
                 with place(f"case {number}"):
-                    rules.append(_rule(known_keys(case, [*_CONDITIONS, "symbols", *_SETTINGS])))
-    notation = Notation(Path(where).stem, str(table.get("description", "")), tuple(rules))
+                    rules.append(_rule(known_keys(case, [*_CONDITIONS, "symbols", *_SETTINGS]), own))
+    notation = Notation(Path(where).stem, str(table.get("description", "")), tuple(rules), macros=definitions)
     with place(where):
         _check_complete(notation)
         _check_weight_order(notation)
@@ -197,16 +206,16 @@ def _check_weight_order(notation: Notation) -> None:
             raise SymnetError("some weights put #i first and others #j. Use one order in all layers.")
 
 
-def _rule(table: Mapping[str, Any]) -> Rule:
+def _rule(table: Mapping[str, Any], own: Macros) -> Rule:
     settings = {}
     for key in _SETTINGS:
         if key in table:
             with place(key):
-                settings.update(_setting(key, table[key]))
+                settings.update(_setting(key, table[key], own))
     symbols = {}
     for role, given in known_keys(table.get("symbols", {}), ROLES).items():
         with place(f"symbols.{role}"):
-            symbols[role] = _spellings(role, given)
+            symbols[role] = _spellings(role, given, own)
     hidden, layer = table.get("hidden_layers"), table.get("layer")
     if hidden is not None:
         hidden = tuple(
@@ -222,12 +231,12 @@ def _rule(table: Mapping[str, Any]) -> Rule:
     return Rule(hidden, layer, backward, settings, symbols)
 
 
-def _setting(key: str, value: Any) -> dict[str, Any]:
+def _setting(key: str, value: Any, own: Macros) -> dict[str, Any]:
     if key in _TABLES:
         settings: dict[str, Any] = {}
         for name, part in known_keys(value, _TABLES[key]).items():
             with place(name):
-                settings |= _setting(f"{key}.{name}", part)
+                settings |= _setting(f"{key}.{name}", part, own)
         return settings
     if key in _CHOICES:
         value = choose(value, _CHOICES[key], "value")
@@ -236,14 +245,14 @@ def _setting(key: str, value: Any) -> dict[str, Any]:
     elif key == "function.stands_for":
         value = choose(value, BUILT_IN, "activation")
     elif key == "function.names":
-        value = {name: _function_name(text) for name, text in known_keys(value, BUILT_IN).items()}
+        value = {name: _function_name(text, own) for name, text in known_keys(value, BUILT_IN).items()}
     elif key == "input_width":
-        _unnumbered(value)
+        _unnumbered(value, {})
         value = sympy.Symbol(value)
     elif key in ("training.loss", "training.rate"):
-        value = _checked(value, "")
+        value = _checked(value, "", own)
     elif key in ("function.symbol", "training.objective"):
-        value = _checked(value, "") if value else None
+        value = _checked(value, "", own) if value else None
     elif key.endswith("index_letters"):
         letters = isinstance(value, list) and all(re.fullmatch("[A-Za-z]", str(v)) for v in value)
         if not letters or not 2 <= len(set(value)) == len(value):
@@ -260,31 +269,31 @@ def _setting(key: str, value: Any) -> dict[str, Any]:
     return {key: value}
 
 
-def _function_name(text: Any) -> Node:
+def _function_name(text: Any, own: Macros) -> Node:
     """A word such as sig, or a symbol such as σ."""
     if isinstance(text, str) and re.fullmatch("[A-Za-z][A-Za-z0-9]{1,23}", text):
         return Word(text)
-    return _unnumbered(text)
+    return _unnumbered(text, own)
 
 
-def _unnumbered(text: Any) -> Script:
+def _unnumbered(text: Any, own: Macros) -> Script:
     if "#" in str(text):
         raise SymnetError(f"'{text}' belongs to no unit or layer. Write it without #.")
-    return pattern.fill(pattern.parse(text), {})
+    return pattern.fill(pattern.parse(text, own), {})
 
 
-def _spellings(role: str, given: Any) -> Spellings:
+def _spellings(role: str, given: Any, own: Macros) -> Spellings:
     needs = {"entry": "i", "whole": "", "single": ""}
     if role == "weight":
         needs = {"entry": "ij", "whole": "", "single": "j", "scalar": "", "vector": ""}
     table = known_keys(given, needs)
     if not {"entry", "whole"} <= set(table):
         raise SymnetError("it needs both entry (one number) and whole (the vector or matrix). Give both.")
-    return {variant: _checked(text, needs[variant]) for variant, text in table.items()}
+    return {variant: _checked(text, needs[variant], own) for variant, text in table.items()}
 
 
-def _checked(text: Any, needed: str) -> Script:
-    parsed = pattern.parse(text)
+def _checked(text: Any, needed: str, own: Macros) -> Script:
+    parsed = pattern.parse(text, own)
     if sorted(pattern.slots(parsed)) != list(needed):
         wanted = " and ".join(f"#{name} once" for name in needed) or "neither #i nor #j"
         raise SymnetError(f"'{text}' must hold {wanted}. #i is the unit, #j its source and #l the layer.")

@@ -9,11 +9,19 @@ from sympy import Add
 
 from symnet.model.errors import SymnetError, brief, nearest
 from symnet.typeset import tree
+from symnet.typeset.latex import latex
+from symnet.typeset.latex_text import COMMANDS
 from symnet.typeset.tree import GREEK, Letter, Node, Script
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|#l[+-]\d|#.|\S")
-_FONTS = {"mathbf": "bold", "boldsymbol": "bolditalic", "bm": "bolditalic", "mathrm": "upright"}
-_ACCENTS = ("hat", "tilde", "bar", "vec")
+_WORD_FONTS = (r"\mathrm", r"\text", r"\operatorname", r"\mathbf")
+_FONTS = dict.fromkeys(_WORD_FONTS, "upright") | {
+    r"\mathbf": "bold",
+    r"\boldsymbol": "bolditalic",
+    r"\bm": "bolditalic",
+}
+_ACCENTS = (r"\hat", r"\tilde", r"\bar", r"\vec")
+_MOST_MACROS = 12  # in one symbol
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,77 +32,164 @@ class Slot(Node):
     offset: int = 0
 
 
-def parse(text: object) -> Script:
+def checked_text(text: object) -> str:
     if not isinstance(text, str) or not 0 < len(text) <= 100:
         raise SymnetError(f"{brief(text)} is no symbol. Write one in single quotes, such as 'w_{{#i#j}}'.")
     if not text.isprintable():
         raise SymnetError(f"{brief(text)} has lost a backslash. Put the symbol in single quotes.")
-    tokens = _TOKEN.findall(text.replace("′", "'"))[::-1]
+    return text
+
+
+def parse(text: object, macros: Mapping[str, str] = {}) -> Script:
+    r"""`macros` say what the lecturer's commands stand for: {"\\mat": "\\mathbf{#1}"}."""
+    reader = _Reader(checked_text(text).replace("′", "'"), macros)
     try:
-        symbol = Script(_base(tokens))
-        while tokens:
-            token = tokens.pop()
-            if token == "'":
-                symbol = replace(symbol, primes=symbol.primes + 1)
-            elif token == "_" and symbol.sub is None:
-                symbol = replace(symbol, sub=_script(tokens))
-            elif token == "^" and symbol.sup is None:
-                symbol = replace(symbol, sup=_script(tokens))
-            else:
-                raise SymnetError(f"'{token}' is out of place.")
+        return reader.symbol()
+    except _Macro as error:
+        raise SymnetError(f"in '{text}', {error}") from None
     except (IndexError, SymnetError) as error:
         problem = "it ends too early." if isinstance(error, IndexError) else error
         raise SymnetError(
-            f"in '{text}', {problem} A symbol is one letter, with fonts, an accent, primes, "
-            f"one _{{…}} and one ^{{…}}."
+            f"in '{text}', {problem} A symbol is one letter, a word such as \\mathrm{{net}}, or a macro from "
+            "[macros], with fonts, an accent, primes, one _{…} and one ^{…}."
         ) from None
-    return symbol
 
 
-def _letter(token: str) -> Letter:
-    char = GREEK.get(token[1:], "") if token.startswith("\\") else token
-    if not (char in GREEK.values() or (char.isascii() and char.isalpha())):
-        known = ["\\" + name for name in (*GREEK, *_FONTS, *_ACCENTS)]
-        raise SymnetError(f"'{token}' is not allowed here.{nearest(token, known)}")
-    return Letter(char)
+def definition(name: str, meaning: str) -> str:
+    r"""LaTeX that defines the macro, whether or not it exists. The braces let it stand as a script."""
+    meaning = re.sub(r"\\bm(?![A-Za-z])", r"\\boldsymbol", meaning)
+    meaning = "".join(f"{{{COMMANDS[char]}}}" if char in GREEK.values() else char for char in meaning)
+    arguments = "[1]" if "#1" in meaning else ""
+    return rf"\providecommand{{{name}}}{{}}\renewcommand{{{name}}}{arguments}{{{{{meaning}}}}}"
 
 
-def _base(tokens: list[str]) -> Node:
-    token = tokens.pop()
-    if token == "{":
-        inner = _base(tokens)
-        if (closing := tokens.pop()) != "}":
-            raise SymnetError(f"'{closing}' is out of place.")
-        return inner
-    if token[1:] in _FONTS:
-        return styled(_base(tokens), _FONTS[token[1:]])
-    return tree.Accent(_base(tokens), token[1:]) if token[1:] in _ACCENTS else _letter(token)
+class _Macro(SymnetError):
+    """A fault in what a macro stands for."""
 
 
-def relettered(symbol: Any, change: Callable[[Letter], Letter]) -> Any:
-    """The symbol with its main letter changed, and its accent and scripts kept."""
-    if isinstance(symbol, Letter):
-        return change(symbol)
-    return replace(symbol, base=relettered(symbol.base, change))
+class _Reader:
+    """Of one symbol; or of the meaning of the last of the macros `within`, with its `argument`."""
+
+    def __init__(
+        self, text: str, macros: Mapping[str, str], within: tuple[str, ...] = (), argument: Any = None
+    ) -> None:
+        self.tokens = _TOKEN.findall(text)[::-1]
+        self.macros, self.within, self.argument = macros, within, argument
+        self.used: list[str] = []
+
+    def symbol(self) -> Script:
+        symbol = Script(self.base())
+        while self.tokens:
+            token = self.tokens.pop()
+            if token == "'":
+                symbol = replace(symbol, primes=symbol.primes + 1)
+            elif token == "_" and symbol.sub is None:
+                symbol = replace(symbol, sub=self.script())
+            elif token == "^" and symbol.sup is None:
+                symbol = replace(symbol, sup=self.script())
+            else:
+                raise SymnetError(f"'{token}' is out of place.")
+        return symbol
+
+    def base(self) -> Node:
+        token = self.tokens.pop()
+        if token == "{":
+            inner = self.base()
+            if (closing := self.tokens.pop()) != "}":
+                raise SymnetError(f"'{closing}' is out of place.")
+            return inner
+        if token == "#1" and self.argument:
+            return self.argument
+        if token in self.macros:
+            return self.macro(token)
+        if token in _WORD_FONTS and (word := self.word()):
+            return tree.Word(word, bold=token == r"\mathbf")
+        if token in _FONTS:
+            return self.in_font(token)
+        return tree.Accent(self.base(), token[1:]) if token in _ACCENTS else self.letter(token)
+
+    def in_font(self, font: str) -> Node:
+        inner: Any = self.base()
+        if not inner.macro:
+            return styled(inner, _FONTS[font])
+        command = r"\boldsymbol" if font == r"\bm" else font
+        macro = replace(inner.macro, source=f"{command}{{{inner.macro.source}}}")
+        return replace(styled(inner, _FONTS[font]), macro=macro)  # type: ignore[type-var]
+
+    def word(self) -> str | None:
+        found = re.match(r"\{([A-Za-z][A-Za-z0-9]+)\}", "".join(reversed(self.tokens)))
+        if found:
+            del self.tokens[-found.end() :]
+        return found[1] if found else None
+
+    def letter(self, token: str) -> Letter:
+        char = GREEK.get(token[1:], "") if token.startswith("\\") else token
+        if not (char in GREEK.values() or (char.isascii() and char.isalpha())):
+            known = [*(f"\\{name}" for name in GREEK), *_FONTS, *_ACCENTS, *self.macros]
+            raise SymnetError(f"'{token}' is not allowed here.{nearest(token, known)}")
+        return Letter(char)
+
+    def macro(self, name: str) -> Node:
+        chain = (*self.within, name)
+        if name in self.within:
+            raise _Macro(f"{name} stands for itself: {' → '.join(chain)}. End it at a letter or a word.")
+        if len(chain) + len(self.used) > _MOST_MACROS:
+            raise _Macro(f"over {_MOST_MACROS} macros make one symbol. Write some of them out.")
+        first, source, argument = len(self.used), name, None
+        if "#1" in self.macros[name]:
+            argument = self.base()
+            source += f"{{{latex(argument)}}}"
+        inner = _Reader(self.macros[name], self.macros, chain, argument)
+        meaning: Any = inner.base()
+        if inner.tokens:
+            raise _Macro(
+                f"{name} stands for '{self.macros[name]}', which goes on after its letter or word. "
+                "Write indices and primes in the symbols, after the macro."
+            )
+        self.used += [name, *inner.used]
+        lines = tuple(definition(own, self.macros[own]) for own in dict.fromkeys(self.used[first:]))
+        return replace(meaning, macro=tree.Macro(source, lines))
+
+    def script(self) -> tree.Row:
+        if self.tokens[-1] != "{":
+            return tree.Row((self.script_item(),))
+        self.tokens.pop()
+        items = []
+        while self.tokens[-1] != "}":
+            items.append(self.script_item())
+        self.tokens.pop()
+        return tree.Row(tuple(items))
+
+    def script_item(self) -> Node:
+        token = self.tokens[-1]
+        if token[:2] in ("#i", "#j", "#l"):
+            return Slot(self.tokens.pop()[1], int(token[2:] or 0))
+        if token in "0123456789":
+            return tree.Digits(self.tokens.pop())
+        return tree.Sign(self.tokens.pop().replace("-", "−")) if token in "()[],+-" else self.base()
+
+
+def relettered(symbol: Any, change: Callable[[Any], Node]) -> Any:
+    """The symbol with its main letter or word changed, and its accent and scripts kept.
+
+    What is changed is no longer what a macro stands for.
+    """
+    if isinstance(symbol, Letter | tree.Word):
+        changed = change(replace(symbol, macro=None))
+    elif isinstance(symbol, tree.Accent):
+        changed = tree.Accent(relettered(symbol.base, change), symbol.mark)
+    else:
+        changed = replace(symbol, base=relettered(symbol.base, change))
+    return symbol if changed == symbol else changed
 
 
 def styled(symbol: Node, style: str) -> Node:
-    return relettered(symbol, lambda letter: Letter(letter.char, style))
+    def change(own: Letter | tree.Word) -> Node:
+        if isinstance(own, tree.Word):
+            return tree.Word(own.text, bold="bold" in style)
+        return Letter(own.char, style)
 
-
-def _script(tokens: list[str]) -> tree.Row:
-    parts = [tokens.pop()]
-    if parts == ["{"]:
-        parts = list(iter(tokens.pop, "}"))
-    return tree.Row(tuple(map(_script_item, parts)))
-
-
-def _script_item(token: str) -> Node:
-    if token[:2] in ("#i", "#j", "#l"):
-        return Slot(token[1], int(token[2:] or 0))
-    if token in "0123456789":
-        return tree.Digits(token)
-    return tree.Sign(token.replace("-", "−")) if token in "()[],+-" else _letter(token)
+    return relettered(symbol, change)
 
 
 def slots(pattern: Script) -> list[str]:
@@ -155,7 +250,7 @@ def fill(pattern: Script, values: Mapping[str, Any], wide: bool = False) -> Scri
             return None
         items = [slot_node(item) if isinstance(item, Slot) else item for item in part.items]
         long = any(
-            isinstance(i, tree.Row | Script) or (isinstance(i, tree.Digits) and len(i.text) > 1)
+            isinstance(i, tree.Row | Script | tree.Word) or (isinstance(i, tree.Digits) and len(i.text) > 1)
             for i in items
         )
         commas = long or (wide and not any(isinstance(i, Letter) for i in items))

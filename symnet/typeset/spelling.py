@@ -200,7 +200,7 @@ class Speller:
         if (q.role, q.layer) not in self._spellings:
             found = self._of_role(q.role, q.layer)
             if self._is_one_of_a_batch() and q.role not in (Role.WEIGHT, Role.BIAS):
-                found = _relettered(found, lambda letter: replace(letter, char=letter.char.lower()))
+                found = _relettered(found, _in_lower_case)
             self._spellings[q.role, q.layer] = found
         return self._spellings[q.role, q.layer]
 
@@ -219,7 +219,7 @@ class Speller:
             if role == Role.PRE:
                 return scores if self.ends_in_scores else first_of("pre")
             if self.ends_in_scores and outputs == scores:
-                return _relettered(outputs, lambda letter: replace(letter, char="p"))
+                return _relettered(outputs, _as_probability)
             return scores if self.links[-1].linear else outputs
         if role == Role.UNIT:
             return first_of("input" if layer == 0 else "hidden")
@@ -307,7 +307,17 @@ def _variants(q: Quantity) -> list[str]:
     return ["entry"]
 
 
-def _relettered(spellings: Spellings, change: Callable[[tree.Letter], tree.Letter]) -> Spellings:
+def _in_lower_case(own: Node) -> Node:
+    return replace(own, char=own.char.lower()) if isinstance(own, tree.Letter) else own
+
+
+def _as_probability(own: tree.Letter | tree.Word) -> Node:
+    if isinstance(own, tree.Word):
+        return tree.Letter("p", "bold" if own.bold else "italic")
+    return replace(own, char="p")
+
+
+def _relettered(spellings: Spellings, change: Callable[[Any], Node]) -> Spellings:
     return {variant: pattern.relettered(symbol, change) for variant, symbol in spellings.items()}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 
 class Node:
@@ -10,11 +11,20 @@ class Node:
 
 
 @dataclass(frozen=True, slots=True)
+class Macro:
+    """How the lecturer writes something in LaTeX, and the lines that define the commands in it."""
+
+    source: str
+    definitions: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Letter(Node):
     """One Latin or Greek letter: "italic", "upright", "bold" (upright), "bolditalic" or "blackboard"."""
 
     char: str
     style: str = "italic"
+    macro: Macro | None = field(default=None, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +32,8 @@ class Word(Node):
     """An upright name made of ASCII letters and digits, such as ReLU."""
 
     text: str
+    bold: bool = field(default=False, kw_only=True)
+    macro: Macro | None = field(default=None, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +70,7 @@ class Row(Node):
 class Accent(Node):
     base: Node
     mark: str  # "hat", "tilde" or "bar"
+    macro: Macro | None = field(default=None, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +161,7 @@ class Line:
 
     left: Node | None
     right: Node
+    about: Any = field(default=None, compare=False, repr=False, kw_only=True)  # the quantity that it gives
 
 
 PLUS, MINUS, TIMES, CDOT, ODOT, CIRC = (Sign(char, "binary") for char in "+−×·⊙∘")

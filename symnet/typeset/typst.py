@@ -33,6 +33,8 @@ def typst(node: Node) -> str:
             if char in tree.GREEK.values() and char.islower():
                 style = "bolditalic" if "bold" in style else "italic"
             return _STYLES[style].format(char)
+        case tree.Word(text, bold=True):
+            return f'class("normal", bold(upright("{text}")))'
         case tree.Word(text):
             return f'class("normal", upright("{text}"))'
         case tree.Text(text):

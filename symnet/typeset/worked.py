@@ -36,8 +36,8 @@ def calculation(
         )
         second = row(second, tree.APPROX if rounded or long or (rough and not flat) else tree.EQUALS, result)
     if width(first) + width(second) <= _ONE_LINE or first == row():
-        return [Line(symbols.lower(lhs), row(first, second))]
-    return [Line(symbols.lower(lhs), first), Line(None, second)]
+        return [Line(symbols.lower(lhs), row(first, second), about=lhs)]
+    return [Line(symbols.lower(lhs), first, about=lhs), Line(None, second, about=lhs)]
 
 
 def given_line(whole: Quantity, numbers: Lowering, limit: int) -> Line:

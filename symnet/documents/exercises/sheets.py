@@ -89,7 +89,7 @@ def document(sheet: Sheet, figure: Figure, title: str, about: dict[str, str], so
     for key, question in sheet.questions.items():
         blocks = [*question.prompt, _prompts(question), *(_solved(sheet.s, question) if solved else [])]
         sections.append(Section(key, title_of(key), [Part("", flowed(blocks))]))
-    return Document(title, sections, about, flowed(opening), outline=False)
+    return Document(title, sections, about, flowed(opening), outline=False, macros=sheet.s.notation.macros)
 
 
 def parts(question: Question) -> Iterator[tuple[str, Ask]]:
