@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT, pdflatex
+from support import ROOT, pdf_text, pdflatex
 
 import symnet
 
@@ -54,6 +54,9 @@ def test_examples(page, cli, monkeypatch):
         assert {p.name for p in Path().iterdir()} == {p.name for p in (ROOT / "docs" / "gallery").iterdir()}
     if page.stem == "documents":
         pdflatex(Path("talk.tex").resolve())
+    if page.stem == "deck":
+        text = pdf_text(pdflatex(Path("deck.tex").resolve()))
+        assert Path("deck.tex").read_text().count(r"\begin{frame}") == 10 and "10 / 10" in text
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

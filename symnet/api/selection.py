@@ -41,9 +41,7 @@ class Wanted:
 
     def nothing_among(self, places: Sequence[Place | None]) -> SymnetError:
         asked = (("layer", self.layers), ("unit", self.units))
-        name = ", ".join(
-            f"{what} {list(n)[0] if len(n) == 1 else list(n)}" for what, n in asked if n is not None
-        )
+        name = ", ".join(f"{what} {n[0] if len(n) == 1 else list(n)}" for what, n in asked if n is not None)
         layers = sorted({place[0] for place in places if place and isinstance(place[0], int)})
         remedy = f"There are equations of the layers {', '.join(map(str, layers))}."
         if not layers:

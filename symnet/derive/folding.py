@@ -1,6 +1,7 @@
 """Finding a network's activations again in ordinary SymPy, which has only their definitions."""
 
 from collections.abc import Collection
+from itertools import permutations
 from typing import Any
 
 import sympy
@@ -46,9 +47,9 @@ class _Folding:
         self.heads: dict[Activation, Any] = {
             own: type(f"Activated{n}", (Activated,), {"activation": own}) for n, own in enumerate(activations)
         }
-        self.relu, self.sigmoid, self.softplus = (
-            self.heads.get(Activation(name)) for name in ("relu", "sigmoid", "softplus")
-        )
+        self.relu: Any = self.heads.get(Activation("relu"))
+        self.sigmoid: Any = self.heads.get(Activation("sigmoid"))
+        self.softplus: Any = self.heads.get(Activation("softplus"))
         self.in_cases = [own for own in self.heads if own.name in ("leaky_relu", "elu", "step", "heaviside")]
         self.done: dict[sympy.Basic, sympy.Basic] = {}
 
@@ -120,17 +121,17 @@ class _Folding:
         return product
 
     def _with_sigmoids(self, product: Expr) -> Expr:
-        """e⁻ᶻ σ(z) is 1 − σ(z), and σ(−z)."""
-        factors = list(Mul.make_args(product))
-        for power in (f for f in factors if isinstance(f, exp) and self.sigmoid):
-            z = -power.args[0]
-            for own in factors:
-                base, n = own.as_base_exp()
-                if base == self.sigmoid(z) and n.is_Integer and n > 0:
-                    rest = Mul(*(f for f in factors if f not in (power, own)))
-                    if all(term.as_coeff_Mul()[0] < 0 for term in Add.make_args(z)):
-                        return self._with_sigmoids(
-                            rest * self.sigmoid(-z) * (1 - self.sigmoid(-z)) ** (n - 1)
-                        )
-                    return self._with_sigmoids(rest * base ** (n - 1) * (1 - base))
+        """e⁻ᶻ σ(z) is 1 − σ(z); and σ(−z) is too, which reads better where z is all minus signs."""
+        factors = Mul.make_args(product)
+        for power, own in permutations(factors, 2):
+            base, n = own.as_base_exp()
+            if not (isinstance(power, exp) and base.func == self.sigmoid and n.is_Integer):
+                continue
+            (z,) = base.args
+            k = _multiple(-power.args[0], z)
+            if k is not None and k.is_Integer and 0 < k <= n:
+                if all(term.as_coeff_Mul()[0] < 0 for term in Add.make_args(z)):
+                    base = 1 - self.sigmoid(-z)
+                rest = Mul(*(f for f in factors if f not in (power, own)))
+                return self._with_sigmoids(rest * base ** (n - k) * (1 - base) ** k)
         return product

@@ -158,7 +158,8 @@ def render(scene: Scene, format: str) -> bytes:
     steps = range(1, scene.steps + 1) if format == "steps" else [scene.steps]
     width, height = (scene.scale * side for side in (scene.width + 2 * scene.padding, scene.height))
     paper = "none" if scene.transparent else f'rgb("{scene.theme["background"]}")'
-    source = f"{engine.PREAMBLE}#set page(width: {width:.2f}pt, height: {height:.2f}pt, margin: 0pt, fill: {paper})\n"
+    size = f"width: {width:.2f}pt, height: {height:.2f}pt"
+    source = f"{engine.PREAMBLE}#set page({size}, margin: 0pt, fill: {paper})\n"
     source += "\n#pagebreak()\n".join(_page(scene, step) for step in steps)
     data = engine.compile_typst(
         source, "pdf" if format == "steps" else format, longest_side=max(width, height)

@@ -29,21 +29,19 @@ def paced(scene: Scene, pace: Pace) -> Scene:
 
     Going backward, the units of a layer come with the edges that leave them.
     """
-    scene = deepcopy(scene)
+    scene, backward = deepcopy(scene), pace.way == "backward"
     first = min(pace.step(item.place) for column in scene.columns[1:] for item in column if item.place)
-    columns = scene.columns if pace.way == "backward" else scene.columns[::-1]
-    step, late = None, int(pace.way == "backward")
-    for column in columns:
+    step = 1
+    for column in scene.columns if backward else reversed(scene.columns):
+        place = next((item.place for item in reversed(column) if item.place), None)
         for item in reversed(column):  # dots come with what follows them
-            if item.place:
-                step = pace.step(item.place) - late - first + 1
-            item.step = max(step or 1, 1)
-    if pace.way != "backward":
+            if place := item.place or place:
+                step = max(pace.step(place) - first + 1 - backward, 1)
+            item.step = step
+    if not backward:
         for item in scene.columns[0]:
             item.step = 1
-    for one in (item for item in scene.items if item.role == "bias"):
-        one.step = min(wire.head.step for wire in scene.wires if wire.tail is one)
-        if pace.way == "backward":
-            one.step = max(item.step for item in scene.column_of(one))
+        for one in (item for item in scene.items if item.role == "bias"):
+            one.step = min((wire.head.step for wire in scene.wires if wire.tail is one), default=1)
     scene.steps = max(item.step for item in scene.items)
     return scene

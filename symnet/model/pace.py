@@ -1,5 +1,6 @@
 """The step in which each part of a network arrives. Equations and diagrams share it, and so keep step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -15,7 +16,8 @@ def place_of(q: Quantity | None) -> Place | None:
     if q is None or not q.dims:
         return None
     layer = q.layer + int(q.folded and q.role == Role.UNIT)
-    at, dims = q.at or [1 if size == 1 else None for size in q.dims], q.dims
+    dims = q.dims
+    at: Sequence[Any] = q.at or [1 if size == 1 else None for size in dims]
     if q.is_weights:
         at, dims = at[:1], dims[:1]
     if not all(isinstance(i, Integral) for i in at):
@@ -39,7 +41,7 @@ class Pace:
         """From 1. The inputs are there from the start."""
         layer, unit = place
         if layer == 0:
-            return len(self.layers) if self.way == "backward" else 1
+            return len(self.layers) + 1 if self.way == "backward" else 1
         before = self._before(layer)
         if self.way == "backward":
             return len(self.layers) - before

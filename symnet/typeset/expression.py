@@ -17,7 +17,7 @@ from symnet.derive.folding import Activated, Positive, folded
 from symnet.formats.words import phrase
 from symnet.model.activations import Activation
 from symnet.model.errors import SymnetWarning
-from symnet.model.nodes import Nonlinearity, Quantity
+from symnet.model.nodes import Quantity
 from symnet.typeset import own_symbols, tree
 from symnet.typeset.display import MAX_MATRIX_COLUMNS
 from symnet.typeset.latex import LatexPrinter
@@ -158,7 +158,7 @@ class Expression:
     def _is_loose(self, expr: Expr, node: Node) -> bool:
         """Whether it is SymPy's print, and may not end where it seems to."""
         is_call = isinstance(expr, sympy.Function) and not isinstance(expr, sympy.Mod)
-        return isinstance(node, Verbatim) and not is_call
+        return isinstance(node, Verbatim) and not (is_call or expr.is_Atom or expr.is_Order)
 
     def _factors(self, product: Expr) -> tuple[Expr, list[Power]]:
         """Its number, and the rest: 2 (y − t) for 2 y − 2 t, and σ (1 − σ) for −σ (σ − 1)."""
@@ -193,7 +193,7 @@ class Expression:
             else:
                 above.append((base, exponent))
         if not below:
-            lead = [] if size == 1 and above else [(size, S.One)]
+            lead = [] if (size - 1).is_zero and above else [(size, S.One)]
             return bool(number < 0), self._side_by_side([*lead, *above], alone=number == 1)
         top, bottom = (size, S.One) if self._is_decimal(size) else size.as_numer_denom()
         above = above if top == 1 and above else [(top, S.One), *above]
@@ -229,7 +229,8 @@ class Expression:
 
     def _raised(self, base: Expr, exponent: Node, is_count: bool = False) -> Node:
         node = self.node(base)
-        if is_count and isinstance(base, _RAISED_BY_NAME) and isinstance(node, tree.Row):
+        by_name = is_count and isinstance(base, (*_RAISED_BY_NAME, Activated))
+        if by_name and isinstance(node, tree.Row) and isinstance(node.items[0], tree.Word):
             return row(Script(node.items[0], sup=exponent), *node.items[1:])  # tanh²(z)
         is_single = isinstance(tree.uncolored(node), Script | Letter | tree.Digits | tree.Matrix | Fence)
         return tree.power(node if is_single else _bracketed(node), exponent)
@@ -254,15 +255,12 @@ class Expression:
             name, Fence(self.speller.settings["function.brackets"], _commas(map(self.node, arguments)))
         )
 
-    def _activation(self, activation: Activation) -> Nonlinearity:
-        return self.functions[activation]
-
     def _function(self, expr: Any) -> Node | None:
         match expr:
             case Activated():
-                return self._call(self.speller.function(self._activation(expr.activation)), *expr.args)
+                return self._call(self.speller.function(self.functions[expr.activation]), *expr.args)
             case Positive():
-                return self.speller.slope_at(self._activation(Activation("relu")), self.node(expr.args[0]))
+                return self.speller.slope_at(self.functions[Activation("relu")], self.node(expr.args[0]))
             case sympy.exp():
                 exponent = self.node(expr.args[0])
                 if height(exponent) or self._has_e or expr.args[0].has(sympy.exp):
@@ -297,9 +295,7 @@ class Expression:
             case ElementwiseApplyFunction() if expr.function.expr.args == expr.function.variables:
                 body = expr.function.expr
                 if isinstance(body, Activated):
-                    return self._call(
-                        self.speller.function(self._activation(body.activation), True), expr.expr
-                    )
+                    return self._call(self.speller.function(self.functions[body.activation], True), expr.expr)
                 if isinstance(body, (*_NAMED, AppliedUndef)) and isinstance(
                     call := self.node(body), tree.Row
                 ):

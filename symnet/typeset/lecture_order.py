@@ -18,7 +18,7 @@ _ROLES = (Role.WEIGHT, Role.BIAS, Role.ERROR, Role.UNIT_GRADIENT, Role.PRE, Role
 
 
 def is_negative(term: Expr) -> bool:
-    return any(own.is_Number and own.is_negative for own in term.args[:1] * term.is_Mul or [term])
+    return bool(term.as_coeff_Mul()[0].is_negative)
 
 
 def _number(index: Any) -> float:
@@ -48,6 +48,8 @@ class Order:
     def terms(self, total: Expr) -> list[Expr]:
         """θ₁₀ + θ₁₁ x and x² + 2 x + 1, but 1 + e⁻ᶻ; and no minus in front where a plus is to be had."""
         usual = total.as_ordered_terms() if total.is_commutative else total.args
+        if total.has(sympy.Order):  # a series rises
+            return list(usual)
         numbers = [term for term in usual if term.is_Number]
         terms = sorted((term for term in usual if not term.is_Number), key=self._term)
         if self.has_values and any(map(self._quantities, terms)) and not self._completes(numbers, terms):
@@ -68,9 +70,9 @@ class Order:
             return (1,) if q is None else (3, self._rank(q), self._place(q))
         if base.is_Add and any(q.role == Role.TARGET for q in self._quantities(base)):
             return (2,)
-        if base.is_Add:
-            return (6 if base.has(sympy.Function) else 4, self._term(base))
-        return (5 if isinstance(base, sympy.Function) else 7, self._term(base))
+        if base.is_Add and not base.has(sympy.Function):
+            return (4, self._term(base))
+        return (5 if base.is_Add or isinstance(base, sympy.Function) else 6, self._term(base), base.is_Add)
 
     def _rank(self, q: Quantity) -> int:
         if q.role == Role.UNIT and self.convention.rows:

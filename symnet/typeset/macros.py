@@ -8,8 +8,8 @@ from symnet.typeset import pattern, tree
 from symnet.typeset.latex_text import COMMANDS
 
 # What documents need as LaTeX defines it. The single letters are accents.
-_NEEDED = """b c d H i j k r u v bar hat tilde mathbf mathrm mathbb boldsymbol bm operatorname text
-frac tfrac sqrt sum left right quad begin end label ref eqref input output def let par item node draw path fill
+_NEEDED = """b c d H i j k r u v bar hat tilde mathbf mathrm mathbb boldsymbol bm operatorname text frac
+tfrac sqrt sum left right quad begin end label ref eqref input output def let par item node draw path fill
 color textcolor underline emph section frame title author date alt uncover visible only pic rule box hbox
 relax if else fi the year time day month"""
 _BEGINNING = re.compile(r"^[^%\n]*?(?=\\begin\{document\})", re.MULTILINE)

@@ -36,6 +36,8 @@ def spelled(name: str) -> Node:
     """As SymPy reads names: eta, x1, w_old and yhat; or LaTeX. Anything else is text."""
     if found := _NAME.fullmatch(name):
         base, accent, number, index = found.groups()
+        if index and isinstance(_word(base), tree.Word) and len(index) > 3:
+            return Script(tree.Text(name))  # learning_rate
         letter = tree.Accent(_word(base), accent) if accent else _word(base)
         if index and len(index) == 2 and index not in GREEK and not index.isdecimal():
             return Script(letter, tree.row(*map(_word, index)))  # w_ij
