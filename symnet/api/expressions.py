@@ -8,6 +8,7 @@ import sympy
 
 from symnet.api.equations import Equation, Equations
 from symnet.api.results import Printable, Source, checked_width
+from symnet.checking.folding import checked_folding
 from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError, TooLarge, brief, whole
 from symnet.model.network import Network
@@ -43,7 +44,7 @@ def latex(expr: Any, *, like: Any = None, digits: int | None = None, width: floa
     node, printer = formula(expr, like, digits), ExpressionPrinter()
     lines = [] if width is None else broken([_as_line(node)], checked_width(width))
     if len(lines) > 1:
-        return Source(f"\\begin{{aligned}}\n{printer.lines(lines)}\n\\end{{aligned}}")
+        return Source(f"\\begin{{aligned}}[t]\n{printer.lines(lines)}\n\\end{{aligned}}")
     return Source(printer.math(node))
 
 
@@ -58,7 +59,7 @@ def formula(expr: Any, like: Any = None, digits: int | None = None) -> Node:
         owner = like._owner if isinstance(like, Equation) else like
         vocabulary = vocabulary_of(everything) if owner is None else owner._vocabulary
         rounding = None if digits is None else whole(digits, "digits", 1, 30)
-        expression = Expression(vocabulary or _without_network(), rounding, coloured=like is not None)
+        expression = Expression(vocabulary or _without_network(), rounding, like is not None, checked_folding)
         return _node(given, expression, outermost=True)
     except RecursionError:
         raise TooLarge("this expression is nested too deeply. Print a piece of it.") from None

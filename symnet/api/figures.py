@@ -34,8 +34,8 @@ _REVEALS = ("layer", "unit", "backward")
 class Diagram:
     """A laid-out diagram. It displays in a notebook."""
 
-    def __init__(self, scene: Scene, pace: Pace) -> None:
-        self._scene, self._pace = scene, pace
+    def __init__(self, scene: Scene, pace: Pace, only_layer: int | None) -> None:
+        self._scene, self._pace, self._only_layer = scene, pace, only_layer
 
     def save(
         self,
@@ -77,7 +77,8 @@ class Diagram:
             return encode(scene, format, standalone)
         if standalone or format not in ("tex", "pdf"):
             raise SymnetError("this has no steps to reveal. Use TikZ inside a Beamer frame, or a .pdf file.")
-        return encode(paced(scene, self._pace_for(reveal)), "steps" if format == "pdf" else format)
+        scene = paced(scene, self._pace_for(reveal), self._only_layer)
+        return encode(scene, "steps" if format == "pdf" else format)
 
     def _pace_for(self, reveal: bool | str) -> Pace:
         places = [item.place for column in self._scene.columns[1:] for item in column if item.place]
@@ -85,7 +86,7 @@ class Diagram:
             raise SymnetError("a neuron has no layers or units to reveal. Use the kind 'network'.")
         has_units = all(unit is not None for _, unit in places)
         if reveal is True:
-            reveal = "unit" if has_units and len({layer for layer, _ in places}) == 1 else "layer"
+            reveal = "unit" if has_units and (self._only_layer or len(self._pace.layers) == 1) else "layer"
         way = choose(reveal, _REVEALS, "way to reveal a diagram")
         if way == "unit" and not has_units:
             raise SymnetError("blocks show no single units. Reveal them by layer.")
@@ -199,4 +200,4 @@ def diagram(
     else:
         most = None if height is None else points(height, "height")
         scene = draw_at_width(drawing, kind, points(width, "width"), most)
-    return Diagram(scene, pace_of(speller, "layer", drawing.max_units))
+    return Diagram(scene, pace_of(speller, "layer", drawing.max_units), drawing.only_layer)

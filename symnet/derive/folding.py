@@ -1,6 +1,6 @@
 """Finding a network's activations again in ordinary SymPy, which has only their definitions."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import permutations
 from typing import Any
 
@@ -21,9 +21,12 @@ class Positive(sympy.Function):
     """(z): 1 if z > 0, else 0."""
 
 
-def folded(expr: sympy.Basic, activations: Collection[Activation]) -> sympy.Basic:
+Check = Callable[[Expr, Expr], bool]  # whether the second may stand for the first
+
+
+def folded(expr: sympy.Basic, activations: Collection[Activation], holds: Check) -> sympy.Basic:
     """An equal expression."""
-    return _Folding(activations).folded(expr)
+    return _Folding(activations, holds).folded(expr)
 
 
 def _multiple(value: Expr, of: Expr) -> Expr | None:
@@ -43,7 +46,8 @@ def _one_plus_exp(expr: Expr) -> Expr | None:
 
 
 class _Folding:
-    def __init__(self, activations: Collection[Activation]) -> None:
+    def __init__(self, activations: Collection[Activation], holds: Check) -> None:
+        self.holds = holds
         self.heads: dict[Activation, Any] = {
             own: type(f"Activated{n}", (Activated,), {"activation": own}) for n, own in enumerate(activations)
         }
@@ -62,12 +66,16 @@ class _Folding:
         if not expr.args or isinstance(expr, sympy.Indexed | sympy.MatrixSymbol):
             return expr
         if isinstance(expr, Piecewise) and (found := self._cases(expr)) is not None:
-            return found
+            return found if self.holds(expr, found) else expr
         if isinstance(expr, sympy.MatrixBase):
             return expr.applyfunc(self.folded)
         args = tuple(map(self.folded, expr.args))
         if args != expr.args:
             expr = expr.func(*args, evaluate=False) if expr.is_Relational else expr.func(*args)
+        named = self._named(expr)
+        return named if named != expr and self.holds(expr, named) else expr
+
+    def _named(self, expr: Any) -> Any:
         if self.sigmoid and expr.is_Pow and expr.exp.is_Integer and expr.exp < 0:
             u = _one_plus_exp(expr.base)
             return expr if u is None else self.sigmoid(-u) ** -expr.exp

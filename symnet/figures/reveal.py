@@ -24,13 +24,13 @@ def schedule(scene: Scene, weighted: Sequence[bool], direction: str) -> None:
             item.step = min(max(own, 1), scene.steps)
 
 
-def paced(scene: Scene, pace: Pace) -> Scene:
+def paced(scene: Scene, pace: Pace, only_layer: int | None) -> Scene:
     """A copy that keeps step with the equations. An edge comes with the unit that it feeds.
 
     Going backward, the units of a layer come with the edges that leave them.
     """
     scene, backward = deepcopy(scene), pace.way == "backward"
-    first = min(pace.step(item.place) for column in scene.columns[1:] for item in column if item.place)
+    first = pace.step((only_layer, 1)) if only_layer else 1
     step = 1
     for column in scene.columns if backward else reversed(scene.columns):
         place = next((item.place for item in reversed(column) if item.place), None)

@@ -1,4 +1,4 @@
-"""A diagram of a given width. Detail gives way before the type does, and the type stays legible."""
+"""A diagram of a given width. The type shrinks, a little, only to keep units or labels that were asked for."""
 
 from dataclasses import replace
 
@@ -20,6 +20,10 @@ def lacks_labels(scene: Scene, drawing: Drawing) -> bool:
     return drawing.weights in ("symbols", "values") and not any(wire.label for wire in wanted)
 
 
+def _units(scene: Scene) -> int:
+    return sum(item.place is not None for item in scene.items)
+
+
 def at_width(drawing: Drawing, kind: str, width: float, height: float | None) -> Scene:
     room = width, height or max(_USUAL_HEIGHT, width / 2)
     fitting = []
@@ -27,11 +31,11 @@ def at_width(drawing: Drawing, kind: str, width: float, height: float | None) ->
         scene = fitted(replace(drawing, room=(room[0] / scale, room[1] / scale)), kind)
         scene.scale, scene.padding = scale, (width / scale - scene.width) / 2
         if scene.padding >= 0 and (height is None or scene.height * scale <= height):
-            if not lacks_labels(scene, drawing):
+            if not lacks_labels(scene, drawing) and all(item.role != "dots" for item in scene.items):
                 return scene
             fitting.append(scene)
     if fitting:
-        return fitting[0]
+        return max(fitting, key=lambda own: (_units(own), not lacks_labels(own, drawing)))
     needs = " by ".join(f"{side * scale / CENTIMETRE + 0.05:.1f}cm" for side in (scene.width, scene.height))
     raise SymnetError(
         f"this diagram would not be legible in so little room: with symbols of {FONT * scale:g} pt it needs "

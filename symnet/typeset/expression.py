@@ -1,7 +1,7 @@
 """Any ordinary SymPy as the math tree. What the tree has no nodes for is left to SymPy's LaTeX printer."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -13,11 +13,12 @@ from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.printing.latex import LatexPrinter as SympyPrinter
 
-from symnet.derive.folding import Activated, Positive, folded
+from symnet.derive.folding import Activated, Positive
 from symnet.formats.words import phrase
 from symnet.model.activations import Activation
 from symnet.model.errors import SymnetWarning
-from symnet.model.nodes import Quantity
+from symnet.model.nodes import Nonlinearity, Quantity
+from symnet.model.roles import Role
 from symnet.typeset import own_symbols, tree
 from symnet.typeset.display import MAX_MATRIX_COLUMNS
 from symnet.typeset.latex import LatexPrinter
@@ -36,6 +37,7 @@ _SHORT_DECIMAL = 10**6
 _SPARE_LETTERS = "kmnpqrstuvabcd"
 
 Power = tuple[Expr, Expr]  # a base and its exponent
+Fold = Callable[[sympy.Basic, list[Activation]], sympy.Basic]  # finds the activations in it
 
 
 class ExpressionPrinter(LatexPrinter):
@@ -72,7 +74,8 @@ def _commas(nodes: Iterable[Node]) -> Node:
 class Expression:
     """Without `digits`, no number is rounded."""
 
-    def __init__(self, vocabulary: Vocabulary, digits: int | None, coloured: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, digits: int | None, coloured: bool, fold: Fold) -> None:
+        self.fold = fold
         self.vocabulary, self.digits, self.coloured = vocabulary, digits, coloured
         self.speller, self.rounded = vocabulary.lowering.speller, False
         self.functions = {link.activation: link.function for link in reversed(self.speller.links)}
@@ -93,7 +96,7 @@ class Expression:
                     stacklevel=4,
                 )
         self._has_e = Script(Letter("e")) in looks
-        return self.node(folded(expr, [own for own in self.functions if own]))
+        return self.node(self.fold(expr, [own for own in self.functions if own]))
 
     def quantity(self, named: sympy.Basic) -> Quantity | None:
         q = self.vocabulary.quantities.get(key_of(named))
@@ -255,12 +258,22 @@ class Expression:
             name, Fence(self.speller.settings["function.brackets"], _commas(map(self.node, arguments)))
         )
 
+    def _activation(self, activation: Activation, z: Expr) -> Nonlinearity:
+        """Of the layer whose sum z is, since some books write that layer's number."""
+        layers = {q.layer + int(q.role == Role.UNIT) for q in self.order.quantities(z)}
+        links = (own for own in reversed(self.speller.links) if own.activation == activation)
+        return next((own.function for own in links if own.out.layer in layers), self.functions[activation])
+
     def _function(self, expr: Any) -> Node | None:
         match expr:
             case Activated():
-                return self._call(self.speller.function(self.functions[expr.activation]), *expr.args)
+                return self._call(
+                    self.speller.function(self._activation(expr.activation, expr.args[0])), *expr.args
+                )
             case Positive():
-                return self.speller.slope_at(self.functions[Activation("relu")], self.node(expr.args[0]))
+                return self.speller.slope_at(
+                    self._activation(Activation("relu"), expr.args[0]), self.node(expr.args[0])
+                )
             case sympy.exp():
                 exponent = self.node(expr.args[0])
                 if height(exponent) or self._has_e or expr.args[0].has(sympy.exp):
@@ -295,7 +308,9 @@ class Expression:
             case ElementwiseApplyFunction() if expr.function.expr.args == expr.function.variables:
                 body = expr.function.expr
                 if isinstance(body, Activated):
-                    return self._call(self.speller.function(self.functions[body.activation], True), expr.expr)
+                    return self._call(
+                        self.speller.function(self._activation(body.activation, expr.expr), True), expr.expr
+                    )
                 if isinstance(body, (*_NAMED, AppliedUndef)) and isinstance(
                     call := self.node(body), tree.Row
                 ):

@@ -31,18 +31,18 @@ class Order:
     convention: Convention
     has_values: bool  # a number may be a bias
 
-    def _quantities(self, expr: Expr) -> list[Quantity]:
+    def quantities(self, expr: Expr) -> list[Quantity]:
         return [q for q in map(self.quantity, named_in(expr)) if q is not None]
 
     def _place(self, q: Quantity) -> tuple[float, ...]:
         """Later layers first, as in a product of matrices; then by unit and source."""
-        at = [_number(i) for i in q.at]
+        at = [_number(i) for i in q.at or [1] * len(q.dims)]
         if q.role == Role.BIAS:
             at += [0 if self.convention.bias_first else inf] * 4
         return (q.role not in (Role.WEIGHT, Role.BIAS), q.role == Role.TARGET, -_number(q.layer), *at)
 
     def _term(self, term: Expr) -> tuple[Any, ...]:
-        places = sorted(set(map(self._place, self._quantities(term))))
+        places = sorted(set(map(self._place, self.quantities(term))))
         return not places, [*places, (inf,)]
 
     def terms(self, total: Expr) -> list[Expr]:
@@ -52,7 +52,7 @@ class Order:
             return list(usual)
         numbers = [term for term in usual if term.is_Number]
         terms = sorted((term for term in usual if not term.is_Number), key=self._term)
-        if self.has_values and any(map(self._quantities, terms)) and not self._completes(numbers, terms):
+        if self.has_values and any(map(self.quantities, terms)) and not self._completes(numbers, terms):
             return [*numbers, *terms] if self.convention.bias_first else [*terms, *numbers]
         terms = [*numbers, *terms] if self._completes(numbers, terms) else [*terms, *numbers]
         first = next((n for n, term in enumerate(terms) if not is_negative(term)), 0)
@@ -68,7 +68,7 @@ class Order:
         if isinstance(base, sympy.Symbol | sympy.Indexed):
             q = self.quantity(base)
             return (1,) if q is None else (3, self._rank(q), self._place(q))
-        if base.is_Add and any(q.role == Role.TARGET for q in self._quantities(base)):
+        if base.is_Add and any(q.role == Role.TARGET for q in self.quantities(base)):
             return (2,)
         if base.is_Add and not base.has(sympy.Function):
             return (4, self._term(base))

@@ -81,7 +81,7 @@ def backward_symbols(s: Subject) -> list[Block]:
     if s.speller.ends_in_scores:
         probabilities = Statement(last.out, Applied(last.function, last.pre))
         blocks.append(line("remarks.backward.scores", equation=s.stated(probabilities, defining=True)))
-    elif before.symbol(last.out.entry(1)) != s.symbol(last.out.entry(1)):
+    elif before.speller.symbol(last.out.entry(1)) != s.speller.symbol(last.out.entry(1)):
         blocks.append(line("remarks.backward.renamed", old=before.symbol(last.out), new=s.symbol(last.out)))
     return blocks
 
