@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import sympy
 
 from symnet.derive import backward, forward, paths
 from symnet.documents.blocks import Figure, Part
@@ -21,6 +20,7 @@ from symnet.model import colouring
 from symnet.model.activations import is_linear
 from symnet.model.errors import SymnetError
 from symnet.model.graph import Highlight
+from symnet.model.in_numpy import in_numpy
 from symnet.model.losses import LOSSES, OUTPUT, TARGET, Loss
 from symnet.model.network import Network
 from symnet.model.nodes import Statement
@@ -28,6 +28,7 @@ from symnet.model.roles import Role
 from symnet.numeric.gradients import examples
 
 _ERROR_TERMS = (Role.ERROR, Role.UNIT_GRADIENT)
+_REACH = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1)}  # of an output
 _GRADIENTS = (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
 
 
@@ -56,9 +57,10 @@ def lesson_loss(lec: Lecture, s: Subject) -> Loss:
 
 
 def _loss_plot(lec: Lecture, s: Subject, t: Topic, loss: Loss) -> Figure:
-    share = sympy.lambdify(OUTPUT, loss.factor * loss.term.subs(TARGET, 1), "numpy")
+    share = in_numpy(OUTPUT, loss.factor * loss.term.subs(TARGET, 1))
     labels = s.math(s.links[-1].out[1]), s.math(backward.scalar_of(Role.LOSS, s.links))
-    canvas = training.loss_shape_plot(share, (0.02, 1) if loss.partner else (-1, 3), 1, labels, lec.theme)
+    reach = (0.02, 1) if loss.partner else _REACH.get(s.net.activations[-1].name, (-1, 3))
+    canvas = training.loss_shape_plot(share, reach, 1, labels, lec.theme)
     return plot(lec.fresh("loss-shape"), t.say("caption"), canvas)
 
 
@@ -69,11 +71,11 @@ def _loss(lec: Lecture, s: Subject, loss: Loss, key: str = "backpropagation.loss
         loss=s.symbol(backward.scalar_of(Role.LOSS, s.links)),
         output=s.symbol(output),
         target=s.symbol(output.as_role(Role.TARGET)),
-        name=say(f"common.losses.{loss.name}"),
+        name=say(f"backpropagation.names.{loss.name}"),
         meaning=say(f"backpropagation.losses.{loss.name}"),
     )
     index = example_index(s) if lec.is_new("example index") else None
-    t = t.given(letter=index or ())
+    t = t.given(letter=index or (), follows_rule="rule" in lec.taught)
     t = t.given(index=t.say("index") if index else ())
     formula, figure = s.claim(backward.loss_lines(s.links, s.convention, loss)), _loss_plot(lec, s, t, loss)
     symbols = remarks.backward_symbols(s) if lec.is_new("backward symbols") else []

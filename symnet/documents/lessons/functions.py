@@ -9,7 +9,7 @@ import sympy
 from symnet.checking import counts
 from symnet.checking.warrant import require
 from symnet.derive import forward
-from symnet.derive.products import PRODUCT
+from symnet.derive.products import OFFSET, PRODUCT
 from symnet.documents.blocks import Part
 from symnet.documents.explain import functions, matrices
 from symnet.documents.lecture import Lecture, plot
@@ -19,6 +19,7 @@ from symnet.documents.subject import Subject
 from symnet.documents.topic import or_briefer
 from symnet.figures import curves
 from symnet.model.activations import Activation
+from symnet.model.network import changed
 from symnet.typeset.prose import Table
 
 WAVE = sympy.sin(2 * sympy.pi * sympy.Symbol("x"))
@@ -34,14 +35,17 @@ def nonlinearity(lec: Lecture, s: Subject) -> list[Part]:
         is_linear=all(link.linear for link in s.links[:-1]),
         matrix=s.named(PRODUCT, "all_weight"),
     )
+    biased = any(link.bias for link in s.links)
+    t = t.given(bias=t.say("bias", offset=s.named(OFFSET, "all_bias")) if biased else ())
     own = basics.layer_colours(lec, s)
     (collapse, _, equivalent), single = matrices.collapse_blocks(own)
     numbers, figure = [], None
     if single and s.net.parameter_count <= _MOST_PRINTED:
-        numbers = t.passage("numbers", weights=own.form("matrix", values=True))
+        straight = changed(s.net, ["linear"] * (len(s.links) - 1) + [s.net.activations[-1]])
+        numbers = t.passage("numbers", weights=replace(own, net=straight).form("matrix", values=True))
     if single and s.net.sizes[0] == s.net.sizes[-1] == 1:
         figure = plot("collapse", t.say("caption"), curves.collapse_plot(s.net, single, s.speller, lec.theme))
-    slide = t.slide(figure or basics.small_diagram(lec, s, "blocks"), ["lead", collapse])
+    slide = t.slide(figure or basics.small_diagram(lec, s, "blocks"), ["lead", collapse], "then")
     slide = or_briefer(slide, replace(slide, picture=None))
     return [*parts, t.part(slide, collapse=collapse, numbers=numbers, equivalent=equivalent, figure=figure)]
 

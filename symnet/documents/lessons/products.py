@@ -9,7 +9,7 @@ from symnet.documents.blocks import Part
 from symnet.documents.explain import matrices
 from symnet.documents.explain.cases import row_by_row
 from symnet.documents.lecture import Lecture, example_input, plot
-from symnet.documents.lessons import forms
+from symnet.documents.lessons import basics, forms
 from symnet.documents.subject import MAX_LAYERS, Subject
 from symnet.documents.topic import or_briefer
 from symnet.figures import training
@@ -20,6 +20,7 @@ from symnet.model.numbers import Numbers
 from symnet.numeric.listing import INLINE_PARAMETERS
 
 INPUTS = sympy.Symbol("n")
+_MOST_ON_A_SLIDE = 6  # entries of a factor
 _MOST_MULTIPLIED = 10_000  # weights
 
 
@@ -57,11 +58,12 @@ def matrix_products(lec: Lecture, s: Subject) -> list[Part]:
     if factors := _factors(lec, s):
         t = lec.topic("products.cells", is_layer=not lec.course)
         whole, cells = matrices.product_blocks(s, *factors, matrices.multiplied(*factors))
-        shown, *steps = row_by_row(whole, cells, lec.theme)
-        slide = or_briefer(
-            t.slide(None, [shown, "lead"], *steps, spare=4), t.slide(None, [shown, "lead"], steps[0])
-        )
-        parts.append(t.part(slide, product=whole, cells=cells))
+        slides = []
+        if max(matrix.floats.size for matrix in factors) <= _MOST_ON_A_SLIDE:
+            shown, *rows = row_by_row(whole, cells, lec.theme)
+            slide = t.slide(None, [shown, "lead"], *rows, spare=4)
+            slides.append(or_briefer(slide, t.slide(None, [shown, "lead"], rows[0])))
+        parts.append(t.part(*slides, product=whole, cells=cells))
     if factors and lec.course:
         both, differ = matrices.both_orders(s, *factors)
         t = lec.topic("products.order", differ=differ)
@@ -82,7 +84,9 @@ def _listings(lec: Lecture, s: Subject) -> list[Part]:
             return []
         t = lec.topic(key, has_numbers=has_numbers(s.net))
         function = replace(listing, text=listing.text[listing.text.index("def forward") :])
-        slide = or_briefer(t.slide(None, listing, spare=5), t.slide(None, function))
+        slide = or_briefer(
+            t.slide(None, listing, spare=5), t.slide(basics.still(lec, s), function), t.slide(None, function)
+        )
         parts.append(t.part(slide, listing=listing))
     return parts
 
@@ -105,5 +109,6 @@ def weights_in_code(lec: Lecture, s: Subject) -> list[Part]:
     tones = colouring.by_unit(s.net, 1, outgoing=False)
     blocks = matrices.convention_blocks(lec.coloured(s, tones))
     slide = t.slide(None, blocks[:2], blocks[2:], appendix=not lec.course)
-    slide = or_briefer(slide, replace(slide, steps=[[blocks[1]], [blocks[3]]]))
+    short = matrices.convention_blocks(replace(lec.coloured(s, tones), max_units=3))
+    slide = or_briefer(slide, replace(slide, steps=[short[:2], short[2:]], point=()))
     return [*parts, t.part(slide, both=blocks), *_listings(lec, s), _initial_weights(lec, s)]
