@@ -34,7 +34,12 @@ class Student(Reader):
 
     def call(self, name, found):
         value = super().call(name, found | {"sup": []})
-        return value ** self.inner(found["sup"]).read() if found["sup"] else value
+        power = "".join(found["sup"])
+        return value ** int(power) if power.isdigit() else value
+
+    def condition(self):
+        holds = super().condition()
+        return self.condition() and holds if self.accept(r"\text{ and }") else holds
 
     def case(self):
         return bool(self.accept(r"\text{otherwise}")) or super().case()
@@ -109,7 +114,7 @@ def test_random_expressions_read_back_as_they_are(book):
 
 @pytest.mark.parametrize("activation", ["relu", "sigmoid", "leaky_relu", "elu", "softplus", "step"])
 def test_a_networks_derivatives_and_substitutions_read_back(activation):
-    rng, book = random.Random(activation), NOTATIONS[len(activation) % 7]
+    rng, book = random.Random(activation), NOTATIONS[len(activation) % 8]
     net = symnet.Network([1, 2, 1, 1], [activation, activation, "linear"])
     eqs = symnet.equations(net, "expanded", book)
     y, x, w = eqs[0].rhs, eqs.symbol("input"), eqs.symbol("weight", layer=1, unit=2)

@@ -35,7 +35,7 @@ def latex(expr: Any, *, like: Any = None, digits: int | None = None, width: floa
     >>> import symnet
     >>> eqs = symnet.equations(symnet.load("shallow"), "expanded")
     >>> print(symnet.latex(eqs[0].rhs.diff(eqs.symbol("weight", layer=1, unit=2))))
-    \phi_2 x \, \mathbb{I}[\theta_{20} + \theta_{21} x > 0]
+    \phi_2 x\,\mathbb{I}[\theta_{20} + \theta_{21} x > 0]
     """
     if isinstance(expr, Printable):
         return Source(

@@ -1,4 +1,4 @@
-"""A diagram of a given width. The type shrinks, a little, only to keep units or labels that were asked for."""
+"""A diagram of a given width. The type shrinks a little where that keeps units or wanted labels."""
 
 from dataclasses import replace
 

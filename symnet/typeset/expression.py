@@ -140,9 +140,12 @@ class Expression:
             node, rounded = number_node(value, self.digits)
             self.rounded |= rounded
             return node
+        if size.is_Integer:
+            return tree.Digits(str(size))
         if self._is_decimal(size):
             node, rounded = number_node(value, 60)
-            return tree.Digits(str(size)) if rounded and size.is_Integer else node
+            self.rounded |= rounded
+            return node
         return tree.Frac(tree.Digits(str(size.p)), tree.Digits(str(size.q)), small=True)
 
     def _sum(self, terms: Sequence[Expr]) -> Node:
