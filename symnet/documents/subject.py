@@ -52,6 +52,7 @@ class Subject:
     loss: Loss | None = None  # in the backward pass
     checker: Checker = field(default_factory=Checker, compare=False)
     color: Callable[[Expr], Any] = field(default=lambda _: None, compare=False)
+    spellers: dict[Any, Speller] = field(default_factory=dict, compare=False)  # shared with its copies
 
     def backward(self, loss: Loss) -> "Subject":
         return replace(self, net=as_seen_by(loss, self.net), forward=self, loss=loss)
@@ -62,7 +63,12 @@ class Subject:
 
     @cached_property
     def speller(self) -> Speller:
-        form = "general" if self.general else "scalar"
+        key = self.net, self.general, self.forward and self.forward.net
+        if key not in self.spellers:
+            self.spellers[key] = self._new_speller("general" if self.general else "scalar")
+        return self.spellers[key]
+
+    def _new_speller(self, form: str) -> Speller:
         if self.forward is None:
             return speller_for(self.net, self.notation, form)
         return backward_speller(speller_for(self.forward.net, self.notation, form), self.net, form)
