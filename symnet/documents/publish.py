@@ -107,7 +107,7 @@ def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]
 
 
 def publish(document: Document, own: Path | None, progress: Progress) -> dict[str, bytes]:
-    """Typst sets the PDFs in a thread of its own, while the files that they do not need are made."""
+    """Typst sets the PDFs in threads of their own, while the files that they do not need are made."""
     _warn_of_missing_glyphs(document)
     deck = deck_of(document)
     in_notes = [block for block in notes.blocks_in(document) if isinstance(block, Figure)]
@@ -115,7 +115,7 @@ def publish(document: Document, own: Path | None, progress: Progress) -> dict[st
     for_typst = _wanted([*deck.figures, *in_notes], ["pdf"]) | _wanted(stepped, ["steps"])
     encoded = _encoded(for_typst | _wanted(in_notes, ["svg"]), progress)
     files = dict(islice(encoded, len(for_typst)))
-    with ThreadPoolExecutor(1) as typesetter:
+    with ThreadPoolExecutor(2) as typesetter:
         pdfs = {}
         for stem, name in _TEMPLATES.items():
             text, path = (

@@ -126,7 +126,7 @@ def _sentences(senses: Iterable[Sense]) -> Prose:
         else:
             sentences.append(say(f"symbols.{meaning}.sentence", **values))
     if clauses:
-        sentences.insert(0, say("symbols.key.here", clauses=listed(clauses)))
+        sentences.insert(0, say("symbols.key.here", clauses=_separated(clauses, "; ")))
     return _separated(sentences, " ")
 
 

@@ -139,7 +139,7 @@ def _part_width(part: str | tree.Node | Styled | Reference) -> float:
     if isinstance(part, tree.Node):
         return width(part)
     if isinstance(part, Reference):
-        return 1.8
+        return 1.8 if part.label.startswith("eq:") else 1
     if isinstance(part, Styled) and part.style == "code":
         return 0.55 * len(part.text)
     return sum(map(_letter_width, part.text if isinstance(part, Styled) else part))
