@@ -27,7 +27,7 @@ def calculation(
         else row()
     )
     second = row(tree.APPROX if rough else tree.EQUALS, filled)
-    if result != filled:
+    if result != tree.uncolored(filled):
         # A ReLU or a step gives exactly 0 or 1 for a rounded argument too, since rounding keeps the sign.
         flat = isinstance(formula, Applied) and formula.args[0].activation.name in (
             "relu",
