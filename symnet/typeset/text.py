@@ -71,7 +71,7 @@ def _term(node: Node) -> str:
     return f"({inline(node)})" if loose or isinstance(node, tree.Frac) else inline(node)
 
 
-def _as_factor(items: Sequence[Node], place: int) -> Node:
+def as_factor(items: Sequence[Node], place: int) -> Node:
     """On one line, a fraction needs brackets beside another factor."""
     if not isinstance(items[place], tree.Frac):
         return items[place]
@@ -81,7 +81,7 @@ def _as_factor(items: Sequence[Node], place: int) -> Node:
     return tree.Fence("()", items[place]) if product else items[place]
 
 
-def _between(before: Node, after: Node) -> str:
+def gap_between(before: Node, after: Node) -> str:
     spaced = any(isinstance(n, tree.Sign) and n.kind in ("binary", "relation") for n in (before, after))
     if tree.TIMES in (before, after) or isinstance(before, tree.Space) or before == tree.Letter("Δ"):
         return ""
@@ -106,8 +106,8 @@ def _box(node: Node) -> _Box:
             return _Box(["  " if wide else " "])
         case tree.Row(items):
             items = with_separators(items)
-            gaps = ["", *map(_between, items, items[1:])]
-            items = tuple(_as_factor(items, place) for place in range(len(items)))
+            gaps = ["", *map(gap_between, items, items[1:])]
+            items = tuple(as_factor(items, place) for place in range(len(items)))
             return _beside(
                 "", *(part for gap, item in zip(gaps, items, strict=False) for part in (gap, _box(item)))
             )
