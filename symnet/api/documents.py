@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from symnet.api.learning import checked_rate
+from symnet.api.look import checked_look, notes_on
 from symnet.api.plots import checked_points
 from symnet.documents.build import course_files, network_files
 from symnet.documents.lecture import Lecture
@@ -90,12 +91,16 @@ def build(
     title: str | None = None, author: str | None = None, course: str | None = None, date: str | None = None,
     templates: PathLike | None = None, seed: int = 0, force: bool = False, keep_edited: bool = False,
     progress: Callable[[str, int, int], None] | None = None, loss: str | None = None, rate: Any = None,
-    data: Any = None, decimal_comma: bool = False,
+    data: Any = None, decimal_comma: bool = False, aspect: str | None = None, beamer_theme: str | None = None,
+    pptx: bool | PathLike = False,
 ) -> Written:  # fmt: skip
     """Write the notes, slides, equations, figures and verify.py of one network, after verifying it.
 
     `loss` and `rate` are those of the lessons on training, which otherwise choose what suits the network.
     `data` is ``(X, Y)`` or the name of a data set, for the plots and the worked examples.
+
+    `aspect` is "16:9" or "4:3", and `beamer_theme` a name such as "Madrid". ``pptx=True`` adds slides.pptx;
+    with the path of a .pptx or .potx file, that takes its design, and none of its slides.
 
     A file that was edited, or that symnet did not write, stops the build: `force` overwrites it, and
     `keep_edited` updates the others. `templates` is a folder of your own templates and words.
@@ -107,6 +112,7 @@ def build(
     )
     lec.loss = None if loss is None else loss_for(net, loss)
     lec.rate = None if rate is None else checked_rate(rate)
+    lec.look = checked_look(aspect, beamer_theme, pptx, target)
     fields = about(title=title, author=author, course=course, date=date)
     if data is not None:
         net, lec.data = _with_data(net, data)
@@ -118,7 +124,7 @@ def build(
         tuple(written),
         tuple(kept),
         tuple(lec.reports.values())[:1],
-        tuple(notes),
+        (*notes, *notes_on(lec.look)),
         **vars(lec.warrant),
     )
 
@@ -145,6 +151,7 @@ def course(
     title: str | None = None, author: str | None = None, course: str | None = None, date: str | None = None,
     templates: PathLike | None = None, force: bool = False, keep_edited: bool = False,
     progress: Callable[[str, int, int], None] | None = None, decimal_comma: bool = False,
+    aspect: str | None = None, beamer_theme: str | None = None, pptx: bool | PathLike = False,
 ) -> Written:  # fmt: skip
     """Write the whole course, or some `lessons`, as notes and slides.
 
@@ -155,8 +162,10 @@ def course(
         Lecture(load_notation(notation or DEFAULT), load_theme(theme), course=True),
     )
     numbers = list(LESSONS) if lessons is None else lesson_numbers(lessons)
+    lec.look = checked_look(aspect, beamer_theme, pptx, target)
     fields = about(title=title, author=author, course=course, date=date)
     with wording(own := own_templates(templates), decimal_comma):
         files = course_files(lec, numbers, fields, own, progress or no_progress)
     written, kept = write_folder(target, files, "course", force, keep_edited)
-    return Written(target, tuple(written), tuple(kept), tuple(lec.reports.values()), **vars(lec.warrant))
+    reports, notes = tuple(lec.reports.values()), tuple(notes_on(lec.look))
+    return Written(target, tuple(written), tuple(kept), reports, notes, **vars(lec.warrant))

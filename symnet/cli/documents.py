@@ -21,6 +21,14 @@ KeepEdited = Annotated[
     bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")
 ]
 DecimalComma = Annotated[bool, Option("--decimal-comma", help="Print 0,5 for 0.5, and (0,5; 1) for a list.")]
+Aspect = Annotated[str | None, Option(metavar="16:9|4:3", help="The shape of the slides.")]
+BeamerTheme = Annotated[
+    str | None, Option(metavar="NAME", help="For slides.tex and handout.tex, such as Madrid or Warsaw.")
+]
+Pptx = Annotated[bool, Option("--pptx", help="Also write slides.pptx. Needs the extra 'office'.")]
+PptxTemplate = Annotated[
+    Path | None, Option(metavar="FILE", help="Write slides.pptx in the design of your .pptx or .potx file.")
+]
 
 
 def build(
@@ -48,6 +56,10 @@ def build(
     drop_missing: o.DropMissing = False,
     encoding: o.Encoding = None,
     decimal_comma: DecimalComma = False,
+    aspect: Aspect = None,
+    beamer_theme: BeamerTheme = None,
+    pptx: Pptx = False,
+    pptx_template: PptxTemplate = None,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -72,6 +84,9 @@ def build(
             rate=rate,
             data=points,
             decimal_comma=decimal_comma,
+            aspect=aspect,
+            beamer_theme=beamer_theme,
+            pptx=pptx_template or pptx,
             force=force,
             keep_edited=keep_edited,
             progress=report,
@@ -92,6 +107,10 @@ def whole_course(
     date: Date = None,
     templates: Templates = None,
     decimal_comma: DecimalComma = False,
+    aspect: Aspect = None,
+    beamer_theme: BeamerTheme = None,
+    pptx: Pptx = False,
+    pptx_template: PptxTemplate = None,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -102,6 +121,9 @@ def whole_course(
             notation,
             lessons=lessons,
             decimal_comma=decimal_comma,
+            aspect=aspect,
+            beamer_theme=beamer_theme,
+            pptx=pptx_template or pptx,
             theme=theme,
             title=title,
             author=author,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from symnet.checking.warrant import NOTHING, Warrant, require
+from symnet.documents.look import Look
 from symnet.documents.prose import say, warrant_in
 from symnet.typeset.prose import Prose, Styled, Table
 from symnet.typeset.tree import Line, Node
@@ -40,6 +41,7 @@ class Figure:
     steps: int = 1  # if more, encode("steps") is a PDF with a page for each; the last page is the whole
     rounded: bool = False  # whether a number in it is
     labels: tuple[Node, ...] = ()  # of a diagram
+    description: str = ""  # of a diagram's network, for those who cannot see it
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class Document:
     opening: Sequence[Block] = ()  # before the first section
     outline: bool = True
     cover: Figure | None = None  # on the title slide
+    look: Look = field(default_factory=Look)
 
     @property
     def warrant(self) -> Warrant:

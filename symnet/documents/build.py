@@ -71,8 +71,8 @@ def _shortened(sections: Sequence[Section]) -> list[Section]:
 
 
 def _document(lec: Lecture, title: str, sections: Sequence[Section], about: dict[str, str]) -> Document:
-    explained, symbols = introduced(sections)
-    document = Document(about.get("title") or title, explained, about, cover=_cover(lec))
+    explained, symbols = introduced(sections, lec.look.body)
+    document = Document(about.get("title") or title, explained, about, cover=_cover(lec), look=lec.look)
     lec.warrant = document.warrant
     ending = [closing.table_of_symbols(lec, symbols), closing.checks(lec)]
     return replace(document, sections=[*explained, *ending])

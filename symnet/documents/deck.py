@@ -6,45 +6,85 @@ from typing import Any
 
 from symnet.documents import beamer, typst_slides
 from symnet.documents.blocks import Code, Document, Figure, Section
+from symnet.documents.look import Body
 from symnet.documents.notes import numbers_in
 from symnet.documents.room import SMALLEST_SCALE
-from symnet.documents.slides import TITLE_SIZE, WIDESCREEN, Body, Layout, laid_out, title_size
+from symnet.documents.slides import TITLE_SIZE, Layout, laid_out, title_size
 from symnet.formats.words import phrase
 from symnet.typeset import tree
 from symnet.typeset.prose import prose
 
 _USUAL_TITLE = 14.4  # in Beamer's own themes
+_TITLE_LETTER = 13.7  # points that a letter may take on the cover
 _FEWEST_IN_OUTLINE = 3
+_APPENDIX = "appendix"
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """The slides of a section, or of the appendix, each with the section that it comes from."""
+
+    key: str
+    title: str
+    slides: list[tuple[Section, Layout]]
 
 
 @dataclass(frozen=True)
 class Deck:
     document: Document
-    body: Body
     slides: Sequence[tuple[Section, Layout]]
     numbers: Mapping[str, str]  # those of the notes
+
+    @property
+    def body(self) -> Body:
+        return self.document.look.body
 
     @property
     def figures(self) -> list[Figure]:
         blocks = (block for _, layout in self.slides for block in layout.slide.blocks)
         return [block for block in (*blocks, self.document.cover) if isinstance(block, Figure)]
 
-    def variables(self, format: str, overlays: bool) -> dict[str, Any]:
-        """The appendix is the last of the `sections`, so that a template that knows of none still sets it."""
-        sections: dict[str, dict[str, Any]] = {}
+    @property
+    def chapters(self) -> list[Chapter]:
+        """The appendix is the last, so that a template that knows of none still sets it."""
+        chapters: dict[str, Chapter] = {}
         for section, layout in sorted(self.slides, key=lambda pair: pair[1].slide.appendix):
-            key, title, appendix = section.key, section.title, layout.slide.appendix
-            if appendix:
-                key, title = "appendix", phrase("document.appendix")
-            entry = {"key": key, "title": prose((title,), format), "appendix": appendix, "parts": []}
-            slide = self._slide(layout, format, overlays) | {"section": prose((section.title,), format)}
-            sections.setdefault(key, entry)["parts"].append(slide)
-        listed = sum(not section["appendix"] for section in sections.values())
+            key, title = section.key, section.title
+            if layout.slide.appendix:
+                key, title = _APPENDIX, phrase("document.appendix")
+            chapters.setdefault(key, Chapter(key, title, [])).slides.append((section, layout))
+        return list(chapters.values())
+
+    @property
+    def outline(self) -> list[str]:
+        """Empty if it is not worth a slide."""
+        titles = [chapter.title for chapter in self.chapters if chapter.key != _APPENDIX]
+        return titles if self.document.outline and len(titles) >= _FEWEST_IN_OUTLINE else []
+
+    def variables(self, format: str, overlays: bool) -> dict[str, Any]:
+        look = self.document.look
+        sections = [
+            {
+                "key": chapter.key,
+                "title": prose((chapter.title,), format),
+                "appendix": chapter.key == _APPENDIX,
+                "parts": [
+                    self._slide(layout, format, overlays) | {"section": prose((section.title,), format)}
+                    for section, layout in chapter.slides
+                ],
+            }
+            for chapter in self.chapters
+        ]
         return {
-            "sections": list(sections.values()),
-            "outline": self.document.outline and listed >= _FEWEST_IN_OUTLINE,
+            "sections": sections,
+            "outline": bool(self.outline),
             "handout": not overlays,
             "cover": self._cover(),
+            "aspect": look.aspect.name,
+            "beamer_theme": look.beamer_theme,
+            "page_width": f"{look.aspect.width}mm",
+            "page_height": f"{look.aspect.height}mm",
+            "body_width": f"{self.body.width:g}pt",
             "body_height": f"{self.body.height:g}pt",
         }
 
@@ -53,7 +93,7 @@ class Deck:
         if figure is None:
             return None
         lines = sum(bool(self.document.about.get(key)) for key in ("course", "author", "date"))
-        lines += len(self.document.title) // 30
+        lines += int(len(self.document.title) * _TITLE_LETTER / self.body.width)
         scale = min(1.1, self.body.width / figure.width, (self.body.height - 14 * lines - 16) / figure.height)
         if scale < SMALLEST_SCALE:
             return None
@@ -91,11 +131,11 @@ def _as_text(part: Any) -> Any:
     return "".join(pieces) if is_whole else part
 
 
-def deck_of(document: Document, body: Body = WIDESCREEN) -> Deck:
+def deck_of(document: Document) -> Deck:
     slides = [
         (section, layout)
         for section in document.sections
         for part in section.parts
-        for layout in laid_out(part.slides, body)
+        for layout in laid_out(part.slides, document.look.body)
     ]
-    return Deck(document, body, slides, numbers_in(document))
+    return Deck(document, slides, numbers_in(document))

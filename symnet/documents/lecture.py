@@ -12,6 +12,7 @@ import numpy as np
 from symnet.checking.statements import Checker
 from symnet.checking.warrant import NOTHING, Warrant
 from symnet.documents.blocks import Figure
+from symnet.documents.look import Look
 from symnet.documents.prose import joined, say
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic
@@ -36,7 +37,7 @@ from symnet.typeset.numbers import DEFAULT_DIGITS
 from symnet.typeset.prose import Prose
 from symnet.typeset.rounding import printed_network
 
-# The room of a diagram on a slide, in points: beside equations, above them, or alone.
+# The room of a diagram on a 16:9 slide, in points: beside equations, above them, or alone.
 BESIDE, ABOVE, ALONE = (190.0, 140.0), (412.0, 100.0), (412.0, 150.0)
 MAX_WORKED_PARAMETERS = 50_000
 _MOST_DIGITS = 15
@@ -53,6 +54,7 @@ class Lecture:
     loss: Loss | None = None  # of the worked step, as is the rate; the lesson chooses unless they are given
     rate: Fraction | None = None
     data: Points | None = None  # the lecturer's own
+    look: Look = field(default_factory=Look)
     reports: dict[Network, Report] = field(default_factory=dict)
     checker: Checker = field(default_factory=Checker)
     warrant: Warrant = NOTHING  # of the finished document
@@ -98,6 +100,8 @@ class Lecture:
     def diagram(self, s: Subject, name: str, caption: Prose, kind: str = "network", **options: Any) -> Figure:
         speller = replace(s, general=kind == "general").speller
         options = {"weights": "auto", "legend": "room" not in options, **options}
+        if "room" in options:
+            options["room"] = self.look.room(*options["room"])
         return drawn(name, caption, draw(Drawing(s.net, speller, self.theme, **options), kind))
 
     def main(self, name: str) -> str:
@@ -109,7 +113,8 @@ def drawn(name: str, caption: Prose, scene: Scene) -> Figure:
     if scene.rounded:
         caption = joined(caption, " ", say("symbols.key.rounded"))
     figure = Figure(name, caption, scene.width, scene.height, partial(encode, scene), scene.steps)
-    return replace(figure, rounded=scene.rounded, labels=tuple(label.node for label in scene.labels()))
+    labels = tuple(label.node for label in scene.labels())
+    return replace(figure, rounded=scene.rounded, labels=labels, description=scene.description)
 
 
 def plot(name: str, caption: Prose, canvas: Canvas) -> Figure:

@@ -131,4 +131,9 @@ def publish(document: Document, own: Path | None, progress: Progress) -> dict[st
             if name == "notes":
                 out["notes.md"] = source(document, "notes.md", own).encode()
             out[f"{stem}.pdf"] = pdfs[stem].result()
+    if design := document.look.design:
+        from symnet.documents.office.presentation import pptx_file
+
+        progress("Setting PowerPoint's slides", 0, 1)
+        out["slides.pptx"] = pptx_file(deck, design, files)
     return out | dict(sorted(files.items()))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symnet.documents.blocks import Block, Figure, Math, Slide
+from symnet.documents.look import WIDESCREEN, Body
 from symnet.documents.room import (
     DISPLAY_SLACK,
     SMALLEST_SCALE,
@@ -33,17 +34,6 @@ _BOLD = 1.11  # its width, beside that of roman type
 _FLAT = 3.6  # a figure so many times as wide as it is high belongs above the text
 _SCRAP = 1.5  # the damage of one more line in a sum
 _SPARSE = 0.9  # things grow until they fill this share of the height
-
-
-@dataclass(frozen=True)
-class Body:
-    """The room under a slide's title, in points."""
-
-    width: float
-    height: float
-
-
-WIDESCREEN = Body(412.0, 200.0)  # the slide templates keep to it
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 from symnet.checking.warrant import NOTHING
 from symnet.documents.blocks import Block, Bullets, Figure, Math, Paragraph, Section, Slide
+from symnet.documents.look import Body
 from symnet.documents.prose import inline, joined, listed, quoted, say
 from symnet.documents.slides import fits
 from symnet.formats.words import has_entry
@@ -157,7 +158,7 @@ def _explained(blocks: Sequence[Block], reader: _Reader) -> list[Block]:
     return out
 
 
-def _with_key(slide: Slide, reader: _Reader) -> tuple[Slide, _Reader]:
+def _with_key(slide: Slide, reader: _Reader, body: Body) -> tuple[Slide, _Reader]:
     """The first version that fits, and the reader after it. Captions are not on slides."""
     after = _Reader(dict(reader.known))
     blocks = [replace(block, caption=()) if isinstance(block, Figure) else block for block in slide.blocks]
@@ -170,8 +171,8 @@ def _with_key(slide: Slide, reader: _Reader) -> tuple[Slide, _Reader]:
     if isinstance(slide.picture, Figure) and slide.picture.rounded:
         entries.append(say("symbols.key.rounded"))
     keyed = replace(slide, key=_separated(entries, " "), briefer=None)
-    if slide.briefer and not fits(keyed):
-        return _with_key(replace(slide.briefer, appendix=slide.appendix), reader)
+    if slide.briefer and not fits(keyed, body):
+        return _with_key(replace(slide.briefer, appendix=slide.appendix), reader, body)
     return keyed, after
 
 
@@ -185,7 +186,7 @@ def _table(met: Sequence[tuple[Sense, str]]) -> Table:
     return Table([say(f"symbols.table.{column}") for column in ("symbol", "meaning", "section")], rows, "lpl")
 
 
-def introduced(sections: Sequence[Section]) -> tuple[list[Section], Table]:
+def introduced(sections: Sequence[Section], body: Body) -> tuple[list[Section], Table]:
     """The sections with each symbol explained and each slide chosen; and the table of symbols."""
     reader, listener, done = _Reader(), _Reader(), []
     first_met: dict[Any, tuple[Sense, str]] = {}
@@ -194,7 +195,7 @@ def introduced(sections: Sequence[Section]) -> tuple[list[Section], Table]:
         for part in section.parts:
             slides = []
             for slide in part.slides:
-                keyed, after = _with_key(slide, listener)
+                keyed, after = _with_key(slide, listener, body)
                 slides.append(keyed)
                 listener = listener if slide.appendix else after
             parts.append(replace(part, blocks=_explained(part.blocks, reader), slides=slides))

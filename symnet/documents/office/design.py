@@ -10,8 +10,8 @@ from symnet.documents.office.placing import Box
 from symnet.documents.office.text import EMU
 from symnet.model.errors import SymnetError, place
 
-_ROLES = {"ctrTitle": "title", "subTitle": "body", "obj": "body"}
-_MARGINAL = ("dt", "ftr", "sldNum")
+_ROLES = {"ctrTitle": "title", "subTitle": "body", "obj": "body", "ftr": "footer", "sldNum": "number"}
+_MARGINAL = ("dt", "footer", "number")
 _LEAST_SHARE = 0.45  # of the slide's width and height, for its content
 _HEIGHT, _MARGIN = 540.0, 42.0  # of the plain design
 _INSETS = {"lIns": 7.2, "tIns": 3.6, "rIns": 7.2, "bIns": 3.6}  # unless a placeholder has its own
@@ -20,6 +20,7 @@ _INSETS = {"lIns": 7.2, "tIns": 3.6, "rIns": 7.2, "bIns": 3.6}  # unless a place
 @dataclass(frozen=True)
 class Placeholder:
     tag: str  # by which a shape on a slide refers to it
+    frame: Box
     box: Box  # of its text
     size: float  # of its type
     capitals: bool
@@ -29,7 +30,7 @@ class Placeholder:
 @dataclass(frozen=True)
 class SlideLayout:
     source: Any  # python-pptx's
-    placeholders: dict[str, Placeholder]  # "title", "body", "ftr" and "sldNum"
+    placeholders: dict[str, Placeholder]  # "title", "body", "footer" and "number"
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def _placeholder(shape: Any, master: Any) -> Placeholder:
     named = f' type="{shape.placeholder_format.type.xml_value}"' if kind else ""
     return Placeholder(
         f'<p:ph{named} idx="{shape.placeholder_format.idx}"/>',
+        Box(x, y, width, height),
         Box(x + left, y + top, width - left - right, height - top - bottom),
         int(of_type("sz", 1800)) / 100,
         of_type("cap", "none") == "all",
@@ -95,7 +97,9 @@ def _is_roomy(layout: SlideLayout, presentation: Any) -> bool:
 
 
 def _is_cover(layout: SlideLayout) -> bool:
-    return bool(layout.source.element.xpath(".//p:ph[@type='ctrTitle'] | self::*[@type='title']//p:ph[@type='title']"))
+    return bool(
+        layout.source.element.xpath(".//p:ph[@type='ctrTitle'] | self::*[@type='title']//p:ph[@type='title']")
+    )
 
 
 def _plainness(layout: SlideLayout) -> tuple[bool, int]:
@@ -161,9 +165,9 @@ def plain_design(ratio: float) -> Design:
     boxes = {
         "title": Box(_MARGIN, 14, room, 54),
         "body": Box(_MARGIN, 72, room, 426),
-        "ftr": Box(_MARGIN, 506, 0.6 * room, 22),
+        "footer": Box(_MARGIN, 506, 0.6 * room, 22),
         "dt": Box(_MARGIN + 0.6 * room, 506, 0.3 * room, 22),
-        "sldNum": Box(_MARGIN + 0.9 * room, 506, 0.1 * room, 22),
+        "number": Box(_MARGIN + 0.9 * room, 506, 0.1 * room, 22),
     }
     for shape in master.placeholders:
         _restyle(shape, boxes[_role(shape)])

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from symnet.documents.blocks import Figure, Paragraph
+from symnet.documents.look import Body
 from symnet.documents.room import Content, content_height, text_height
-from symnet.documents.slides import GAP, GUTTER, KEY_SIZE, POINT_PADDING, Body, Layout
+from symnet.documents.slides import GAP, GUTTER, KEY_SIZE, POINT_PADDING, Layout
 
 
 @dataclass(frozen=True)

@@ -34,12 +34,12 @@ def _fitting_size(texts: Sequence[Sequence[Prose]], place: Placeholder) -> float
     return next((size for size in sizes if all(fits(text, size) for text in texts)), sizes[-1])
 
 
-def _cover(page: Page, deck: Deck, files: dict[str, bytes], is_plain: bool) -> None:
+def _cover(page: Page, deck: Deck, files: dict[str, bytes]) -> None:
     """Only the plain design has its words moved apart for the network: another's artwork may be there."""
     document, room = deck.document, page.design.page
     about = [(document.about[key],) for key in ("course", "author", "date") if document.about.get(key)]
     title, below = page.placeholders["title"], page.placeholders.get("body")
-    figure = document.cover if is_plain else None
+    figure = document.cover if page.design.is_plain else None
     if figure and below:
         title = replace(title, box=replace(title.box, y=24, height=96))
         height = 28 * len(about)
@@ -61,7 +61,9 @@ def _cover(page: Page, deck: Deck, files: dict[str, bytes], is_plain: bool) -> N
 def _cover_figure(page: Page, figure: Figure, pdf: bytes, free: Box, title: str) -> None:
     scale = min(2.3, free.width / figure.width, free.height / figure.height)
     if scale >= 2 * SMALLEST_SCALE:
-        box = replace(free, y=free.y + (free.height - scale * figure.height) / 2, height=scale * figure.height)
+        box = replace(
+            free, y=free.y + (free.height - scale * figure.height) / 2, height=scale * figure.height
+        )
         page.figure(replace(figure, caption=()), pdf, box.narrowed(scale * figure.width), (title,))
 
 
@@ -100,7 +102,9 @@ def _mark_sections(design: Design, sections: Sequence[tuple[str, Sequence[Page]]
 def pptx_file(deck: Deck, design: Design, files: dict[str, bytes]) -> bytes:
     """`files` has the PDFs of the figures. The design is used up."""
     document, writer = deck.document, TextWriter(deck.numbers, phrase("common.language"))
-    size = _fitting_size([[layout.slide.title] for _, layout in deck.slides], design.content.placeholders["title"])
+    size = _fitting_size(
+        [[layout.slide.title] for _, layout in deck.slides], design.content.placeholders["title"]
+    )
 
     def titled(title: Prose) -> Page:
         page = Page(design, design.content, writer)
@@ -108,7 +112,7 @@ def pptx_file(deck: Deck, design: Design, files: dict[str, bytes]) -> bytes:
         return page
 
     opening = [Page(design, design.cover, writer)]
-    _cover(opening[0], deck, files, design.is_plain)
+    _cover(opening[0], deck, files)
     if deck.outline:
         opening.append(titled((phrase("document.outline"),)))
         _outline(opening[1], deck.outline)

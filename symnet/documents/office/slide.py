@@ -7,6 +7,7 @@ from itertools import count, groupby
 from typing import Any
 
 from symnet.documents.blocks import Figure
+from symnet.documents.look import Body
 from symnet.documents.office import shapes
 from symnet.documents.office.design import Design, SlideLayout
 from symnet.documents.office.package import remove
@@ -14,7 +15,7 @@ from symnet.documents.office.placing import Box, Placed, placed
 from symnet.documents.office.shapes import Identity
 from symnet.documents.office.text import Flowing, TextWriter, Type
 from symnet.documents.room import Display, em_width, table_ems, text_height
-from symnet.documents.slides import KEY_SIZE, Body, Layout
+from symnet.documents.slides import KEY_SIZE, Layout
 from symnet.figures.engine import compile_typst
 from symnet.formats.words import phrase
 from symnet.typeset.prose import Prose, Table, prose
@@ -27,7 +28,7 @@ _SIDES = {"c": "ctr", "r": "r"}
 _HEAVY_RULE, _LIGHT_RULE = 0.8, 0.4
 
 
-def _png(content: str, width: float, height: float, files: dict[str, bytes]) -> bytes:
+def _png(content: str, width: float, height: float, files: dict[str, bytes] | None = None) -> bytes:
     page = f"width: {_SHARPNESS * width:.2f}pt, height: {_SHARPNESS * height:.2f}pt, margin: 0pt, fill: none"
     return compile_typst(f"#set page({page})\n{content}", "png", files)
 
@@ -61,25 +62,27 @@ class Page:
         """A figure that only slides have has no caption. The title says what it shows."""
         said = prose(figure.caption or title, "text", self.writer.numbers)
         if figure.description:
-            said = phrase("document.described", caption=said.removesuffix("."), description=figure.description)
+            said = phrase(
+                "document.described", caption=said.removesuffix("."), description=figure.description
+            )
         whole = '#place(image("figure.pdf", width: 100%, height: 100%, fit: "stretch"))'
         png = _png(whole, figure.width, figure.height, {"figure.pdf": pdf})
         self.add(self.picture(self.identity("figure", said), box, png))
 
     def footer(self, section: str) -> None:
-        """The lecturer's own footer stays."""
-        if own := self.placeholders.get("ftr"):
-            self.fill("ftr", [(own.text or section,)], own.size)
+        """The lecturer's own footer stays. LibreOffice sets one in its style only if it has a frame."""
+        if own := self.placeholders.get("footer"):
+            self.fill("footer", [(own.text or section,)], own.size, own.frame)
         number = len(self.design.presentation.slides)
         field = f'<a:fld id="{_NUMBER_FIELD}" type="slidenum">%s<a:t>{number}</a:t></a:fld>'
-        if own := self.placeholders.get("sldNum"):
-            self.add(shapes.inherited(self.identity("sldNum"), own.tag, [field % ""]))
+        if own := self.placeholders.get("number"):
+            self.add(shapes.inherited(self.identity("number"), own.tag, [field % ""]))
             return
         page = self.design.page
         type, unit = Type(round(page.height / 45)), page.height / 25
         corner = Box(page.width - 4 * unit, page.height - 1.3 * unit, 3 * unit, unit)
         text = self.writer.in_type(type).paragraph(field % type.properties("rPr", self.writer.language), "r")
-        self.add(shapes.text_box(self.identity("sldNum"), corner, text))
+        self.add(shapes.text_box(self.identity("number"), corner, text))
 
 
 class Frame:
@@ -94,7 +97,9 @@ class Frame:
         """Text and displays that follow each other are one shape, so that PowerPoint keeps them apart."""
         things = placed(self.layout, Body(self.area.width / self.scale, self.area.height / self.scale))
         groups = [list(group) for _, group in groupby(things, self._group)]
-        texts = [group for group in groups if isinstance(group[0].content, Flowing) and group[0].role != "key"]
+        texts = [
+            group for group in groups if isinstance(group[0].content, Flowing) and group[0].role != "key"
+        ]
         main = min(texts, key=lambda group: group[-1].role != "column", default=None)
         for group in groups:
             content, box = group[0].content, group[0].box
@@ -157,7 +162,7 @@ class Frame:
             f"#place(center + horizon)[{typst_display(lines)}]"
         )
         identity = self.page.identity("equation", " ".join(text_display(lines).split()))
-        return self.page.picture(identity, self._on_slide(box), _png(source, box.width, box.height, {}))
+        return self.page.picture(identity, self._on_slide(box), _png(source, box.width, box.height))
 
     def _add_table(self, table: Table, box: Box) -> None:
         shape = self._table(table, box, equations=True)
@@ -178,7 +183,9 @@ class Frame:
         for n, row in enumerate(rows):
             around = self.scale * rules[n], self.scale * rules[n + 1]
             cells = (
-                shapes.cell(writer.paragraph(writer.runs(text), _SIDES.get(side, "l")), 3 * self.scale, around)
+                shapes.cell(
+                    writer.paragraph(writer.runs(text), _SIDES.get(side, "l")), 3 * self.scale, around
+                )
                 for text, side in zip(row, table.align, strict=True)
             )
             filled.append((self.scale * (heights[n] + padding), "".join(cells)))

@@ -162,7 +162,9 @@ class TextWriter:
             case Bullets():
                 return self.bulleted(block, above, 3 * scale)
             case Display(lines):
-                return self.paragraph(f"<a14:m>{self._printer(_DISPLAY_SHARE).display(lines)}</a14:m>", "ctr", above)
+                return self.paragraph(
+                    f"<a14:m>{self._printer(_DISPLAY_SHARE).display(lines)}</a14:m>", "ctr", above
+                )
         assert self.type.size
         listing = self.in_type(Type(round(scale * code_size(self.type.size / scale), 1), code=True))
         return "".join(
