@@ -8,15 +8,16 @@ from symnet.documents import beamer, typst_slides
 from symnet.documents.blocks import Code, Document, Figure, Section
 from symnet.documents.look import Body
 from symnet.documents.notes import numbers_in
-from symnet.documents.room import SMALLEST_SCALE
+from symnet.documents.room import SMALLEST_SCALE, SMALLEST_TYPE
 from symnet.documents.slides import TITLE_SIZE, Layout, laid_out, title_size
 from symnet.formats.words import phrase
 from symnet.typeset import tree
-from symnet.typeset.prose import prose
+from symnet.typeset.prose import prose, prose_width
 
 _USUAL_TITLE = 14.4  # in Beamer's own themes
 _TITLE_LETTER = 13.7  # points that a letter may take on the cover
 _FEWEST_IN_OUTLINE = 3
+_FRAME_NUMBER = 4.0  # ems
 _APPENDIX = "appendix"
 
 
@@ -80,12 +81,22 @@ class Deck:
             "outline": bool(self.outline),
             "handout": not overlays,
             "cover": self._cover(),
+            "short": {key: prose((text,), format) for key, text in self._short_fields().items()},
             "aspect": look.aspect.name,
             "beamer_theme": look.beamer_theme,
             "page_width": f"{look.aspect.width}mm",
             "page_height": f"{look.aspect.height}mm",
             "body_width": f"{self.body.width:g}pt",
             "body_height": f"{self.body.height:g}pt",
+        }
+
+    def _short_fields(self) -> dict[str, str]:
+        """For a theme's footer, where each has a third of the width, and the date shares its own."""
+        about, ems = self.document.about, self.body.width / SMALLEST_TYPE / 3
+        return {
+            "title": _shortened(self.document.title, ems + 1),
+            "author": _shortened(about.get("author", ""), ems + 1),
+            "date": _shortened(about.get("date", ""), ems - _FRAME_NUMBER),
         }
 
     def _cover(self) -> dict[str, str] | None:
@@ -129,6 +140,13 @@ def _as_text(part: Any) -> Any:
     pieces = [item.text if isinstance(item, tree.Digits) else " " * (item == tree.THIN) for item in items]
     is_whole = all(pieces) and "".join(pieces).replace(" ", "").isdecimal()
     return "".join(pieces) if is_whole else part
+
+
+def _shortened(text: str, ems: float) -> str:
+    if prose_width((text,)) <= ems:
+        return text
+    length = max(n for n in range(min(len(text), 4 * int(ems))) if prose_width((text[:n], "…")) <= ems)
+    return (text[: length + 1].rpartition(" ")[0] or text[:length]) + "…"
 
 
 def deck_of(document: Document) -> Deck:

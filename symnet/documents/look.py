@@ -26,7 +26,7 @@ class Aspect:
 WIDESCREEN = Body(412.0, 200.0)
 ASPECTS = {"16:9": Aspect("16:9", 160, 90, WIDESCREEN), "4:3": Aspect("4:3", 128, 96, Body(324.0, 217.0))}
 USUAL_ASPECT = ASPECTS["16:9"]
-_THEMES_SHARE = 6.0  # points that a theme's bars take from the body
+_THEMES_SHARE = 8.0  # points that a theme's bars take from the body
 
 
 @dataclass(frozen=True)

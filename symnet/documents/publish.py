@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -11,12 +12,13 @@ from typing import Any
 from symnet.documents import notes, templates
 from symnet.documents.blocks import Document, Figure
 from symnet.documents.deck import Deck, deck_of
+from symnet.documents.look import USUAL_ASPECT, Look
 from symnet.documents.writers import WRITERS
 from symnet.figures import engine
 from symnet.figures.diagram import warn_of_pdflatex
 from symnet.formats.files import read_text
 from symnet.formats.words import phrase
-from symnet.model.errors import SymnetError, place
+from symnet.model.errors import SymnetError, SymnetWarning, place
 from symnet.typeset.latex_text import beyond_pdflatex, font_preamble
 
 Progress = Callable[[str, int, int], None]  # what is being done, steps done, steps in all
@@ -101,6 +103,23 @@ def _warn_of_missing_glyphs(document: Document) -> None:
     engine.warn_of_missing_glyphs(document.title + "".join(document.about.values()))
 
 
+def _warn_of_fixed_templates(look: Look, own: Path | None) -> None:
+    """The lecturer's copy may be older than these settings."""
+    needed = [("slides.tex.j2", "beamer_theme")] if look.beamer_theme else []
+    if look.aspect != USUAL_ASPECT:
+        needed += [("slides.tex.j2", "aspect"), ("slides.typ.j2", "page_width")]
+    for name, variable in needed:
+        with place(str(path := templates.find(name, own))):
+            is_used = re.search(rf"\b{variable}\b", read_text(path))
+        if not is_used:
+            warnings.warn(
+                f"{path} does not use '{variable}', so it keeps its own setting. "
+                "Set that by hand, or start again from a copy made with 'symnet templates'.",
+                SymnetWarning,
+                stacklevel=2,
+            )
+
+
 def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]) -> bytes:
     _warn_of_missing_glyphs(document)
     return _compiled(source(document, f"{name}.typ", own), templates.find(f"{name}.typ.j2", own), files)
@@ -109,6 +128,7 @@ def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]
 def publish(document: Document, own: Path | None, progress: Progress) -> dict[str, bytes]:
     """Typst sets the PDFs in a thread of its own, while the files that they do not need are made."""
     _warn_of_missing_glyphs(document)
+    _warn_of_fixed_templates(document.look, own)
     deck = deck_of(document)
     in_notes = [block for block in notes.blocks_in(document) if isinstance(block, Figure)]
     stepped = [figure for figure in deck.figures if figure.steps > 1]

@@ -193,7 +193,7 @@ def training_plot(states: Sequence[State], data: Points, speller: Speller, theme
             panel.y = replace(panel.y, label=(), numbered=False)
         if n // columns < len(rows) - 1:
             panel.x = replace(panel.x, label=(), numbered=False)
-        rows[n // columns].append(replace(panel, title_size=8 if columns > 4 else 9))
+        rows[n // columns].append(replace(panel, title_size=9))
     size = min(FULL_WIDTH, 40 + 95 * columns), 80 + 40 * len(rows)
     return Canvas(
         size, theme, rows, legend, lambda: [still(state) for state in _spread_over(states, _FRAMES)]
