@@ -49,6 +49,8 @@ def run_page(page, cli, monkeypatch):
 def test_examples(page, cli, monkeypatch):
     if page.stem == "models":
         pytest.importorskip("sklearn")
+    if page.stem == "slides":
+        pytest.importorskip("pptx")
     run_page(page, cli, monkeypatch)
     if page.stem == "gallery":
         assert {p.name for p in Path().iterdir()} == {p.name for p in (ROOT / "docs" / "gallery").iterdir()}

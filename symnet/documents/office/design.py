@@ -7,6 +7,7 @@ from typing import Any
 
 from symnet.documents.office import package
 from symnet.documents.office.placing import Box
+from symnet.documents.office.shapes import NAMESPACES
 from symnet.documents.office.text import EMU
 from symnet.model.errors import SymnetError, place
 
@@ -184,6 +185,6 @@ def plain_design(ratio: float) -> Design:
         for element in master.element.xpath(path):
             element.attrib.update(settings)
     accent = '<a:solidFill><a:srgbClr val="1F6A9C"/></a:solidFill>'
-    heading = f'<a:lvl1pPr {pptx.oxml.ns.nsdecls("a")} algn="ctr"><a:defRPr sz="3800">{accent}</a:defRPr></a:lvl1pPr>'
+    heading = f'<a:lvl1pPr {NAMESPACES} algn="ctr"><a:defRPr sz="3800">{accent}</a:defRPr></a:lvl1pPr>'
     title.element.xpath("p:txBody/a:lstStyle")[0].append(pptx.oxml.parse_xml(heading))
     return replace(_design(presentation), is_plain=True)

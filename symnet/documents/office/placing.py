@@ -8,6 +8,8 @@ from symnet.documents.look import Body
 from symnet.documents.room import Content, content_height, text_height
 from symnet.documents.slides import GAP, GUTTER, KEY_SIZE, POINT_PADDING, Layout
 
+WIDER_TYPE = 1.15  # the lecturer's font may be so much wider than the one that slides are measured in
+
 
 @dataclass(frozen=True)
 class Box:
@@ -80,7 +82,9 @@ def _rows(layout: Layout, width: float) -> Iterator[list[Placed]]:
         yield [_figure(slide.strip, layout.strip_scale, whole, "strip")]
     if slide.point:
         height = text_height(slide.point, layout.point_width, layout.size) + 2 * POINT_PADDING
-        box = replace(whole, height=height).narrowed(layout.point_width + 4 * POINT_PADDING)
+        box = replace(whole, height=height).narrowed(
+            min(width, WIDER_TYPE * layout.point_width + 4 * POINT_PADDING)
+        )
         yield [Placed(Paragraph(slide.point), box, "point")]
 
 

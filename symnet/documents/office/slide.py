@@ -11,7 +11,7 @@ from symnet.documents.look import Body
 from symnet.documents.office import shapes
 from symnet.documents.office.design import Design, SlideLayout
 from symnet.documents.office.package import remove
-from symnet.documents.office.placing import Box, Placed, placed
+from symnet.documents.office.placing import WIDER_TYPE, Box, Placed, placed
 from symnet.documents.office.shapes import Identity
 from symnet.documents.office.text import Flowing, TextWriter, Type
 from symnet.documents.room import Display, em_width, table_ems, text_height
@@ -190,6 +190,7 @@ class Frame:
             )
             filled.append((self.scale * (heights[n] + padding), "".join(cells)))
         widths = [width + 1.2 * size for width in texts]
+        widths = [width * min(WIDER_TYPE, box.width / sum(widths)) for width in widths]
         frame = self._on_slide(box.narrowed(sum(widths)))
         identity = self.page.identity("table", prose(self.layout.slide.title, "text", writer.numbers))
         return shapes.table(identity, frame, [self.scale * width for width in widths], filled, headed)
