@@ -53,7 +53,7 @@ from symnet.typeset.spelling import Speller
 _SIDE_BY_SIDE = 4  # more hidden units than this share their panels
 _MOST_UNITS, _MOST_IN_STRIP = 32, 5
 _MOST_JOINTS = 16  # more would hide the curves
-_SMALL = Axis(ticks=3, size=8)
+_PLAIN = Axis(ticks=3)
 
 
 def weighted_symbol(speller: Speller, unit: Any) -> tree.Node:
@@ -142,11 +142,11 @@ def _units_apart(stages: _Stages, speller: Speller) -> list[list[Panel]]:
     rows: list[list[Panel]] = [[], [], []]
     for unit in range(1, len(stages.rows[0]) + 1):
         for stage, title in enumerate(_formulas(speller, unit)):
-            along = replace(_SMALL, numbered=stage == 2)
-            up = replace(_SMALL, limits=padded(stages.rows[stage]), numbered=unit == 1)
+            along = replace(_PLAIN, numbered=stage == 2)
+            up = replace(_PLAIN, limits=padded(stages.rows[stage]), numbered=unit == 1)
             rows[stage].append(Panel(stages.marks(stage, [unit]), along, up, [title], 9))
-    along = replace(_SMALL, label=input_label(speller, 0))
-    rows[0].append(Panel(stages.total_marks(), along, _SMALL, _output_formula(speller), 9, width=1.7, rows=3))
+    along = replace(_PLAIN, label=input_label(speller, 0))
+    rows[0].append(Panel(stages.total_marks(), along, _PLAIN, _output_formula(speller), 9, width=1.7, rows=3))
     return rows
 
 
@@ -162,10 +162,10 @@ def _units_together(stages: _Stages, speller: Speller) -> list[list[Panel]]:
     formulas = _formulas(speller, Symbol(speller.convention.letters[0]))
     formulas.append(speller.quantity((last.out if last.linear else last.pre).entry(1)))
     marks = [*(stages.marks(stage, units) for stage in range(3)), stages.total_marks()]
-    along = replace(_SMALL, label=input_label(speller, 0))
+    along = replace(_PLAIN, label=input_label(speller, 0))
     columns = zip(marks, names, formulas, strict=True)
     return [
-        [Panel(own, along, _SMALL, [phrase(name), NEW_LINE, formula], 9) for own, name, formula in columns]
+        [Panel(own, along, _PLAIN, [phrase(name), NEW_LINE, formula], 9) for own, name, formula in columns]
     ]
 
 
