@@ -48,7 +48,7 @@ def displays(slide):
         if [part.tag for part in math] == [f"{MATH}m"]:
             lines += [" &".join(map(latex, row)).strip() for row in math[0].findall(f"{MATH}mr")]
         else:
-            lines.append(latex(math).replace("=", "&=", 1))
+            lines.append(latex(math).replace("=", " &=", 1))
     return "\n".join(lines)
 
 

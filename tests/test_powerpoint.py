@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pptx_reader
 import pytest
+from PIL import Image
 from pptx_reader import MATH, displays, placeholders, slides, words
 from reader import Reader, equations
 from sample_slides import said, sample
@@ -225,6 +226,17 @@ def test_a_design_without_numbers_or_a_cover_still_gets_both(tmp_path):
 
     cover, outline, *_ = slides(written(sample(), own_file(str(tmp_path / "bare.pptx"), bare)))
     assert words(cover) == "A sampleA. Lecturer" and words(outline.find(".//{*}fld")) == "2"
+
+
+def test_text_outside_the_placeholder_and_drawn_equations_have_its_colour(tmp_path):
+    def orange(own):
+        own.slide_master.element.xpath("p:txStyles/p:bodyStyle//a:schemeClr")[0].set("val", "accent6")
+
+    data = written(sample(), own_file(str(tmp_path / "own.pptx"), orange))
+    assert {own.get("val") for own in slides(data)[-1].findall(".//{*}tbl//{*}schemeClr")} == {"accent6"}
+    pictures = (Image.open(io.BytesIO(png)) for name, png in parts(data).items() if name.endswith(".png"))
+    inks = {ink for picture in pictures for _, ink in picture.convert("RGBA").getcolors(10**6)}
+    assert (0xF7, 0x96, 0x46, 255) in inks  # accent 6 of the Office theme
 
 
 def test_another_aspect_than_the_files_is_warned_of(tmp_path):

@@ -7,8 +7,8 @@ from typing import Any
 
 from symnet.documents.office import package
 from symnet.documents.office.placing import Box
-from symnet.documents.office.shapes import NAMESPACES
-from symnet.documents.office.text import EMU
+from symnet.documents.office.shapes import NAMESPACES, filled
+from symnet.documents.office.text import EMU, Type
 from symnet.model.errors import SymnetError, place
 
 _ROLES = {"ctrTitle": "title", "subTitle": "body", "obj": "body", "ftr": "footer", "sldNum": "number"}
@@ -24,6 +24,8 @@ class Placeholder:
     frame: Box
     box: Box  # of its text
     size: float  # of its type
+    color: str
+    face: str
     capitals: bool
     text: str
 
@@ -39,13 +41,18 @@ class Design:
     presentation: Any  # python-pptx's, without slides
     cover: SlideLayout
     content: SlideLayout
-    text_color: str
+    text_color: str  # "#rrggbb"
     dropped: int  # slides
     is_plain: bool = False
 
     @property
     def page(self) -> Box:
         return Box(0, 0, self.presentation.slide_width / EMU, self.presentation.slide_height / EMU)
+
+    def type(self, size: float, opacity: int = 100) -> Type:
+        """That of the content placeholder, also for text outside it."""
+        body = self.content.placeholders["body"]
+        return Type(size, filled(body.color, opacity), body.face.removeprefix("+mn-lt"))
 
 
 def _role(shape: Any) -> str:
@@ -61,8 +68,8 @@ def _placeholder(shape: Any, master: Any) -> Placeholder:
     def said(path: str, usual: Any) -> Any:
         return next((value for own in line for value in own.element.xpath(path)), usual)
 
-    def of_type(name: str, usual: Any) -> Any:
-        setting = f"a:lvl1pPr/a:defRPr/@{name}"
+    def of_type(path: str, usual: Any) -> Any:
+        setting = f"a:lvl1pPr/a:defRPr/{path}"
         styled = master.element.xpath(f"p:txStyles/p:{style}/{setting}")
         return said(f"p:txBody/a:lstStyle/{setting}", styled[0] if styled else usual)
 
@@ -76,8 +83,10 @@ def _placeholder(shape: Any, master: Any) -> Placeholder:
         f'<p:ph{named} idx="{shape.placeholder_format.idx}"/>',
         Box(x, y, width, height),
         Box(x + left, y + top, width - left - right, height - top - bottom),
-        int(of_type("sz", 1800)) / 100,
-        of_type("cap", "none") == "all",
+        int(of_type("@sz", 1800)) / 100,
+        of_type("a:solidFill/*[self::a:schemeClr or self::a:srgbClr]/@val", "tx1"),
+        of_type("a:latin/@typeface", "+mn-lt"),
+        of_type("@cap", "none") == "all",
         "".join(shape.element.xpath(".//a:t/text()")),
     )
 
@@ -103,22 +112,31 @@ def _is_cover(layout: SlideLayout) -> bool:
     )
 
 
-def _plainness(layout: SlideLayout) -> tuple[bool, int]:
-    """PowerPoint's own "Title and Content" comes first, by whatever name."""
+def _rank(layout: SlideLayout, presentation: Any) -> tuple[bool, int, int, float]:
+    """PowerPoint's own "Title and Content" comes first, by whatever name.
+
+    Of several masters, that is best which the lecturer's slides use most, the first slide apart.
+    """
+    masters = [slide.slide_layout.slide_master for slide in presentation.slides][1:]
+    uses, box = masters.count(layout.source.slide_master), layout.placeholders["body"].box
     fields = sum(_role(shape) not in _MARGINAL for shape in layout.source.placeholders)
-    return layout.source.element.get("type") != "obj", fields
+    return layout.source.element.get("type") != "obj", fields, -uses, -box.width * box.height
 
 
 def _theme(master: Any) -> Any:
     return next(link.target_part for link in master.part.rels.values() if link.reltype.endswith("/theme"))
 
 
-def _text_color(layout: Any) -> str:
-    master = layout.slide_master
-    name = [*layout.element.xpath("p:clrMapOvr/*/@tx1"), *master.element.xpath("p:clrMap/@tx1"), "dk1"][0]
-    pattern = rf'<a:{re.escape(name)}>\s*<[^>]*"([0-9A-Fa-f]{{6}})"'
-    found = re.search(pattern, _theme(master).blob.decode(errors="replace"))
-    return f"#{found[1]}" if found else "#000000"
+def _text_color(layout: SlideLayout) -> str:
+    master, color = layout.source.slide_master, layout.placeholders["body"].color
+    maps = [
+        *master.element.xpath("p:clrMap"),
+        *layout.source.element.xpath("p:clrMapOvr/a:overrideClrMapping"),
+    ]
+    theme = _theme(master).blob.decode(errors="replace")
+    known = dict(re.findall(r'<a:(\w+)>\s*<[^>]*"([0-9A-Fa-f]{6})"', theme))
+    digits = known.get(maps[-1].get(color, color), color)
+    return f"#{digits}" if re.fullmatch("[0-9A-Fa-f]{6}", digits) else "#000000"
 
 
 def _design(presentation: Any) -> Design:
@@ -129,10 +147,10 @@ def _design(presentation: Any) -> Design:
             f"no layout has a title and a content placeholder of at least {_LEAST_SHARE:.0%} of the slide's "
             "width and height. Add one such as “Title and Content” under View > Slide Master."
         )
-    content, dropped = min(roomy, key=_plainness), len(presentation.slides)
+    content, dropped = min(roomy, key=lambda own: _rank(own, presentation)), len(presentation.slides)
     package.drop_slides(presentation)
     cover = next(filter(_is_cover, layouts), content)
-    return Design(presentation, cover, content, _text_color(content.source), dropped)
+    return Design(presentation, cover, content, _text_color(content), dropped)
 
 
 def own_design(path: Path) -> Design:
@@ -156,7 +174,8 @@ def plain_design(ratio: float) -> Design:
     """python-pptx's blank deck, in the proportions of the PDF's slides."""
     import pptx
 
-    presentation, width = pptx.Presentation(), _HEIGHT * ratio
+    presentation: Any = pptx.Presentation()
+    width = _HEIGHT * ratio
     presentation.slide_width, presentation.slide_height = pptx.util.Pt(width), pptx.util.Pt(_HEIGHT)
     presentation.element.sldSz.attrib.pop("type")
     for layout in list(presentation.slide_layouts):
@@ -184,7 +203,7 @@ def plain_design(ratio: float) -> Design:
     for path, settings in styles.items():
         for element in master.element.xpath(path):
             element.attrib.update(settings)
-    accent = '<a:solidFill><a:srgbClr val="1F6A9C"/></a:solidFill>'
+    accent = filled("1F6A9C")
     heading = f'<a:lvl1pPr {NAMESPACES} algn="ctr"><a:defRPr sz="3800">{accent}</a:defRPr></a:lvl1pPr>'
     title.element.xpath("p:txBody/a:lstStyle")[0].append(pptx.oxml.parse_xml(heading))
     return replace(_design(presentation), is_plain=True)

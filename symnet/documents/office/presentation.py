@@ -11,7 +11,7 @@ from symnet.documents.office import package, shapes
 from symnet.documents.office.design import Design, Placeholder
 from symnet.documents.office.placing import Box
 from symnet.documents.office.slide import Frame, Page
-from symnet.documents.office.text import TextWriter, Type
+from symnet.documents.office.text import TextWriter
 from symnet.documents.room import LEADING, SMALLEST_SCALE, line_count
 from symnet.formats.words import phrase
 from symnet.typeset.omml import xml_text
@@ -52,7 +52,7 @@ def _cover(page: Page, deck: Deck, files: dict[str, bytes]) -> None:
     if about and below:
         page.fill("body", about, _fitting_size([about], below), below.box if figure else None)
     elif about:
-        writer = page.writer.in_type(Type(round(room.height / 27)))
+        writer = page.writer.in_type(page.design.type(round(room.height / 27)))
         lines = "".join(writer.paragraph(writer.runs(line)) for line in about)
         box = replace(title.box, y=title.box.bottom, height=room.height / 6)
         page.add(shapes.text_box(page.identity("body"), box, lines))
@@ -75,7 +75,7 @@ def _outline(page: Page, titles: Sequence[str]) -> None:
     for column in range(columns):
         items = Bullets([(title,) for title in titles[column * rows : (column + 1) * rows]])
         numbered = f'<a:buAutoNum type="arabicPlain" startAt="{column * rows + 1}"/>'
-        text = page.writer.in_type(Type(size)).bulleted(items, 0, 0.6 * size, numbered)
+        text = page.writer.in_type(page.design.type(size)).bulleted(items, 0, 0.6 * size, numbered)
         top = body.box.y + max(0, body.box.height - 1.8 * size * rows) / 2
         box = Box(body.box.x + column * width, top, width, size * (1.8 * len(items.items) - 0.6))
         page.add(shapes.text_box(page.identity("body"), box, text, "" if column else body.tag))

@@ -1,5 +1,6 @@
 """The XML of the shapes on a slide."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,13 +18,15 @@ _RECTANGLE = '<a:prstGeom prst="rect"><a:avLst/></a:prstGeom>'
 _UNSTYLED_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
-def text_colour(opacity: int = 100) -> str:
-    """That of the lecturer's design, be it light or dark."""
+def filled(color: str, opacity: int = 100) -> str:
+    """`color` is six hexadecimal digits, or a name in the design's theme, such as tx1."""
+    kind = "srgbClr" if re.fullmatch("[0-9A-Fa-f]{6}", color) else "schemeClr"
     alpha = f'<a:alpha val="{1000 * opacity}"/>' if opacity < 100 else ""
-    return f'<a:solidFill><a:schemeClr val="tx1">{alpha}</a:schemeClr></a:solidFill>'
+    return f'<a:solidFill><a:{kind} val="{xml_text(color)}">{alpha}</a:{kind}></a:solidFill>'
 
 
-TINTED = f'<a:prstGeom prst="roundRect"><a:avLst/></a:prstGeom>{text_colour(7)}'
+def tinted(color: str) -> str:
+    return f'<a:prstGeom prst="roundRect"><a:avLst/></a:prstGeom>{filled(color, 7)}'
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,10 @@ def picture(identity: Identity, box: Box, relationship: str) -> str:
     )
 
 
-def cell(paragraph: str, margin: float, rules: tuple[float, float]) -> str:
+def cell(paragraph: str, margin: float, rules: tuple[float, float], color: str) -> str:
     """`rules` are the widths of the lines above and below it."""
     lines = "".join(
-        f'<a:{side} w="{round(EMU * width)}">{text_colour() if width else "<a:noFill/>"}</a:{side}>'
+        f'<a:{side} w="{round(EMU * width)}">{filled(color) if width else "<a:noFill/>"}</a:{side}>'
         for side, width in zip(("lnL", "lnR", "lnT", "lnB"), (0, 0, *rules), strict=True)
     )
     margins = f'marL="{round(EMU * margin)}" marR="{round(EMU * margin)}" marT="0" marB="0"'

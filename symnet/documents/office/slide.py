@@ -79,7 +79,7 @@ class Page:
             self.add(shapes.inherited(self.identity("number"), own.tag, [field % ""]))
             return
         page = self.design.page
-        type, unit = Type(round(page.height / 45)), page.height / 25
+        type, unit = self.design.type(round(page.height / 45)), page.height / 25
         corner = Box(page.width - 4 * unit, page.height - 1.3 * unit, 3 * unit, unit)
         text = self.writer.in_type(type).paragraph(field % type.properties("rPr", self.writer.language), "r")
         self.add(shapes.text_box(self.identity("number"), corner, text))
@@ -90,7 +90,7 @@ class Frame:
 
     def __init__(self, page: Page, layout: Layout, files: dict[str, bytes]) -> None:
         self.page, self.layout, self.files = page, layout, files
-        self.area = page.placeholders["body"].box
+        self.area, self.color = page.placeholders["body"].box, page.placeholders["body"].color
         self.scale = min(self.area.width / layout.body.width, self.area.height / layout.body.height)
 
     def fill(self) -> None:
@@ -120,8 +120,12 @@ class Frame:
         return box.within(self.area, self.scale)
 
     def _writer(self, role: str, equations: bool) -> TextWriter:
-        size, fill = (KEY_SIZE, shapes.text_colour(65)) if role == "key" else (self.layout.size, "")
-        return replace(self.page.writer, type=Type(int(2 * self.scale * size) / 2, fill), equations=equations)
+        size, opacity = (KEY_SIZE, 65) if role == "key" else (self.layout.size, 100)
+        return replace(
+            self.page.writer,
+            type=self.page.design.type(int(2 * self.scale * size) / 2, opacity),
+            equations=equations,
+        )
 
     def _add_text(self, group: Sequence[Placed], placeholder: str) -> None:
         shape = self._text(group, placeholder, equations=True)
@@ -148,7 +152,7 @@ class Frame:
                 paragraphs += writer.block(thing.content, above, self.scale)
         box = self._on_slide(replace(first.box, height=group[-1].box.bottom - first.box.y))
         identity = self.page.identity(first.role if first.role in ("point", "key") else "body")
-        look = shapes.TINTED if first.role == "point" else ""
+        look = shapes.tinted(self.color) if first.role == "point" else ""
         return shapes.text_box(identity, box, paragraphs, placeholder, look)
 
     def _drawn(self, display: Display, box: Box) -> str:
@@ -179,15 +183,11 @@ class Frame:
         rules = [_HEAVY_RULE, *[0.0] * (len(rows) - 1), _HEAVY_RULE]
         if headed:
             rules[1] = _LIGHT_RULE
-        filled = []
+        filled, sides = [], [_SIDES.get(side, "l") for side in table.align]
         for n, row in enumerate(rows):
             around = self.scale * rules[n], self.scale * rules[n + 1]
-            cells = (
-                shapes.cell(
-                    writer.paragraph(writer.runs(text), _SIDES.get(side, "l")), 3 * self.scale, around
-                )
-                for text, side in zip(row, table.align, strict=True)
-            )
+            paragraphs = map(writer.paragraph, map(writer.runs, row), sides)
+            cells = (shapes.cell(text, 3 * self.scale, around, self.color) for text in paragraphs)
             filled.append((self.scale * (heights[n] + padding), "".join(cells)))
         widths = [width + 1.2 * size for width in texts]
         widths = [width * min(WIDER_TYPE, box.width / sum(widths)) for width in widths]

@@ -23,6 +23,7 @@ class Type:
 
     size: float | None = None
     fill: str = ""
+    face: str = ""
     bold: bool = False
     italic: bool = False
     baseline: int = 0
@@ -40,7 +41,8 @@ class Type:
             "noProof": int(self.code),
         }
         attributes = "".join(f' {name}="{value}"' for name, value in settings.items() if value)
-        face = '<a:latin typeface="Consolas"/>' if self.code else ""
+        name = "Consolas" if self.code else self.face
+        face = name and f'<a:latin typeface="{xml_text(name)}"/>'
         return f"<a:{tag}{attributes}>{self.fill}{face}</a:{tag}>"
 
 
@@ -166,7 +168,9 @@ class TextWriter:
                     f"<a14:m>{self._printer(_DISPLAY_SHARE).display(lines)}</a14:m>", "ctr", above
                 )
         assert self.type.size
-        listing = self.in_type(Type(round(scale * code_size(self.type.size / scale), 1), code=True))
+        listing = self.in_type(
+            replace(self.type, size=round(scale * code_size(self.type.size / scale), 1), code=True)
+        )
         return "".join(
             listing.paragraph(listing.runs((line,)), "l", 0 if n else above)
             for n, line in enumerate(block.text.splitlines())
