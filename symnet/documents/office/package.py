@@ -11,7 +11,7 @@ from symnet.model.errors import SymnetError, TooLarge
 
 _TYPES = "[Content_Types].xml"
 _PRESENTATION, _TEMPLATE = b"presentationml.presentation.main+xml", b"presentationml.template.main+xml"
-_OF_THE_OLD_SLIDES = ("/slide", "/thumbnail", "/extended-properties", "/viewProps", "/printerSettings")
+_OF_THE_OLD_SLIDES = ("/slide", "/thumbnail", "-properties", "/viewProps", "/printerSettings")
 _SAVE_AGAIN = "Save it from PowerPoint as a .pptx or .potx file, without macros or a password."
 
 
