@@ -59,12 +59,13 @@ class Page:
         return shapes.picture(identity, box, relationship)
 
     def figure(self, figure: Figure, pdf: bytes, box: Box, title: Prose) -> None:
-        """A figure that only slides have has no caption. The title says what it shows."""
-        said = prose(figure.caption or title, "text", self.writer.numbers)
+        """Its alt text begins with the title, since a figure that only slides have has no caption."""
+        said = prose(title, "text", self.writer.numbers)
+        if figure.caption:
+            caption = prose(figure.caption, "text", self.writer.numbers).removesuffix(".")
+            said = phrase("document.alt.captioned", title=said, caption=caption)
         if figure.description:
-            said = phrase(
-                "document.described", caption=said.removesuffix("."), description=figure.description
-            )
+            said = phrase("document.alt.diagram", text=said, network=figure.description)
         whole = '#place(image("figure.pdf", width: 100%, height: 100%, fit: "stretch"))'
         png = _png(whole, figure.width, figure.height, {"figure.pdf": pdf})
         self.add(self.picture(self.identity("figure", said), box, png))
