@@ -20,7 +20,14 @@ Templates = Annotated[
 KeepEdited = Annotated[
     bool, Option("--keep-edited", help="Leave edited files as they are, and update the others.")
 ]
-DecimalComma = Annotated[bool, Option("--decimal-comma", help="Print 0,5 for 0.5, and (0,5; 1) for a list.")]
+Aspect = Annotated[str | None, Option(metavar="16:9|4:3", help="The shape of the slides.")]
+BeamerTheme = Annotated[
+    str | None, Option(metavar="NAME", help="For slides.tex and handout.tex, such as Madrid or Warsaw.")
+]
+Pptx = Annotated[bool, Option("--pptx", help="Also write slides.pptx. Needs the extra 'office'.")]
+PptxTemplate = Annotated[
+    Path | None, Option(metavar="FILE", help="Write slides.pptx in the design of your .pptx or .potx file.")
+]
 
 
 def _needs_classes(net: "symnet.Network", loss: str | None) -> bool:
@@ -51,7 +58,10 @@ def build(
     one_hot: o.OneHot = None,
     drop_missing: o.DropMissing = False,
     encoding: o.Encoding = None,
-    decimal_comma: DecimalComma = False,
+    decimal_comma:     aspect: Aspect = None,
+    beamer_theme: BeamerTheme = None,
+    pptx: Pptx = False,
+    pptx_template: PptxTemplate = None,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -75,6 +85,9 @@ def build(
             rate=rate,
             data=points,
             decimal_comma=decimal_comma,
+            aspect=aspect,
+            beamer_theme=beamer_theme,
+            pptx=pptx_template or pptx,
             force=force,
             keep_edited=keep_edited,
             progress=report,
@@ -94,7 +107,10 @@ def whole_course(
     course: Course = None,
     date: Date = None,
     templates: Templates = None,
-    decimal_comma: DecimalComma = False,
+    decimal_comma:     aspect: Aspect = None,
+    beamer_theme: BeamerTheme = None,
+    pptx: Pptx = False,
+    pptx_template: PptxTemplate = None,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -105,6 +121,9 @@ def whole_course(
             notation,
             lessons=lessons,
             decimal_comma=decimal_comma,
+            aspect=aspect,
+            beamer_theme=beamer_theme,
+            pptx=pptx_template or pptx,
             theme=theme,
             title=title,
             author=author,
@@ -182,7 +201,7 @@ def exercises(
     course: Course = None,
     date: Date = None,
     templates: Templates = None,
-    decimal_comma: DecimalComma = False,
+    decimal_comma: o.DecimalComma = False,
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
@@ -224,12 +243,21 @@ def render(
     notation: o.Notation = None,
     activations: o.Activations = None,
     theme: o.Theme = "default",
+    templates: Templates = None,
     seed: o.Seed = None,
+    decimal_comma: o.DecimalComma = False,
     force: o.Force = False,
 ) -> None:
     """Fill your own template with the network's equations, numbers and figures."""
     text = symnet.render(
-        template, o.network(net, activations, seed), output, notation, theme=theme, force=force
+        template,
+        o.network(net, activations, seed),
+        output,
+        notation,
+        theme=theme,
+        templates=templates,
+        decimal_comma=decimal_comma,
+        force=force,
     )
     if output:
         print(f"Wrote {output}")

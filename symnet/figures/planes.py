@@ -185,7 +185,7 @@ def training_plot(states: Sequence[State], data: Points, speller: Speller, theme
         return Canvas((220, 200), theme, [[panel]], legend)
 
     chosen = _spread_over(states, _PANELS)
-    columns = len(chosen) if len(chosen) < 6 else -(-len(chosen) // 2)
+    columns = len(chosen) if len(chosen) < 5 else -(-len(chosen) // 2)
     rows: list[list[Panel]] = [[] for _ in range(0, len(chosen), columns)]
     for n, state in enumerate(chosen):
         panel, legend = shown(state, 0.75)
@@ -194,7 +194,7 @@ def training_plot(states: Sequence[State], data: Points, speller: Speller, theme
             panel.y = replace(panel.y, label=(), numbered=False)
         if n // columns < len(rows) - 1:
             panel.x = replace(panel.x, label=(), numbered=False)
-        rows[n // columns].append(replace(panel, title_size=8 if columns > 4 else 9))
+        rows[n // columns].append(panel)
     size = min(FULL_WIDTH, 40 + 95 * columns), 80 + 40 * len(rows)
     return Canvas(
         size, theme, rows, legend, lambda: [still(state) for state in _spread_over(states, _FRAMES)]
