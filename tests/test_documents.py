@@ -154,6 +154,7 @@ def test_build_writes_every_file_and_the_same_bytes_each_time(tmp_path):
         "slides.tex",
         "slides.pdf",
         "verify.py",
+        "page.html",
         "figures/function.pdf",
     ]
     expected += [f"equations/{form}.tex" for form in FORMS] + [

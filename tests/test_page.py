@@ -92,6 +92,8 @@ def test_the_font_has_a_glyph_for_every_character_of_the_formulas():
     used = set(html.unescape("".join(re.findall(r">([^<>]+)</m(?:[ino]|text)>", text)))) - {" "}
     glyphs = font.getGlyphSet()
     assert len(used) > 60 and all(glyphs[font.getBestCmap()[ord(char)]].width > 0 for char in used)
+    outlines = {font["CFF "].cff[0].CharStrings[name].bytecode for name in font.getBestCmap().values()}
+    assert len(outlines) >= len(font.getBestCmap()) - 1  # none is the box of a missing one; spaces are alike
     assert font["MATH"].table.MathVariants.VertGlyphCount
 
 
@@ -115,6 +117,7 @@ MATHML = [
     (tree.Letter("θ", "bold"), "<mi>𝜽</mi>"),
     (tree.Letter("a", "upright"), '<mi mathvariant="normal">a</mi>'),
     (tree.Script(X, TWO, primes=1), "<msubsup><mi>𝑥</mi><mn>2</mn><mn>′</mn></msubsup>"),
+    (tree.Word("W1", bold=True), "<mi>𝐖𝟏</mi>"),
     (tree.Text("<b>&"), "<mtext>&lt;b&gt;&amp;</mtext>"),
     (tree.Sigma(X, TWO), "<munderover><mo>∑</mo><mi>𝑥</mi><mn>2</mn></munderover>"),
     (tree.Root(TWO), "<msqrt><mn>2</mn></msqrt>"),
@@ -134,7 +137,7 @@ def test_a_line_may_break_before_each_term():
 
 def test_a_build_goes_on_without_a_page(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("symnet.web.contents.MAX_PARAMETERS", 1)
-    status, out, _ = cli("build 3-1 -o out")
+    status, out, _ = cli("build 3-1 -o out --activations step")
     assert status == 0 and "page.html was not written: a page is limited" in out
     assert (tmp_path / "out/notes.pdf").exists() and not (tmp_path / "out/page.html").exists()
 

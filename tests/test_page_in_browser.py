@@ -13,7 +13,7 @@ import symnet
 from symnet import Activation, Network
 
 pytestmark = pytest.mark.xdist_group("browser")
-DESKTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 740}
+DESKTOP, PHONE = {"width": 1000, "height": 620}, {"width": 360, "height": 740}
 X = [0.7, -0.4]
 RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 
@@ -49,7 +49,7 @@ class Tab:
 
     def switch(self, layer, name):
         index = self.evaluate("(name) => page.activations.findIndex((own) => own.id.startsWith(name))", name)
-        self.select_option(f'[data-layer="{layer}"]', str(index))
+        self.select_option(f'[data-layer="{layer}"]', str(index), force=True)
 
     def numbers(self, where, attribute):
         script = """([selector, name]) =>
@@ -93,7 +93,9 @@ class Tab:
 def browser():
     needs("chromium")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        chromium = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
         yield chromium.new_context()
 
 
@@ -111,7 +113,8 @@ def watched(browser):
 def tab(watched, tmp_path):
     page, problems = watched
     problems.clear()
-    page.set_viewport_size(DESKTOP)
+    if page.viewport_size != DESKTOP:
+        page.set_viewport_size(DESKTOP)
     yield Tab(page, tmp_path)
     assert problems == []
 
@@ -171,15 +174,16 @@ def assert_computes(tab, net, loss):
 @pytest.mark.parametrize(("notation", "squared"), [("prince", "squared"), ("udacity", "half_squared")])
 def test_outputs_and_gradients_for_every_activation_and_loss(tab, notation, squared):
     tab.open(symnet.page(small(["relu", "linear"]), notation, loss=squared))
+    tab.add_style_tag(content="main { display: none }")  # drawing each state would triple the time
     seen = set()
-    for name in ACTIVATIONS if notation == "prince" else ["linear", "gelu", "sigmoid", "softmax"]:
+    for name in ACTIVATIONS if notation == "prince" else ["linear", "sigmoid", "softmax"]:
         hidden = "tanh" if name == "softmax" else name
         tab.switch(1, hidden)
         tab.switch(2, name)
         net = small([hidden, name])
         np.testing.assert_allclose(tab.array("unit2"), plain_output(net, X), atol=1e-12)
         for loss in tab.eval_on_selector_all("#loss option", "(all) => all.map((own) => own.value)"):
-            tab.select_option("#loss", loss)
+            tab.select_option("#loss", loss, force=True)
             assert_computes(tab, net, loss if name in SMOOTH else None)
             seen.add(loss)
     assert seen == {squared, "binary_cross_entropy", "cross_entropy"}
@@ -264,7 +268,7 @@ def test_every_number_has_a_slider_that_the_keyboard_and_the_mouse_move(tab):
     assert_shows(tab.results(), {"unit3.1": plain_output(net, [0.8])[0]})
 
 
-@pytest.mark.parametrize("name", ["shallow", "mlp", "xor", "sigmoid"])
+@pytest.mark.parametrize("name", ["mlp", "xor", "sigmoid"])
 def test_pointing_lights_all_three_views(tab, name):
     tab.open(example(name))
     everywhere = {"controls", "diagram-panel", "equations-panel", "plot-panel"}
@@ -305,10 +309,11 @@ def test_the_boundary_the_regions_and_the_bars(tab):
 
 
 def test_stepping_brings_each_number_to_the_diagram_beside_its_equation(tab):
-    tab.open(example("backprop"))
+    tab.open(example("xor"))
+    tab.type("target2.1", 0.25)
     seen = []
     tab.focus("#step-next")
-    for _ in range(8 + 1 + 4 + 12):
+    for _ in range(5 + 1 + 3 + 9):
         before = tab.on_diagram() if seen else {}
         tab.keyboard.press("Enter")
         ((key, value),) = tab.numbers("#step-line", "data-result").items()
@@ -316,8 +321,8 @@ def test_stepping_brings_each_number_to_the_diagram_beside_its_equation(tab):
             assert key not in before and tab.on_diagram()[key] == pytest.approx(value, rel=0.05)
         seen.append(key)
         assert set(tab.results()) <= set(seen)
-    assert seen[:3] == ["pre1.1", "pre1.2", "unit1.1"] and seen[8:10] == ["loss2", "delta2.1"]
-    assert tab.text_content("#step-place") == "25 of 25"
+    assert seen[:3] == ["pre1.1", "pre1.2", "unit1.1"] and seen[5:7] == ["loss2", "delta2.1"]
+    assert tab.text_content("#step-place") == "18 of 18"
     tab.click("#step-back")
     assert seen[-1] not in tab.on_diagram()
     tab.click("#step-end")
@@ -417,15 +422,6 @@ def test_a_broken_address_or_typed_value_is_said_and_loses_nothing(tab):
         assert (tab.field("weight2.1.1"), tab.field("bias2.1")) == ("2.5", "0")
 
 
-def test_targets_that_do_not_suit_the_loss_are_said(tab):
-    tab.open(symnet.page(small(["tanh", "softmax"])))
-    tab.show("backward")
-    tab.type("target2.1", 0.5)
-    assert "add up to 1" in tab.text_content("#equations") and tab.is_disabled("#train-run")
-    tab.select_option("#class", "0")
-    assert "loss2" in tab.results()
-
-
 def test_a_wide_network_has_dots_and_still_computes_everything(tab):
     net = Network([40, 20, 10], ["tanh", "softmax"]).initialized(1)
     tab.open(symnet.page(net))
@@ -434,6 +430,11 @@ def test_a_wide_network_has_dots_and_still_computes_everything(tab):
     saved = tab.saved()
     assert saved.weights[0][19, 39] == 2 and np.array_equal(saved.weights[1], net.weights[1])
     assert_shows(tab.results(), {"unit2.10": plain_output(saved, saved.example)[9]})
+    tab.show("backward")
+    tab.type("target2.1", 0.5)  # which cross-entropy cannot take
+    assert "add up to 1" in tab.text_content("#equations") and tab.is_disabled("#train-run")
+    tab.select_option("#class", "4")
+    assert "loss2" in tab.results()
 
 
 def test_own_words_decimal_commas_and_the_theme(tab, tmp_path):

@@ -92,6 +92,8 @@ def mathml(node: Node) -> str:
         case tree.Letter(char, style):
             styled = _letter(char, style)
             return f'<mi mathvariant="normal">{styled}</mi>' if styled == char else f"<mi>{styled}</mi>"
+        case tree.Word(text, bold=True):
+            return f"<mi>{''.join(_letter(char, 'bold') for char in text)}</mi>"
         case tree.Word(text):
             return f'<mi mathvariant="normal">{text}</mi>'
         case tree.Text(text):

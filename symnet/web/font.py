@@ -17,8 +17,13 @@ _PREAMBLE = f"""#set page(width: auto, height: 1pt, margin: 0pt, fill: none)
 """
 _HEIGHTS = (1.4, 2.2, 2.5, 3.0, 4.5)  # of what stretches, in ems
 _STRETCHY = "()[]{|√"
+_RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789−", strict=True))  # which the font lacks
 # A scale and a rise. A browser stacks an accent on its letter, and shrinks and raises a prime.
-_ADJUSTED = {"′": (1.45, -540), **dict.fromkeys(set(ACCENTS.values()) - {"→"}, (1.0, -480))}
+_ADJUSTED = {
+    "′": (1.4, -520),
+    **dict.fromkeys(set(ACCENTS.values()) - {"→"}, (1.0, -480)),
+    **dict.fromkeys(_RAISED, (0.7, 380)),
+}
 _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
 # How browsers are to space scripts, fractions and roots, in thousandths of an em: about as TeX does.
 _CONSTANTS = {
@@ -64,6 +69,8 @@ _glyphs: dict[str, _Glyph] = {}  # by Typst source
 
 
 def _source(char: str) -> str:
+    if char in _RAISED:
+        return f"#box(text({quoted(_RAISED[char])}))"
     if "ITALIC" in unicodedata.name(char, ""):  # as a formula, its width takes in its slant
         return f"#box(${char}$)"
     return f"#box({quoted(char)})"
@@ -81,7 +88,7 @@ def _glyph(svg: bytes, scale: float, rise: int) -> _Glyph:
     from fontTools.svgLib.path import parse_path
 
     page = ElementTree.fromstring(svg)
-    width = round(float(page.attrib["viewBox"].split()[2]) * (1 + scale) / 2)
+    width = round(float(page.attrib["viewBox"].split()[2]) * scale)
     outlines = {f"#{symbol.get('id')}": symbol[0].attrib["d"] for symbol in page.iter(f"{_SVG}symbol")}
     pen, bounds = T2CharStringPen(width, None), ControlBoundsPen(None)
     for part in page.iter(f"{_SVG}use"):
@@ -108,7 +115,7 @@ def _draw(sources: Iterable[str]) -> None:
 
 def _is_drawn(char: str) -> bool:
     """Latin, Greek and mathematics. Other scripts, in names, are left to the browser's fonts."""
-    if char.isascii() or char in "\xa0·×²³¹ˆ˜¯ℎℓℝ′…⁰⁴⁵⁶⁷⁸⁹⁻←→":
+    if char.isascii() or char in _ADJUSTED or char in "\xa0·×ℎℓℝ…←→":
         return char.isprintable() or char == "\xa0"
     return "Α" <= char <= "ω" or "∀" <= char <= "⋿" or unicodedata.name(char, "").startswith("MATHEMATICAL")
 

@@ -96,10 +96,20 @@ class Formulas:
         return {
             "forward": list(self._numbered(s, variant.forward)),
             "backward": list(self._numbered(s, variant.backward)),
+            "aliases": [mathml_line(s.relation(line)) for line in self._aliases(s)],
             "update": [mathml_line(s.relation(line)) for line in self._update(variant)],
             "symbols": {key: mathml(symbol) for key, symbol in symbols.items()},
             "output": array_name(output),
         }
+
+    def _aliases(self, s: Subject) -> list[Statement]:
+        """The backward pass may have a symbol for the sums of a linear output, which the forward one lacks."""
+        last = s.links[-1]
+        if not last.sums_are_units or s.math(last.pre) == s.math(last.out):
+            return []
+        lines = [Statement(last.pre, last.out)]
+        self.warrant += s.check(lines, defining=True)
+        return lines
 
     def _update(self, variant: Variant) -> list[Statement]:
         s = variant.subject

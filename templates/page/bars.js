@@ -23,7 +23,7 @@ export function barPlot(host) {
   const hidden =
     depth > 1 && all.length <= 3 ? drawnUnits(depth - 1).map((unit) => `unit${depth - 1}.${unit}`) : [];
   const units = [...outputs, ...hidden];
-  const pitch = axes.height / (units.length + 1); // the last row is for a lit unit of another layer
+  const pitch = axes.height / (units.length + Number(depth > 1)); // the last row is for a lit unit of another layer
   const thickness = Math.min(0.66 * pitch, 2.6 * axes.em);
   const [scales, inside, zero] = [axes.group(), axes.window(), svg("path", { class: "zero" })];
   const rows = [...units, ""].map((key, n) => {

@@ -114,7 +114,8 @@ function side(sign, terms) {
 function definitions(kind) {
   const used = [...new Set(state.activations)].map((own) => page.activations[own]);
   const sources = isAsInTheBook() && page.book[kind].length ? [page.book] : used;
-  const lines = sources.flatMap((own) => own[kind]).map((markup) => formula(markup));
+  const aliases = kind === "slopes" ? variant().aliases : [];
+  const lines = [...aliases, ...sources.flatMap((own) => own[kind])].map((markup) => formula(markup));
   return lines.length ? [html("div", { class: "definitions" }, ...lines)] : [];
 }
 

@@ -36,6 +36,7 @@ interface Activation extends Definitions {
 interface Variant {
   forward: (number | null)[]; // places in `lines`; null for dots
   backward: (number | null)[];
+  aliases: Markup[];
   update: Markup[];
   symbols: Record<string, Markup>;
   output: string;
