@@ -58,7 +58,8 @@ def build(
     one_hot: o.OneHot = None,
     drop_missing: o.DropMissing = False,
     encoding: o.Encoding = None,
-    decimal_comma:     aspect: Aspect = None,
+    decimal_comma: o.DecimalComma = False,
+    aspect: Aspect = None,
     beamer_theme: BeamerTheme = None,
     pptx: Pptx = False,
     pptx_template: PptxTemplate = None,
@@ -107,7 +108,8 @@ def whole_course(
     course: Course = None,
     date: Date = None,
     templates: Templates = None,
-    decimal_comma:     aspect: Aspect = None,
+    decimal_comma: o.DecimalComma = False,
+    aspect: Aspect = None,
     beamer_theme: BeamerTheme = None,
     pptx: Pptx = False,
     pptx_template: PptxTemplate = None,
@@ -156,7 +158,7 @@ def page(
     one_hot: o.OneHot = None,
     drop_missing: o.DropMissing = False,
     encoding: o.Encoding = None,
-    decimal_comma: DecimalComma = False,
+    decimal_comma: o.DecimalComma = False,
     force: Annotated[bool, Option("--force", help="Overwrite the file.")] = False,
 ) -> None:
     """Write a web page with sliders, on which the diagram, the equations and a plot move together."""
