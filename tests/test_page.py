@@ -63,7 +63,7 @@ def test_the_largest_page_is_under_a_megabyte_and_says_what_it_leaves_out():
     net = Network([980, 8, 8, 8, 8, 8, 8, 100, 8], ["tanh"] * 7 + ["softmax"]).initialized(0)
     page = symnet.page(net, data=(rng.normal(size=(50, 980)), rng.integers(8, size=50)))
     assert 9_500 < net.parameter_count <= 10_000 and len(page.html().encode()) < 1_000_000
-    assert "have a slider" in page.notes[0] and "sample of 12 of the 50" in page.notes[1]
+    assert "have a slider" in page.notes[0] and "sample of 8 of the 50" in page.notes[1]
 
 
 def test_a_wrong_formula_stops_the_page(planting):

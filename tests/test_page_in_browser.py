@@ -35,7 +35,8 @@ class Tab:
         file = made.save(self.folder / f"{len(list(self.folder.iterdir()))}.html")
         assert file.stat().st_size < 1_000_000
         self.goto(file.as_uri() + fragment)
-        self.evaluate("document.fonts.ready.then(() => new Promise((done) => setTimeout(done, 40)))")
+        self.wait_for_function("() => byId('plot').children.length")
+        self.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
 
     def type(self, key, text):
         self.fill(f'[data-field="{key}"]', str(text))

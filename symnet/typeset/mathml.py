@@ -41,6 +41,8 @@ def _letter(char: str, style: str) -> str:
 
 
 def _bracket(char: str, opens: bool, rows: int) -> str:
+    if not rows and char != "|":
+        return f'<mo stretchy="false">{char}</mo>'
     size = f'minsize="{1.1 * rows:g}em" maxsize="{1.1 * rows:g}em"' if rows else 'stretchy="false"'
     return f'<mo form="{"prefix" if opens else "postfix"}" {size}>{char}</mo>'
 
@@ -161,4 +163,4 @@ def _pieces(node: Node) -> Iterator[tuple[Node, ...]]:
 
 def mathml_line(node: Node) -> str:
     """Browsers break no formula, so each term is a <math> of its own, and a line may end between them."""
-    return "".join(f'<math displaystyle="true">{_items(piece)}</math>' for piece in _pieces(node))
+    return "".join(f"<math>{_items(piece)}</math>" for piece in _pieces(node))

@@ -14,7 +14,7 @@ from symnet.numeric.compile import Compiled
 from symnet.numeric.datasets import DATASETS, Points, points
 
 MAX_EXAMPLES = 1_000
-MAX_NUMBERS = 12_000  # inputs and targets of all examples
+MAX_NUMBERS = 8_000  # inputs and targets of all examples
 GIVEN = "given"
 
 

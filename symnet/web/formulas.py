@@ -103,7 +103,7 @@ class Formulas:
         }
 
     def _aliases(self, s: Subject) -> list[Statement]:
-        """The backward pass may have a symbol for the sums of a linear output, which the forward one lacks."""
+        """The backward pass may have a symbol for a linear output's sums that the forward one lacks."""
         last = s.links[-1]
         if not last.sums_are_units or s.math(last.pre) == s.math(last.out):
             return []

@@ -90,18 +90,22 @@ function watchDragging() {
   }
 }
 
-views.push(controlsView(), dataView(), equationsView(), diagramView(), trainingView(), plotView(), {
-  rebuild: light,
-  refresh: keepAddress,
-});
-byId("reset").onclick = reset;
-byId("save").onclick = save;
-byId("share").onclick = share;
-byId("share").hidden = !hasAddress;
-byId("dismiss").onclick = () => tell("");
-addEventListener("hashchange", readAddress);
-startPointing();
-watchDragging();
-show(startSettings());
-if (location.hash) readAddress();
-document.fonts.ready.then(rebuildViews); // which measure their formulas
+function start() {
+  views.push(controlsView(), dataView(), equationsView(), diagramView(), trainingView(), plotView(), {
+    rebuild: light,
+    refresh: keepAddress,
+  });
+  byId("reset").onclick = reset;
+  byId("save").onclick = save;
+  byId("share").onclick = share;
+  byId("share").hidden = !hasAddress;
+  byId("dismiss").onclick = () => tell("");
+  addEventListener("hashchange", readAddress);
+  startPointing();
+  watchDragging();
+  show(startSettings());
+  if (location.hash) readAddress();
+}
+
+// The views measure their formulas, so they wait for the font.
+document.fonts.load("1em 'Symnet Math'").finally(start);
