@@ -50,6 +50,7 @@ MAX_SLIDERS = 160  # of weights and biases; with more, wide layers get dots
 MAX_INPUT_SLIDERS = 32
 MAX_BARS = 16
 _ABRIDGED = 4  # units that are then shown of a wide layer, the dots among them
+_MANY = 2_000  # parameters; their numbers then take room that the formulas must give up
 _RATE = Fraction(1, 10)
 
 
@@ -90,7 +91,7 @@ def _with_numbers(net: Network, seed: int) -> Network:
 def _max_units(net: Network) -> int:
     counts = [len(list(filter(None, shown(size, MAX_UNITS)))) for size in net.sizes]
     sliders = sum((sources + 1) * units for sources, units in pairwise(counts))
-    return MAX_UNITS if sliders <= MAX_SLIDERS else _ABRIDGED
+    return MAX_UNITS if sliders <= MAX_SLIDERS and net.parameter_count <= _MANY else _ABRIDGED
 
 
 def _drawn(scene: Scene) -> tuple[list[Quantity], list[Quantity]]:
