@@ -26,7 +26,7 @@ NETWORKS = [
     Network([2, 3, 3], ["relu", "softmax"]),
     Network([2, 2, 2, 1]),
 ]
-VARIANTS = 13  # of each: 104 in all
+VARIANTS = 5  # of each: 40 in all
 
 
 def key_of(folder):

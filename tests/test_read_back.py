@@ -139,7 +139,7 @@ def test_cross_entropy_on_scores_is_the_same_as_after_a_softmax(book):
     steps = [symnet.worked_step(net, x, y, book, loss="cross_entropy") for net in (scores, probabilities)]
     assert float(steps[0].loss) == pytest.approx(-np.log(plain_output(probabilities, x)[0]))
     assert np.array_equal(steps[0].network.weights[0], steps[1].network.weights[0])
-    assert steps[0].network.activations == scores.activations and "scores of the classes" in steps[0].text()
+    assert steps[0].network.activations == scores.activations and "outputs are scores" in steps[0].text()
     assert symnet.verify(scores, loss="cross_entropy", notation=book).ok
 
 

@@ -94,15 +94,15 @@ def listed_forward(notes):
 def test_a_lecture_on_long_weights_follows_from_its_printed_numbers(net, book, tmp_path):
     written = symnet.build(net, tmp_path, book)
     notes, letter = (tmp_path / "notes.tex").read_text(), books.letter(book, net)
-    for name in ("notes.tex", "slides.tex"):
-        assert len(list(worked((tmp_path / name).read_text(), letter))) > 2 * net.parameter_count
+    assert len(list(worked(notes, letter))) > 2 * net.parameter_count
+    assert len(list(worked((tmp_path / "handout.tex").read_text(), letter))) >= 3
     example, step = (
-        dict(worked(part(notes, title), letter)) for title in ("A worked example", "Forward pass and loss")
+        set(worked(part(notes, title), letter)) for title in ("A worked example", "One step, with numbers")
     )
-    assert len(example) >= 2 * sum(net.sizes[1:]) - 2 and example.items() <= step.items()
+    assert len(example) >= 2 * sum(net.sizes[1:]) - 2 and example <= step
     assert "rounded to 4 significant digits" in notes and "rounded to 4" in repr(written)
 
-    printed = {abs(float(text)) for text in re.findall(r"\d+\.\d+", part(notes, "With its numbers"))}
+    printed = {abs(float(text)) for text in re.findall(r"\d+\.\d+", part(notes, "A worked example"))}
     listing = listed_forward(notes)
     for k, weights in enumerate(net.weights, 1):
         assert set(np.abs(listing[f"W{k}"]).flat) <= printed
@@ -128,10 +128,8 @@ def test_build_works_the_step_that_backprop_does(cli, tmp_path):
     assert cli("build backprop -o out --loss half_squared --rate 0.25")[0] == 0
     notes = (tmp_path / "out" / "notes.tex").read_text()
     step = symnet.worked_step(load("backprop"), rate=0.25, carry=True).latex()
-    assert equations(displays(step)[-1]) == equations(displays(part(notes, "New loss"))[-1])
-    assert (
-        "The loss is the halved squared error." in notes and "The loss is the halved squared error." in step
-    )
+    assert equations(displays(step)[-1]) == equations(displays(part(notes, "One step, with numbers"))[-1])
+    assert r"We take half the \emph{squared error}" in notes and "the halved squared error." in step
 
 
 @pytest.mark.parametrize(
@@ -144,4 +142,6 @@ def test_build_works_the_step_that_backprop_does(cli, tmp_path):
 )
 def test_a_classifier_that_ends_in_scores_is_taught_with_cross_entropy(about, loss, tmp_path):
     written = symnet.build(Network([1, 2], **about).initialized(), tmp_path)
-    assert f"The loss is the {loss}." in (tmp_path / "notes.tex").read_text() and "--loss" in repr(written)
+    assert rf"We take the \emph{{{loss}}}" in (tmp_path / "notes.tex").read_text() and "--loss" in repr(
+        written
+    )

@@ -14,7 +14,7 @@ NAMESPACE = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0305", "vec": "\u20d7"}
 _ALPHABETS = {"italic": "ITALIC", "bold": "BOLD", "bolditalic": "BOLD ITALIC", "blackboard": "DOUBLE-STRUCK"}
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-_UPRIGHT, _PLAIN_TEXT = '<m:sty m:val="p"/>', "<m:nor/>"
+_UPRIGHT, _BOLD, _PLAIN_TEXT = '<m:sty m:val="p"/>', '<m:sty m:val="b"/>', "<m:nor/>"
 _NOTHING = tree.Sign("\u200b")  # an empty argument would show as a dotted box
 _EXACT_GAP = 3
 
@@ -85,6 +85,8 @@ class OmmlPrinter:
             case tree.Letter(char):
                 style = style_of(node)
                 return self._run(styled_char(char, style), style, _UPRIGHT if style == "upright" else "")
+            case tree.Word(text, bold=True):
+                return self._run(text, "bold", _BOLD)
             case tree.Word(text):
                 return self._run(text, "upright", _UPRIGHT)
             case tree.Text(text):

@@ -76,6 +76,8 @@ def _lettered(node: tree.Node, type: Type) -> Iterator[tuple[str, Type]]:
             yield styled_char(char, "blackboard"), type
         case tree.Letter(char):
             yield char, replace(type, bold="bold" in style_of(node), italic="italic" in style_of(node))
+        case tree.Word(text, bold=True):
+            yield text, replace(type, bold=True)
         case tree.Row(items):
             items = with_separators(items)
             for place, item in enumerate(items):
