@@ -33,6 +33,7 @@ from symnet.model.nodes import Minus, Terms
 
 TINY = "1-1 --activations step"
 CODE = "import numpy as array def return forward dot maximum axis keepdims True sum verify linear sin"
+CODE += " pages html"
 
 
 def contents(folder):

@@ -16,6 +16,8 @@ from sympy.core.cache import clear_cache
 import symnet
 from symnet import Activation, Network, SymnetError
 from symnet.derive import backward
+from symnet.documents.build import page_name
+from symnet.documents.lessons import LESSONS
 from symnet.model.errors import CheckFailed
 from symnet.model.nodes import Minus, Statement
 from symnet.typeset import tree
@@ -142,11 +144,15 @@ def test_a_build_goes_on_without_a_page(cli, tmp_path, monkeypatch):
     assert (tmp_path / "out/notes.pdf").exists() and not (tmp_path / "out/page.html").exists()
 
 
+def test_each_network_of_the_course_has_a_page_of_its_own():
+    assert len(set(map(page_name, LESSONS.values()))) == len({own.example for own in LESSONS.values()})
+
+
 def test_a_lesson_links_its_page_in_every_format(tmp_path):
     symnet.course(tmp_path, lessons="regression")
-    assert '"data":"line"' in (tmp_path / "pages/regression.html").read_text()
-    assert "](pages/regression.html)" in (tmp_path / "notes.md").read_text()
-    assert re.search(rb"/URI ?\(pages/regression.html\)", (tmp_path / "notes.pdf").read_bytes())
+    assert '"data":"line"' in (tmp_path / "pages/1-1.html").read_text()
+    assert "](pages/1-1.html)" in (tmp_path / "notes.md").read_text()
+    assert re.search(rb"/URI ?\(pages/1-1.html\)", (tmp_path / "notes.pdf").read_bytes())
     source = tmp_path / "notes.tex"
     source.write_text("\\pdfobjcompresslevel=0\n" + source.read_text())
-    assert re.search(rb"/URI ?\(pages/regression.html\)", pdflatex(source).read_bytes())
+    assert re.search(rb"/URI ?\(pages/1-1.html\)", pdflatex(source).read_bytes())

@@ -260,6 +260,11 @@ def test_every_number_has_a_slider_that_the_keyboard_and_the_mouse_move(tab):
     tab.focus('[data-slider="weight2.1.2"]')
     tab.keyboard.press("ArrowRight")
     assert tab.field("weight2.1.2") == "2.05" and len(tab.lit_panels()) == 4
+    tab.show("backward")
+    tab.press('[data-slider="target3.1"]', "End")  # the last line is out of sight, and follows soon after
+    tab.wait_for_function("""() => document.querySelector('[data-result="dweight1.2.1"]').textContent
+      === numeral(shown.dweight1[1])""")
+    tab.show("forward")
     box = tab.locator('[data-slider="bias1.1"]').bounding_box()
     tab.mouse.click(box["x"] + box["width"] - 2, box["y"] + box["height"] / 2)
     tab.type("weight1.3.1", "−40")  # beyond the slider's end

@@ -50,14 +50,15 @@ def _sections(lec: Lecture, chosen: Sequence[tuple[Lesson, Network]], progress: 
         if not parts:
             continue
         onward = lec.topic(following[0].key).passage("lead") if following else []
-        ending = [*flowed([*t.passage("answer"), *onward]), *_link_to_page(lec, lesson)]
+        ending = [*_link_to_page(lec, lesson), *flowed([*t.passage("answer"), *onward])]
         parts[-1] = replace(parts[-1], blocks=[*parts[-1].blocks, *ending])
         sections.append(Section(lesson.key, lesson.title, [Part("", t.passage("question")), *parts]))
     return sections
 
 
 def page_name(lesson: Lesson) -> str:
-    return f"pages/{lesson.key if lesson.example[0].isdigit() else lesson.example}.html"
+    """By the network's sizes, which differ among the examples and need no translation."""
+    return f"pages/{shape_name(read_network(lesson.example))}.html"
 
 
 def _link_to_page(lec: Lecture, lesson: Lesson) -> list[Block]:
