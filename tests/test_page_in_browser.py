@@ -266,7 +266,7 @@ def test_every_number_has_a_slider_that_the_keyboard_and_the_mouse_move(tab):
       === numeral(shown.dweight1[1])""")
     tab.show("forward")
     box = tab.locator('[data-slider="bias1.1"]').bounding_box()
-    tab.mouse.click(box["x"] + box["width"] - 2, box["y"] + box["height"] / 2)
+    tab.click('[data-slider="bias1.1"]', position={"x": box["width"] - 2, "y": box["height"] / 2})
     tab.type("weight1.3.1", "−40")  # beyond the slider's end
     net = tab.saved()
     assert (net.weights[1][0, 1], net.biases[0][0], net.weights[0][2, 0]) == (2.05, 5, -40)
