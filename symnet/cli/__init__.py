@@ -108,6 +108,7 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Imports make some 200,000 objects that live to the end. Collecting among them is a third of a short run.
     gc.set_threshold(500_000)
+    sys.setswitchinterval(0.0005)  # a thread that waits on Typst needs only a moment to start its next figure
     status = run(sys.argv[1:])
     gc.freeze()  # nor are they collected at exit
     sys.exit(status)

@@ -176,13 +176,16 @@ def network_files(
     document = _document(lec, title_of(net), sections, about)
     if not _same_numbers(original, net):
         document = replace(document, opening=[line("lecture.rounded", digits=given(s.digits))])
-    equations, missing = _equation_files(s, loss)
-    notes = [*_choices(original, s, loss, lec.loss), *missing]
-    main = figure_files(
-        [figure for figure in document.figures if figure.name == "network"], ("png", "tex", "dot")
-    )
-    published = publish(document, own, progress, lambda: page(net))
-    return published | equations | main | script_files(net, lec.seed, own, loss), notes
+    notes = _choices(original, s, loss, lec.loss)
+
+    def other_files() -> dict[str, bytes]:
+        equations, missing = _equation_files(s, loss)
+        notes.extend(missing)
+        main = [figure for figure in document.figures if figure.name == "network"]
+        drawings = figure_files(main, ("png", "tex", "dot"))
+        return page(net) | equations | drawings | script_files(net, lec.seed, own, loss)
+
+    return publish(document, own, progress, other_files), notes
 
 
 def course_example(name: str) -> Network:

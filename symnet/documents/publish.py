@@ -3,9 +3,9 @@
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
@@ -41,16 +41,12 @@ def _wanted(figures: Iterable[Figure], formats: Iterable[str]) -> dict[str, tupl
     }
 
 
-def _encoded(wanted: dict[str, tuple[Figure, str]], progress: Progress) -> Iterator[tuple[str, bytes]]:
-    for done, (name, (figure, format)) in enumerate(wanted.items()):
-        progress("Drawing figures", done, len(wanted))
-        yield name, figure.encode(format)
+def _encoded(wanted: dict[str, tuple[Figure, str]]) -> dict[str, bytes]:
+    return {name: figure.encode(format) for name, (figure, format) in wanted.items()}
 
 
-def figure_files(
-    figures: Iterable[Figure], formats: Iterable[str], progress: Progress = no_progress
-) -> dict[str, bytes]:
-    return dict(_encoded(_wanted(figures, formats), progress))
+def figure_files(figures: Iterable[Figure], formats: Iterable[str]) -> dict[str, bytes]:
+    return _encoded(_wanted(figures, formats))
 
 
 def _loads_longtable(path: Path) -> bool:
@@ -130,31 +126,33 @@ def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]
 def publish(
     document: Document, own: Path | None, progress: Progress, meanwhile: Callable[[], dict[str, bytes]] = dict
 ) -> dict[str, bytes]:
-    """Typst sets the PDFs in threads of their own, while the files that they do not need are made."""
+    """Typst sets the figures and PDFs in threads of their own, while this one makes the other files."""
     _warn_of_missing_glyphs(document)
     _warn_of_fixed_templates(document.look, own)
     deck = deck_of(document)
     in_notes = [block for block in notes.blocks_in(document) if isinstance(block, Figure)]
     stepped = [figure for figure in deck.figures if figure.steps > 1]
     for_typst = _wanted([*deck.figures, *in_notes], ["pdf"]) | _wanted(stepped, ["steps"])
-    encoded = _encoded(for_typst | _wanted(in_notes, ["svg"]), progress)
-    files = dict(islice(encoded, len(for_typst)))
-    with ThreadPoolExecutor(2) as typesetter:
+    with ThreadPoolExecutor(2) as threads:
+        placed = threads.submit(copy_context().run, _encoded, for_typst)
+        for_markdown = threads.submit(copy_context().run, figure_files, in_notes, ["svg"])
+
+        def compiled(text: str, template: Path) -> bytes:
+            return _compiled(text, template, placed.result())
+
         pdfs = {}
         for stem, name in _TEMPLATES.items():
-            text, path = (
-                source(document, f"{name}.typ", own, deck, stem),
-                templates.find(f"{name}.typ.j2", own),
-            )
-            pdfs[stem] = typesetter.submit(_compiled, text, path, dict(files))
-        files |= encoded
+            text = source(document, f"{name}.typ", own, deck, stem)
+            pdfs[stem] = threads.submit(compiled, text, templates.find(f"{name}.typ.j2", own))
+        progress("Setting notes and slides", 0, len(_TEMPLATES))
         out = meanwhile()
         for done, (stem, name) in enumerate(_TEMPLATES.items()):
             progress("Setting notes and slides", done, len(_TEMPLATES))
             out[f"{stem}.tex"] = source(document, f"{name}.tex", own, deck, stem).encode()
             if name == "notes":
                 out["notes.md"] = source(document, "notes.md", own).encode()
-            out[f"{stem}.pdf"] = pdfs[stem].result()
+        out |= {f"{stem}.pdf": own_pdf.result() for stem, own_pdf in pdfs.items()}
+    files = placed.result() | for_markdown.result()
     if design := document.look.design:
         from symnet.documents.office.presentation import pptx_file
 
