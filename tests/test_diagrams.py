@@ -3,8 +3,8 @@
 import json
 import math
 import re
-import shutil
 import subprocess
+import sys
 import warnings
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
@@ -239,8 +239,7 @@ def test_both_graphviz_routes_agree(monkeypatch):
     needs("dot")
     own = diagram(load("mlp"))._scene.wires
     monkeypatch.setattr("symnet.figures.dot._run", _run.__wrapped__)
-    monkeypatch.setattr(shutil, "which", lambda _: None)
-    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
     for a, b in zip(own, diagram(load("mlp"))._scene.wires, strict=True):
         assert math.dist(a.start, b.start) < 1 and math.dist(a.tip, b.tip) < 1
         assert abs(math.dist(b.tip, (b.head.x, b.head.y)) - b.head.w / 2) < 1

@@ -20,7 +20,7 @@ net = '\operatorname{net}'
 W = '\mat{W}'
 [symbols]
 input = { entry = 'x^{\text{in}}_{#i}', whole = '\vec{x}' }
-pre = { entry = '\net^{(#l)}_{#i}', whole = '\mat\net^{(#l)}' }
+pre = { entry = '\net^{(#l)}_{#i}', whole = '\mat{net}^{(#l)}' }
 weight = { entry = 'W^{(#l)}_{#i#j}', whole = '\W^{(#l)}' }
 """
 
@@ -174,6 +174,19 @@ def test_what_cannot_be_done_is_refused(cli, command, message):
     assert status == 2 and message in err and not list(Path().iterdir())
 
 
+def test_a_number_that_selects_nothing_is_reported(cli):
+    status, out, err = cli("equations xor --layer 1,5")
+    assert status == 0 and "layer 5" in err and out == cli("equations xor --layer 1")[1]
+    assert "unit 3" in cli("backprop backprop --part errors --layer 2 --unit 1,3")[2]
+    assert cli("backprop backprop --part errors --layer 2 --unit 1,2")[2] == ""
+
+
+def test_a_selection_says_when_its_step_had_to_carry(cli):
+    step = "backprop 2-3-3-2 --activations tanh,tanh,softmax --seed 3 --input 1,2 --target 1,0 --rate 0.5"
+    assert "used as rounded" in cli(step)[1] and "used as rounded" in cli(f"{step} --part errors")[2]
+    assert "used as rounded" not in cli(f"{step} --part errors --carry")[2]
+
+
 def test_an_empty_slice_is_a_sequence_but_does_not_print():
     empty = symnet.equations(MLP)[9:]
     assert list(empty) == []
@@ -183,12 +196,12 @@ def test_an_empty_slice_is_a_sequence_but_does_not_print():
 
 def test_latex_keeps_a_macro_and_other_formats_use_its_meaning(cli):
     Path("mine.toml").write_text(MACROS)
-    written_out = MACROS[MACROS.index("[symbols]") :].replace(r"\mat\net", r"\mathbf{net}")
+    written_out = MACROS[MACROS.index("[symbols]") :].replace(r"\mat{net}", r"\mathbf{net}")
     for macro, meaning in {r"\net": r"\mathrm{net}", r"\W": r"\mathbf{W}", r"\vec": r"\bm"}.items():
         written_out = written_out.replace(macro, meaning)
     Path("plain.toml").write_text(f'based_on = "goodfellow"\n{written_out}')
     mine, plain = (symnet.equations(symnet.load("xor"), "compact", f"{n}.toml") for n in ("mine", "plain"))
-    assert rows(mine.latex())[0] == r"\mat{\net}^{(1)} &= \boldsymbol{b}^{(1)} + \W^{(1)} \vec{x}"
+    assert rows(mine.latex())[0] == r"\mat{net}^{(1)} &= \boldsymbol{b}^{(1)} + \W^{(1)} \vec{x}"
     assert all(getattr(mine, way)() == getattr(plain, way)() for way in ("typst", "markdown", "text"))
     scalar = symnet.equations(symnet.load("xor"), notation="mine.toml")
     assert r"\net" not in scalar[0].lhs.name and symnet.latex(scalar[0].lhs) == r"\net^{(1)}_1"
@@ -216,6 +229,7 @@ def test_whole_documents_define_the_macros(cli):
         (r"mat = '\input{#1}'", "not allowed"),
         (r"mat = '#2'", "not allowed"),
         (r"mat = 'W_1'", "goes on after"),
+        (r"net = '\mathrm{net}'" "\n" r"big = '\mathbf{\net}'", "would not make"),
         (r"frac = 'x'", "another name"),
         ("'a}' = 'x'", "no name of a macro"),
         ("mat = 3", "is no symbol"),

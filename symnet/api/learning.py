@@ -11,7 +11,7 @@ from symnet.api.equations import Equations, Layout
 from symnet.api.inks import Inks
 from symnet.api.numbers import is_mean, subject
 from symnet.api.results import Excerpt, Explained, Printable, checked_width
-from symnet.api.selection import Wanted, selected_lines
+from symnet.api.selection import Wanted, selected_lines, warn_of_carrying
 from symnet.checking.passes import checked_step, values_in
 from symnet.derive import backward, paths
 from symnet.derive.chain import chain, parameters_of
@@ -170,12 +170,15 @@ class WorkedStep(Explained):
     network: Network
     _parts: dict[str, Sequence[Block]]
     _width: Any
+    _had_to_carry: bool
 
     def select(self, part: str | None = None, *, layer: Any = None, unit: Any = None) -> Printable:
         """The worked lines of a part, a layer or a unit, as one display.
 
         The parts are "forward", "errors", "gradients", "weights" and "loss", which is the second pass.
         """
+        if self._had_to_carry:
+            warn_of_carrying()
         names = self._parts if part is None else [choose(part, self._parts, "part of a worked step")]
         blocks = [block for name in names for block in self._parts[name]]
         return Excerpt(_at_width([selected_lines(blocks, Wanted.of(layer, unit))], self._width), self)
@@ -217,16 +220,17 @@ def worked_step(
         )
 
     s, done = worked(carry)
+    had_to_carry = False
     try:
         parts = passes.step_parts(s, done)
     except TooManyDigits:
-        parts = passes.step_parts(*worked(carried=True))
+        parts, had_to_carry = passes.step_parts(*worked(carried=True)), True
     blocks = flowed([*remarks.backward_symbols(s), *remarks.letter(s)])
     for part in parts:
         blocks += [Paragraph((Styled(f"{part.title}.", "emph"),)), *part.blocks]
     result = WorkedStep(_at_width(blocks, width))
     result._parts = {name: part.blocks for name, part in zip(STEP_PARTS, parts, strict=True)}
-    result._theme, result._width = theme, width
+    result._theme, result._width, result._had_to_carry = theme, width, had_to_carry
     result.loss, result.new_loss = (
         sheet.values[backward.scalar_of(Role.LOSS, s.links)] for sheet in (done.before, done.after)
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symnet.api.results import Excerpt, Explained, Printable
-from symnet.api.selection import Wanted, selected_lines
+from symnet.api.selection import Wanted, selected_lines, warn_of_carrying
 from symnet.checking.passes import checked_forward, result_in, values_in
 from symnet.checking.warrant import NOTHING
 from symnet.derive.exact import Sheet, exact_pass
@@ -79,9 +79,12 @@ class Worked(Explained):
 
     output: tuple[Any, ...]
     _sheet: Sheet
+    _had_to_carry: bool
 
     def select(self, *, layer: Any = None, unit: Any = None) -> Printable:
         """The worked lines of a layer or a unit, as one display."""
+        if self._had_to_carry:
+            warn_of_carrying()
         return Excerpt([selected_lines(self._blocks(), Wanted.of(layer, unit))], self)
 
 
@@ -104,14 +107,16 @@ def evaluate(
     """
     s = subject(net, notation, digits, max_units)
     x = one_input(input, net.shapes[0], "the input")
-    sheet = checked_forward(s.net, x, None)
+    sheet, had_to_carry = checked_forward(s.net, x, None), False
     try:
         blocks = worked_forward(s, sheet, s.links)
     except TooManyDigits:
         printed, x = as_printed(s, x)
         carried = checked_forward(printed.net, x, significant(s.digits))
         blocks = [*worked_forward(printed, carried, s.links), line(CARRIED)]
+        had_to_carry = True
     result = Worked([*blocks, *remarks.letter(s)])
+    result._had_to_carry = had_to_carry
     result.output, result._sheet = tuple(values_in(sheet, s.links[-1].out).flat), sheet
     return result
 

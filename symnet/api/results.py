@@ -1,6 +1,7 @@
 """What results have in common: they print in every format, and render in a notebook."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,10 +41,11 @@ def checked_width(width: Any) -> float:
     ems = width
     if isinstance(width, str):
         is_number = width.replace(".", "", 1).isdecimal()
-        ems = float(width) if is_number else points(width, "width") / _BEAMER_EM
+        with suppress(SymnetError):  # the message below has the limits that hold here
+            ems = float(width) if is_number else points(width, "width") / _BEAMER_EM
     if not isinstance(ems, int | float) or not 10 <= ems <= _UNBROKEN:
         raise SymnetError(
-            f"width is {brief(width)}. Give ems from 10 to 1000, or a length of 4cm or more; "
+            f"width is {brief(width)}. Give ems from 10 to 1000, or a length such as 6cm, from 4cm; "
             "a page is about 33 ems."
         )
     return float(ems)

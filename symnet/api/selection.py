@@ -1,5 +1,6 @@
 """Picking lines out of a result, by layer and unit or by their place in it."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import prod
@@ -9,7 +10,7 @@ from sympy import Symbol
 
 from symnet.derive.writing import with_index
 from symnet.documents.blocks import Block, Math
-from symnet.model.errors import SymnetError, whole
+from symnet.model.errors import SymnetError, SymnetWarning, brief, whole
 from symnet.model.nodes import GAP, Quantity, Statement
 from symnet.model.pace import Place, place_of
 from symnet.typeset.breaking import PAGE_WIDTH, broken
@@ -47,8 +48,14 @@ class Wanted:
         if not layers:
             remedy = "These equations belong to no layer: leave that out."
         elif self.units is not None:
-            remedy += " Units count from 1 in each, and only the scalar form has equations of single units."
+            remedy += " Units count from 1 to their layer's size, and have equations only in the scalar form."
         return SymnetError(f"the selection is empty: no equation is of {name}. {remedy}")
+
+    def warn_of_missing(self, found: Sequence[Place | None]) -> None:
+        for n, (what, numbers) in enumerate((("layer", self.layers), ("unit", self.units))):
+            if missing := sorted(set(numbers or ()) - {place[n] for place in found if place}):
+                text = f"no equation is of {what} {brief(missing).strip('[]')}. The others are selected."
+                warnings.warn(text, SymnetWarning, stacklevel=4)
 
 
 def line_count(statement: Statement) -> int:
@@ -107,6 +114,7 @@ def selected(statements: Sequence[Statement], wanted: Wanted) -> list[Statement]
                 found.append(own)
     if not found:
         raise wanted.nothing_among([place_of(given_by(own.lhs)) for own in statements])
+    wanted.warn_of_missing([place_of(given_by(own.lhs)) for own in found])
     return found
 
 
@@ -116,6 +124,7 @@ def selected_lines(blocks: Sequence[Block], wanted: Wanted) -> Math:
     places = [place_of(line.about) for block in displays for line in block.lines(PAGE_WIDTH)]
     if not any(map(wanted.has, places)):
         raise wanted.nothing_among(places)
+    wanted.warn_of_missing(list(filter(wanted.has, places)))
 
     def lines(width: float) -> list[Line]:
         found = []
@@ -128,3 +137,9 @@ def selected_lines(blocks: Sequence[Block], wanted: Wanted) -> Math:
         return broken(found, width)
 
     return Math(lines, sum((block.warrant for block in displays[1:]), displays[0].warrant))
+
+
+def warn_of_carrying() -> None:
+    """A selection leaves out the sentence that says so."""
+    text = "exact work would need too many digits here, so each result is used as rounded."
+    warnings.warn(text, SymnetWarning, stacklevel=3)

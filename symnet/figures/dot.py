@@ -102,21 +102,20 @@ def dot_source(scene: Scene) -> str:
 
 @lru_cache(maxsize=16)  # a lecture draws one network many times
 def _run(source: str) -> bytes:
-    """The user's own Graphviz where there is one, else the one inside pygraphviz."""
-    if shutil.which("dot"):
-        try:
-            return bytes(graphviz.pipe("neato", "json0", source.encode(), neato_no_op=2, quiet=True))
-        except (graphviz.CalledProcessError, OSError) as error:
-            raise SymnetError(
-                f"Graphviz failed ({error}). Reinstall it, or take 'dot' off your PATH."
-            ) from None
+    """The Graphviz inside pygraphviz, which needs no process of its own; else the one on the PATH."""
     try:
         import pygraphviz
     except ImportError as error:
-        raise SymnetError(
-            f"the embedded Graphviz cannot start ({error}). Install Graphviz: apt install graphviz"
-        ) from None
-    return bytes(pygraphviz.AGraph(string=source).draw(format="json0", prog="nop2"))
+        if not shutil.which("dot"):
+            raise SymnetError(
+                f"the embedded Graphviz cannot start ({error}). Install Graphviz: apt install graphviz"
+            ) from None
+    else:
+        return bytes(pygraphviz.AGraph(string=source).draw(format="json0", prog="nop2"))
+    try:
+        return bytes(graphviz.pipe("neato", "json0", source.encode(), neato_no_op=2, quiet=True))
+    except (graphviz.CalledProcessError, OSError) as error:
+        raise SymnetError(f"Graphviz failed ({error}). Reinstall it.") from None
 
 
 def route(scene: Scene) -> None:

@@ -117,7 +117,7 @@ class Highlight:
     kind: str
     layer: int
     unit: int
-    source: int | None  # 0 is the bias
+    source: int | None  # 0 is the bias; paths without one start at the unit
     others: tuple["Highlight", ...] = ()  # shown with it
 
     @classmethod
@@ -168,9 +168,9 @@ class Highlight:
         if self.kind == "layer":
             return {(tail, head) for tail, head in found.edges if head[0] == self.layer}
         head = (self.layer, self.unit)
-        if self.source is None:
+        if self.kind == "unit":
             return set(found.in_edges(head))
-        edges = {((self.layer - 1, self.source), head)}
+        edges = set() if self.source is None else {((self.layer - 1, self.source), head)}
         if self.kind == "paths":
             joint = is_joint(net.activations[self.layer - 1])  # softmax hands one sum to its whole layer
             starts = [node for node in found if node[0] == self.layer and node[1]] if joint else [head]

@@ -52,6 +52,9 @@ class Quantity(AtomicExpr):
         self.role, self.layer, self.dims, self.at, self.folded = role, layer, dims, at, folded
         return self
 
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return (self.role, self.layer, self.dims, self.at, self.folded)
+
     def _hashable_content(self) -> tuple[Any, ...]:
         return (self.role, self.folded, _Sortable((self.layer, self.dims, self.at)))
 

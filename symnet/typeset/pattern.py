@@ -112,6 +112,12 @@ class _Reader:
         inner: Any = self.base()
         if not inner.macro:
             return styled(inner, _FONTS[font])
+        is_upright_word = isinstance(inner, tree.Word) and not inner.bold and inner.macro.source != inner.text
+        if font == r"\mathbf" and is_upright_word:
+            raise _Macro(
+                rf"LaTeX would not make {inner.macro.source} bold: its own font outweighs \mathbf. "
+                rf"Use \boldsymbol there, or the bare word {inner.text}."
+            )
         command = r"\boldsymbol" if font == r"\bm" else font
         macro = replace(inner.macro, source=f"{command}{{{inner.macro.source}}}")
         return replace(styled(inner, _FONTS[font]), macro=macro)  # type: ignore[type-var]
@@ -137,7 +143,8 @@ class _Reader:
             raise _Macro(f"over {_MOST_MACROS} macros make one symbol. Write some of them out.")
         first, source, argument = len(self.used), name, None
         if "#1" in self.macros[name]:
-            argument = self.base()
+            word = self.word()
+            argument = tree.Word(word, macro=tree.Macro(word, ())) if word else self.base()
             source += f"{{{latex(argument)}}}"
         inner = _Reader(self.macros[name], self.macros, chain, argument)
         meaning: Any = inner.base()

@@ -131,7 +131,8 @@ def _error_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
     scalar = list(backward.scalar(s.links, s.convention, e.done.loss))
     errors = {k.out.layer: list(values_in(sheet, backward.delta(k))) for k in s.links}
     unit = 1 + int(np.abs(np.array(errors[link.out.layer], dtype=float)).argmax())
-    look = {"highlight": Highlight("paths", link.out.layer, unit, 1), "only_marked": True, "room": BESIDE}
+    mark = Highlight("paths" if len(s.links) > 1 else "unit", link.out.layer, unit, None)
+    look = {"highlight": mark, "only_marked": True, "room": BESIDE}
     figure = lec.diagram(s, "errors", (), "network", errors=errors, found=unit_values(s, sheet), **look)
     wanted = [*([backward.delta(s.links[-1])[1]] if len(s.links) > 1 else []), backward.delta(link)[unit]]
     cases = [one_case(replace(s, max_units=4), [paths.scalar_rule(q, scalar)], sheet) for q in wanted]
