@@ -22,7 +22,7 @@ _of_this_thread = threading.local()
 
 
 @cache
-def _fonts() -> Any:
+def fonts() -> Any:
     """Shared, since parsing them is most of the work of a small figure."""
     import typst
 
@@ -33,7 +33,7 @@ def _compiler_of_figures() -> Any:
     import typst
 
     if not hasattr(_of_this_thread, "compiler"):
-        _of_this_thread.compiler = typst.Compiler(font_paths=_fonts())
+        _of_this_thread.compiler = typst.Compiler(font_paths=fonts())
     return _of_this_thread.compiler
 
 
@@ -56,7 +56,7 @@ def compile_typst(
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        return bytes(typst.compile(str(path), font_paths=_fonts(), **options))
+        return bytes(typst.compile(str(path), font_paths=fonts(), **options))
 
 
 def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float, float]]:
@@ -68,7 +68,7 @@ def measure(contents: Sequence[str], definitions: str = "") -> list[tuple[float,
     items = "".join(f"{content},\n" for content in contents)
     sizes = f"({items}).map(measure).map(s => (s.width.pt(), s.height.pt()))"
     source = f"{PREAMBLE}{definitions}#context [#metadata({sizes}) <m>]"
-    found = typst.query(source.encode(), "<m>", field="value", one=True, font_paths=_fonts())
+    found = typst.query(source.encode(), "<m>", field="value", one=True, font_paths=fonts())
     return [(width, height) for width, height in json.loads(found)]
 
 
@@ -79,7 +79,7 @@ def _has_glyph(char: str) -> bool:
     dated = "#set document(date: datetime(year: 2000, month: 1, day: 1))"
     try:  # PDF/A forbids the box that stands for a missing glyph
         typst.compile(
-            f"{PREAMBLE}{dated}\n#{quoted(char)}".encode(), font_paths=_fonts(), pdf_standards="a-2b"
+            f"{PREAMBLE}{dated}\n#{quoted(char)}".encode(), font_paths=fonts(), pdf_standards="a-2b"
         )
     except typst.TypstError:
         return False

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
 
+from symnet.figures import engine
 from symnet.typeset.mathml import ACCENTS
 from symnet.typeset.typst import quoted
 
@@ -107,7 +108,7 @@ def _draw(sources: Iterable[str]) -> None:
 
     if new := [source for source in sources if source not in _glyphs]:
         text = _PREAMBLE + "#pagebreak()\n".join([*new, ""])  # one page alone would not come as a list
-        pages: Any = typst.compile(text.encode(), format="svg", ignore_system_fonts=True)
+        pages: Any = typst.compile(text.encode(), format="svg", font_paths=engine.fonts())
         adjusted = {_source(char): change for char, change in _ADJUSTED.items()}
         for source, svg in zip(new, pages, strict=False):
             _glyphs[source] = _glyph(svg, *adjusted.get(source, (1.0, 0)))

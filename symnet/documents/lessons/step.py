@@ -123,7 +123,7 @@ def example_for(lec: Lecture, s: Subject, loss: Loss) -> Example | None:
 def _loss_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
     sheet, lines = e.done.before, list(backward.loss_lines(s.links, s.convention, e.done.loss, Repeated))
     figure = lec.diagram(s, "before", (), found=unit_values(s, sheet), room=BESIDE, weights="none")
-    return t.slide(figure, "lead", one_case(replace(s, max_units=4), lines[:1], sheet))
+    return t.slide(figure, "lead", [one_case(replace(s, max_units=4), lines[:1], sheet), "then"])
 
 
 def _error_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
@@ -142,7 +142,9 @@ def _error_slide(lec: Lecture, s: Subject, t: Topic, e: Example) -> Slide:
 def _update_slides(lec: Lecture, s: Subject, t: Topic, e: Example) -> list[Slide]:
     before, after, mark = e.done.before, e.done.after, Highlight("weight", e.weight.layer, *e.weight.at)
     scalar, own = list(backward.scalar(s.links, s.convention, e.done.loss)), lec.highlighted(s, mark)
-    gradient = one_case(own, [paths.scalar_rule(e.weight.as_role(Role.WEIGHT_GRADIENT), scalar)], before)
+    slope = e.weight.as_role(Role.WEIGHT_GRADIENT)
+    marked = lec.coloured(s, colouring.chosen({slope: colouring.STEM}))
+    gradient = one_case(marked, [paths.scalar_rule(slope, scalar)], before)
     update = one_case(own, backward.update(e.weight, s.links, s.convention), before, after)
     values = passes.gradients_by_parameter(e.done)
     look: dict[str, Any] = {"weights": "values", "colouring": colouring.chosen({e.weight: colouring.STEM})}
