@@ -355,11 +355,41 @@ def test_training_follows_symnet_and_can_be_paused(tab):
 
 
 def test_divergence_is_said_and_loses_nothing(tab):
-    tab.open(symnet.page(Network([1, 1], weights=[[[0.5]]], biases=[[0.25]]), data="line", rate=500))
+    tab.open(symnet.page(Network([1, 1], weights=[[[0.5]]], biases=[[0.25]]), data="line", rate=5))
+    ends = functools.partial(tab.evaluate, "[...document.querySelectorAll('[type=range]')].map((s) => s.max)")
+    before = ends()
     tab.click("#train-run")
     tab.wait_for_selector("#training-status.warning")
     assert "diverged" in tab.text_content("#training-status") and tab.text_content("#train-run") == "Run"
     assert (tab.field("weight1.1.1"), tab.field("bias1.1")) == ("0.5", "0.25")
+    assert ends() == before
+
+
+def test_a_saturated_loss_shows_no_logarithm_of_zero(tab):
+    net = Network([1, 1], ["sigmoid"], [[[0]]], [[1]], example=[1], target=[0])
+    tab.open(symnet.page(net, loss="binary_cross_entropy"))
+    tab.show("backward")
+    line = tab.locator("#equations .equation").first
+    assert "0.7311" in line.inner_text()  # the sigmoid of 1
+    tab.type("bias1.1", 50)
+    assert line.locator(".side:visible").count() == 1 and line.locator(".sign").last.text_content() == "≈"
+    assert number(line.locator(".result").text_content()) == 50
+
+
+def test_own_points_keep_their_names_and_are_never_replaced(tab):
+    made = symnet.page(Network([2, 1], ["step"]))
+    tab.open(made)
+    tab.select_option("#data", "own")
+    assert tab.is_disabled("#train-step") and "no points yet" in tab.text_content("#training-status")
+    tab.select_option("#data", "pets")
+    tab.click("#data-add")
+    points = tab.evaluate("state.points.inputs")
+    tab.select_option("#data", "xor")
+    tab.click("#data-add")
+    assert "would replace" in tab.text_content("#message") and tab.evaluate("state.points.inputs") == points
+    tab.select_option("#data", "own")
+    tab.open(made, "#" + tab.evaluate("fragment()"))
+    assert "cat" in tab.text_content("#plot-key")
 
 
 def test_the_perceptron_rule_on_a_shipped_set(tab):
@@ -408,7 +438,7 @@ def test_a_broken_address_or_typed_value_is_said_and_loses_nothing(tab):
     tab.type("weight2.1.1", "2,5")
     for text in ("abc", "", "1e999", "1/0", "0x10", "<b>1</b>"):
         tab.type("weight2.1.1", text)
-        assert f"“{text}” is not a number" in tab.text_content("#message")
+        assert f"“{text}” is no number" in tab.text_content("#message")
     tab.type("rate2", -1)
     assert "above zero" in tab.text_content("#message") and tab.field("rate2") == "0.1"
     tab.wait_for_function("() => location.hash === '#weight2=2.5,-2'")

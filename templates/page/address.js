@@ -13,11 +13,19 @@ export function fragment() {
     ["loss", state.loss, page.start.loss],
     ["data", state.data, page.start.data],
     ["points", state.points.inputs.map((input, n) => [...input, ...state.points.targets[n]]).join(";"), ""],
+    ["names", namesSource(), ""],
   ];
   for (const [name, own] of Object.entries(state.values))
     fields.push([name, own.join(), page.start.values[name].join()]);
   const changed = fields.filter(([, now, start]) => now !== start);
   return changed.map(([name, now]) => `${name}=${now.replaceAll("+", "")}`).join("&");
+}
+
+/** The set that the student's points began as, if they have its names. */
+function namesSource() {
+  const { inputNames, classNames } = state.points;
+  const source = page.dataSets.find((own) => own.inputNames === inputNames && own.classNames === classNames);
+  return (inputNames ?? classNames) && source ? source.name : "";
 }
 
 /** @returns {[now: string, start: string]} */
@@ -56,6 +64,11 @@ function takeField(settings, name, text) {
   if (name === "loss" || name === "data") {
     settings[name] = text;
     return name === "loss" || ["none", "own", ...page.dataSets.map((own) => own.name)].includes(text);
+  }
+  if (name === "names") {
+    const source = page.dataSets.find((own) => own.name === text);
+    Object.assign(settings.points, { inputNames: source?.inputNames, classNames: source?.classNames });
+    return Boolean(source);
   }
   if (name === "points") {
     const rows = text.split(";").map((row) => numbersIn(row, page.sizes[0] + page.sizes[depth]));

@@ -66,8 +66,12 @@ export function targetsOfClass(n) {
   return page.sizes[depth] === 1 ? [n] : Array.from({ length: page.sizes[depth] }, (_, i) => Number(i === n));
 }
 
-/** A set that is changed becomes the student's own. */
+/** A set that is changed becomes the student's own, unless that would replace points of theirs. */
 function ownPoints() {
+  if (state.data !== "own" && state.data !== "none" && state.points.inputs.length) {
+    tell(say("messages.has_points"));
+    return undefined;
+  }
   if (state.data !== "own") {
     const { inputs = [], targets = [], inputNames = null, classNames = null } = dataSet() ?? {};
     const kept =
@@ -84,6 +88,7 @@ function ownPoints() {
  */
 export function addPoint(input, target) {
   const points = ownPoints();
+  if (!points) return;
   if (points.inputs.length < MOST_POINTS) {
     points.inputs.push(input);
     points.targets.push(target);
@@ -99,6 +104,7 @@ export function addPoint(input, target) {
  */
 export function removePoints(first, count) {
   const points = ownPoints();
+  if (!points) return;
   for (const rows of [points.inputs, points.targets]) rows.splice(first, count);
   edited(rebuildViews);
 }

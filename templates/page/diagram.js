@@ -90,9 +90,9 @@ function drawUnit({ key, role, at: [x, y], radius, label }, later) {
     `delta${layer}.${unit}`,
   ];
   const showsValue = state.form !== "symbols" && !later.has(valueKey);
-  const labels = [placed([x, showsValue || layer ? y - 5.5 : y], formula(variant().symbols[key]))];
+  const labels = [placed([x, showsValue || layer ? y - 6 : y], formula(variant().symbols[key]))];
   if (showsValue) {
-    labels.push(placed([x, y + 6], liveNumber(valueKey, { class: "in-unit" })));
+    labels.push(placed([x, y + 7.5], liveNumber(valueKey, { class: "in-unit" })));
   } else if (layer) {
     const { glyph } = page.activations[state.activations[layer - 1]];
     shape.append(svg("path", { class: "glyph", d: glyph, transform: `translate(${x} ${y + 6.5})` }));

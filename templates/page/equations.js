@@ -1,7 +1,7 @@
 // The equations of one pass, with their numbers, and stepping through them.
 
 import { rebuildViews } from "./changes.js";
-import { byId, formula, html, reveal, setText, withAttributes } from "./dom.js";
+import { byId, formula, html, reveal, setText, tell, withAttributes } from "./dom.js";
 import {
   awaited,
   hasGradient,
@@ -73,21 +73,27 @@ function equation([key, left, symbols, numbers], isKnown) {
   const showsNumbers = isKnown && state.form !== "symbols";
   const right = html("div", { class: "right" });
   if (!showsNumbers || state.form === "both" || !numbers) right.append(side(sign(), formula(symbols)));
-  if (showsNumbers && numbers) right.append(side(signs[0], formula(numbers)));
+  const filled = showsNumbers && numbers ? side(signs[0], formula(numbers)) : undefined;
+  if (filled) right.append(filled);
   if (showsNumbers) right.append(html("span", { class: "outcome" }, signs[1], result));
   const element = spelled(html("div", { class: "equation" }, formula(left, { class: "left" }), right));
   withAttributes(result, about(subjectOf(key)));
 
+  const takesLogarithms = partsOf(key).role === "loss" && page.losses[state.loss]?.needsProbabilities;
   const operands = [...right.querySelectorAll("[data-number]")].map((place) => ({
     place,
     read: reader(place.getAttribute("data-number") ?? ""),
     leads: place.hasAttribute("data-leads"),
+    isInLogarithm: takesLogarithms && partsOf(place.getAttribute("data-number") ?? "").role !== "target",
   }));
   const [read, digits] = [reader(key), result.querySelectorAll("mn")[0]];
   const [first, second] = signs.map((own) => own.querySelectorAll("mo")[0]);
   lookout.observe(element);
   lineWriters.set(element, () => {
-    let exact = true;
+    // A probability that rounds to 0 or 1 would put the logarithm of 0 in the line.
+    const isSaturated = operands.some((own) => own.isInLogarithm && /^[01]$/.test(numeral(own.read())));
+    filled?.toggleAttribute("hidden", isSaturated);
+    let exact = !isSaturated;
     for (const operand of operands) {
       const text = numeral(operand.read());
       exact &&= isExact(operand.read());
@@ -164,6 +170,7 @@ function rebuildStepping() {
 /** @param {number} step beyond either end, all is shown again */
 function stepTo(step) {
   const line = steps()[step];
+  tell("");
   state.step = line === undefined ? -1 : step;
   if (line !== undefined) state.pass = variant().forward.includes(line) ? "forward" : "backward";
   if (line !== undefined && state.form === "symbols") state.form = "both";

@@ -24,6 +24,7 @@ const [oneExample, averaged] = [workspace(), workspace()];
 /** Why no step can be made, or "". */
 export function whyNoTraining() {
   const [{ targets }, blocking] = [trainingExamples(), withoutSlope()];
+  if (state.data === "own" && !state.points.inputs.length) return say("training.no_points");
   if (procedures().rule)
     return targets.every(([t]) => t === 0 || t === 1) ? "" : say("training.needs_classes");
   return blocking ? say("training.no_slope", { activation: blocking.label }) : whyNoGradient(targets);

@@ -159,7 +159,7 @@ export function planePlot(host) {
       boundary.kinds[corner] = kind;
       for (let n = 0; n < lines.length; n++) lines[n].kinds[corner] = sideOf(n);
       for (let n = 0; n < 3; n++) image.data[4 * corner + n] = channels[kind % page.series][n];
-      image.data[4 * corner + 3] = 14 + 56 * certainty(outputs, kind);
+      image.data[4 * corner + 3] = 30 + 45 * certainty(outputs, kind);
     }
     canvas.getContext("2d")?.putImageData(image, 0, 0);
     boundary.follow(border(axes, boundary.kinds, (x, y) => kindOf(valuesAt(x, y)[output])));

@@ -33,7 +33,9 @@ function train(count) {
   verdict = run.step();
   for (let made = 1; made < count && !verdict && performance.now() < until; made++) verdict = run.step();
   if (verdict) pause();
-  refreshViews(frame !== 0);
+  if (run.hasDiverged)
+    rebuildViews(); // the sliders had stretched to follow the weights
+  else refreshViews(frame !== 0);
 }
 
 /**

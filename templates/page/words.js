@@ -76,11 +76,12 @@ export function typable(value) {
 }
 
 /**
- * A decimal or a fraction; NaN for anything else.
+ * A decimal or a fraction; NaN for anything else, and for 1,000 where that might be a thousand.
  * @param {string} text
  */
 export function parsed(text) {
   const decimal = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+  if (!page.decimalComma && /^\D*[1-9]\d{0,2},\d{3}\s*$/.test(text)) return NaN;
   const plain = text.replaceAll("−", "-").replaceAll(",", ".");
   const parts = plain.split("/").map((part) => part.trim());
   if (parts.length > 2 || !parts.every((part) => decimal.test(part))) return NaN;
