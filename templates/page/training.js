@@ -33,8 +33,8 @@ function train(count) {
   verdict = run.step();
   for (let made = 1; made < count && !verdict && performance.now() < until; made++) verdict = run.step();
   if (verdict) pause();
-  if (run.hasDiverged)
-    rebuildViews(); // the sliders had stretched to follow the weights
+  // The sliders have stretched to follow weights that diverged.
+  if (run.hasDiverged) rebuildViews();
   else refreshViews(frame !== 0);
 }
 
