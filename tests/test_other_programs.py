@@ -59,7 +59,7 @@ def assert_survives(markdown):
 def only_markdown(monkeypatch):
     """Figures and PDFs are most of a build's time."""
 
-    def notes(document, own, progress):
+    def notes(document, own, *_):
         return {"notes.md": publish.source(document, "notes.md", own).encode()}
 
     monkeypatch.setattr(build, "publish", notes)

@@ -127,7 +127,7 @@ def test_the_formulas_on_the_slides_are_true_of_the_network(deck):
 
 
 def read_back(result, book, net, loss, form):
-    display = omml.OmmlPrinter(20).display(result._printed.lines(99))
+    display = omml.OmmlPrinter(20).display(result._blocks()[0].lines(99))
     root = ElementTree.fromstring(f'<slide xmlns:a="a">{display}</slide>')
     return read_latex(displays(root), book, net, loss, True, form)
 
