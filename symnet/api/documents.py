@@ -6,9 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from symnet.api.learning import checked_rate
 from symnet.api.look import checked_look, notes_on
-from symnet.api.plots import checked_points
 from symnet.documents.build import course_files, network_files
 from symnet.documents.lecture import Lecture
 from symnet.documents.lessons import LESSONS
@@ -21,6 +19,7 @@ from symnet.model.errors import SymnetError, choose, count, whole
 from symnet.model.labels import classes_of
 from symnet.model.losses import loss_for, step_layer
 from symnet.model.network import Network, checked_name, has_numbers, require_dense_chain, with_names
+from symnet.model.numbers import checked_rate
 from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report
 from symnet.typeset.forms import notation_for
@@ -78,6 +77,8 @@ def about(**fields: str | None) -> dict[str, str]:
 
 def with_data(net: Network, data: Any) -> tuple[Network, Points]:
     """The network takes the names of the inputs and classes, unless it has its own."""
+    from symnet.api.plots import checked_points  # with it come training and every plot
+
     found = checked_points(net, data, classes=step_layer(net) == len(net.sizes) - 1)
     names = {"input_names": found.input_names, "class_names": None if classes_of(net) else found.class_names}
     return with_names(net, **{key: own for key, own in names.items() if own}), found

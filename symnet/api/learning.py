@@ -21,12 +21,12 @@ from symnet.documents.blocks import Block, Paragraph, flowed, set_at
 from symnet.documents.explain import passes, remarks
 from symnet.documents.subject import Subject
 from symnet.formats.files import PathLike
-from symnet.model.errors import SymnetError, brief, choose, place
+from symnet.model.errors import SymnetError, choose
 from symnet.model.graph import Highlight
 from symnet.model.labels import classes_of, key_of
 from symnet.model.losses import Loss, as_seen_by, loss_for
 from symnet.model.network import Network, changed, example_of, one_input, require_dense_chain, target_of
-from symnet.model.numbers import Floats, Numbers, exact
+from symnet.model.numbers import Floats, Numbers, checked_rate
 from symnet.model.roles import Role
 from symnet.numeric.compile import parameters
 from symnet.numeric.gradients import Backward, by_layer, examples
@@ -114,13 +114,6 @@ def one_example(net: Network, loss: Loss, input: Any, target: Any) -> tuple[Numb
         )
     _, rows = examples(net, loss, x.floats[None, :], y.floats[None, :])
     return x, y if y.floats.shape == rows[0].shape else Numbers(rows[0])
-
-
-def checked_rate(rate: Any) -> Fraction:
-    with place("rate"):
-        if (value := exact(rate)) <= 0:
-            raise SymnetError(f"{brief(rate)} is not above zero. Give a rate such as 0.1.")
-    return value
 
 
 def chain_rule(

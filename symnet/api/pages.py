@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from symnet.api.documents import about, own_templates, with_data
-from symnet.api.learning import checked_rate
 from symnet.documents.lecture import Lecture
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path, write_files
@@ -13,6 +12,7 @@ from symnet.formats.words import wording
 from symnet.model.errors import SymnetError, whole
 from symnet.model.losses import loss_for
 from symnet.model.network import Network, require_dense_chain, shape_name
+from symnet.model.numbers import checked_rate
 from symnet.typeset.forms import notation_for
 from symnet.web.contents import require_room
 from symnet.web.html import PageFile, page_file

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from symnet.api.analyses import paired_rows
-from symnet.api.learning import checked_rate
 from symnet.api.numbers import is_mean, subject
 from symnet.api.results import Explained
 from symnet.checking import perceptron as checks
@@ -25,7 +24,7 @@ from symnet.model.errors import SymnetError, SymnetWarning, brief, choose, whole
 from symnet.model.labels import numbered_targets
 from symnet.model.losses import LOSSES, Loss, loss_for
 from symnet.model.network import Network, completed, layers_of, require_dense_chain, with_example
-from symnet.model.numbers import Floats, Numbers
+from symnet.model.numbers import Floats, Numbers, checked_rate
 from symnet.numeric.descent import MAX_STEPS, descend
 from symnet.numeric.gradients import examples
 from symnet.typeset.numbers import with_decimal_mark

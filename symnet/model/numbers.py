@@ -121,3 +121,10 @@ class Numbers:
 
     def __hash__(self) -> int:
         return hash(self.floats.shape)
+
+
+def checked_rate(rate: Any) -> Fraction:
+    with place("rate"):
+        if (value := exact(rate)) <= 0:
+            raise SymnetError(f"{brief(rate)} is not above zero. Give a rate such as 0.1.")
+    return value
