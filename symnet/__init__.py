@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from symnet.api.learning import backprop, chain_rule, gradients, worked_step
     from symnet.api.models import from_keras, from_sklearn, from_torch, load
     from symnet.api.numbers import evaluate, lambdify, verify
+    from symnet.api.optimizers import update_rule
     from symnet.api.pages import page
     from symnet.api.plots import plot
     from symnet.api.render import render
@@ -80,6 +81,7 @@ __all__ = [
     "separable",
     "sequential",
     "train",
+    "update_rule",
     "verify",
     "worked_step",
 ]
@@ -93,6 +95,7 @@ _HOMES = {
     "api.figures": "diagram",
     "api.learning": "backprop chain_rule gradients worked_step",
     "api.numbers": "evaluate lambdify verify",
+    "api.optimizers": "update_rule",
     "api.pages": "page",
     "api.plots": "plot",
     "api.render": "render",

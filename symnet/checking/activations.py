@@ -8,9 +8,9 @@ import sympy
 from sympy import Expr
 
 from symnet.checking.warrant import CLAIM, DEFINITION, Number, Warrant, require, require_close
-from symnet.checking.worked import calculated
 from symnet.derive.chain import Convention
 from symnet.derive.interpret import Interpreter
+from symnet.derive.ordinary import calculated
 from symnet.model.activations import Activation, Z, is_joint, kind_of
 from symnet.model.errors import SymnetError
 from symnet.model.nodes import Dots, Quantity, Terms

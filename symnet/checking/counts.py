@@ -6,10 +6,10 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from symnet.checking.warrant import CLAIM, Number, Warrant, equal, require
-from symnet.checking.worked import calculated
 from symnet.derive import forward
 from symnet.derive.chain import Convention, Link, chain
 from symnet.derive.interpret import Interpreter
+from symnet.derive.ordinary import calculated
 from symnet.model.network import Network
 from symnet.model.nodes import Quantity
 from symnet.model.roles import Role

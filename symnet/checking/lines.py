@@ -12,7 +12,7 @@ import sympy
 from sympy import Expr
 
 from symnet.checking.warrant import CLAIM, DEFINITION, Number, Warrant, equal, require, require_close
-from symnet.checking.worked import calculated
+from symnet.derive.ordinary import calculated
 from symnet.derive.pieces import Piece, sampled
 from symnet.derive.writing import Lookup, written_out
 from symnet.model.network import Network

@@ -10,7 +10,8 @@ from sympy import Expr
 
 from symnet.checking.dots import visible
 from symnet.checking.warrant import CLAIM, Warrant, require, require_close
-from symnet.checking.worked import calculated, require_redoable
+from symnet.checking.worked import require_redoable
+from symnet.derive.ordinary import calculated
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Dots, Factors, Grid, Statement, Terms
 from symnet.model.numbers import Numbers

@@ -7,9 +7,8 @@ import sympy
 from sympy import Expr
 
 from symnet.checking.warrant import CLAIM, Warrant, require
-from symnet.derive.chain import Convention
 from symnet.derive.exact import DIGITS, Rounding
-from symnet.derive.ordinary import Converter
+from symnet.derive.ordinary import calculated
 from symnet.derive.writing import Lookup
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import as_fraction
@@ -19,11 +18,6 @@ from symnet.typeset.numbers import shown_value
 
 _NOISE = sympy.Rational(1, 10 ** (DIGITS - 15))  # of irrational numbers that cancel
 _TINY = sympy.Float(1e-300)  # a sheet takes less for 0
-
-
-def calculated(formula: Expr, leaf: Lookup = lambda q: q) -> Expr:
-    """As ordinary SymPy, with a number for each quantity that has one."""
-    return Converter(Convention(), str, False, leaf).convert(formula)
 
 
 def _number(formula: Expr, leaf: Callable[[Quantity], Expr], what: str) -> Expr:

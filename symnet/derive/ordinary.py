@@ -137,6 +137,11 @@ class Converter:
         return own / sympy.Sum(others, (other, 1, size))
 
 
+def calculated(formula: Expr, leaf: Lookup = lambda q: q) -> Expr:
+    """As ordinary SymPy, with a number for each quantity that has one."""
+    return Converter(Convention(), str, False, leaf).convert(formula)
+
+
 def apply(activation: Activation, z: Expr) -> Expr:
     """``activation(z)``, quick also where z holds other activations.
 

@@ -119,16 +119,17 @@ class Subject:
 
     def equals(self, left: Expr, number: Number) -> Inline:
         """``left = number``, or ≈ if it prints rounded. A list prints as a tuple."""
-        right, rounded = self._number(number)
+        right, rounded = self.number(number)
         written = tree.row(self.symbol(left), tree.APPROX if rounded else tree.EQUALS, right)
         return inline(written, DEFINITION if number.warrant == NOTHING else number.warrant)
 
     def cell(self, number: Number) -> Inline:
         """A number standing alone, with ≈ in front if it is rounded."""
-        node, rounded = self._number(number)
+        node, rounded = self.number(number)
         return inline(tree.row(tree.Sign("≈", "tight"), node) if rounded else node, number.warrant)
 
-    def _number(self, number: Number) -> tuple[Node, bool]:
+    def number(self, number: Number) -> tuple[Node, bool]:
+        """As it prints, and whether that is rounded."""
         require(isinstance(number, Number), "a number is given or checked before it is printed")
 
         def as_sympy(value: Any) -> Expr:

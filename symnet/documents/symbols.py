@@ -90,8 +90,12 @@ def _separated(items: Sequence[Prose], between: str = ", ") -> Prose:
     return joined(*[part for item in items for part in (between, item)][1:])
 
 
+def _table_of(meaning: str) -> str:
+    return meaning if "." in meaning else f"symbols.{meaning}"
+
+
 def _briefly(meaning: str, name: str, symbols: Sequence[Prose]) -> Prose:
-    return say(f"symbols.{meaning}.brief", n=len(symbols), name=quoted(name))
+    return say(f"{_table_of(meaning)}.brief", n=len(symbols), name=quoted(name))
 
 
 @dataclass
@@ -122,10 +126,10 @@ def _sentences(senses: Iterable[Sense]) -> Prose:
     clauses, sentences = [], []
     for (meaning, name), symbols in _by_meaning(senses).items():
         values = {"symbols": listed(symbols), "n": len(symbols), "name": quoted(name)}
-        if has_entry(f"symbols.{meaning}.clause"):
-            clauses.append(say(f"symbols.{meaning}.clause", **values))
+        if has_entry(f"{_table_of(meaning)}.clause"):
+            clauses.append(say(f"{_table_of(meaning)}.clause", **values))
         else:
-            sentences.append(say(f"symbols.{meaning}.sentence", **values))
+            sentences.append(say(f"{_table_of(meaning)}.sentence", **values))
     if clauses:
         sentences.insert(0, say("symbols.key.here", clauses=_separated(clauses, "; ")))
     return _separated(sentences, " ")

@@ -12,6 +12,7 @@ import numpy as np
 
 from symnet.model.activations import Activation
 from symnet.model.errors import SymnetError, TooLarge, brief, choose, count, place, whole
+from symnet.model.initialization import SCHEMES, drawn
 from symnet.model.kinds import Dense, LayerKind, Shape, shape_text
 from symnet.model.layer import Layer, fitted
 from symnet.model.numbers import Floats, Numbers
@@ -155,15 +156,15 @@ class Network:
             raise SymnetError(f"layer {layer} has no bias values. Give it some with biases=.")
         return found.bias.exact(whole(unit, "unit", 1, len(found.bias.floats)) - 1)
 
-    def initialized(self, seed: int = 0) -> "Network":
-        """A copy with all weights and biases drawn anew: normal, standard deviation fan-in ** -0.5."""
-        rng = np.random.default_rng(whole(seed, "seed", 0))
+    def initialized(self, seed: int = 0, scheme: str = "default") -> "Network":
+        """A copy with all weights and biases drawn anew: normal, with the variance 1 / fan-in.
+
+        The schemes "he" and "xavier" have 2 / fan-in and 2 / (fan-in + fan-out), and biases of zero.
+        """
+        rng, scheme = np.random.default_rng(whole(seed, "seed", 0)), choose(scheme, SCHEMES, "scheme")
         layers = []
         for layer in self._layers:
-            shapes = layer.shapes
-            spread = prod((shapes.weights or ())[1:]) ** -0.5
-            weights = Numbers(rng.normal(0, spread, shapes.weights)) if layer.has_weights else None
-            bias = Numbers(rng.normal(0, spread, shapes.bias)) if layer.has_bias else None
+            weights, bias = (None if own is None else Numbers(own) for own in drawn(layer, scheme, rng))
             layers.append(replace(layer, weights=weights, bias=bias))
         return with_layers(self, layers)
 
@@ -330,11 +331,11 @@ def changed(net: Network, activations: Any = None, weights: Any = None, biases: 
     return with_layers(net, _fitted_layers(net.shapes[0], layers))
 
 
-def completed(net: Network, seed: int) -> Network:
+def completed(net: Network, seed: int, scheme: str = "default") -> Network:
     """`net` with drawn values wherever it has only symbols."""
     if has_numbers(net):
         return net
-    pairs = zip(net._layers, net.initialized(seed)._layers, strict=True)
+    pairs = zip(net._layers, net.initialized(seed, scheme=scheme)._layers, strict=True)
     return with_layers(
         net,
         [replace(own, weights=own.weights or new.weights, bias=own.bias or new.bias) for own, new in pairs],

@@ -1,7 +1,7 @@
 """Lowering SymPy to the math tree. Order, brackets and signs are decided here, once, for every format."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import sympy
@@ -46,6 +46,10 @@ def stands_apart(factor: Node) -> bool:
     return isinstance(bare, tree.Row) or (isinstance(bare, Script) and isinstance(bare.base, tree.Word))
 
 
+def with_subscript(letter: Node, index: Node) -> Node:
+    return replace(letter, sub=index) if isinstance(letter, Script) else Script(letter, index)
+
+
 @dataclass
 class Lowering:
     """`rounded` turns True once any number has been rounded. `guards` are extra digits, by number's size."""
@@ -56,6 +60,7 @@ class Lowering:
     color: Callable[[Expr], tree.Ink | None] = lambda _: None
     guards: Mapping[Fraction, int] = field(default_factory=dict)
     rounded: bool = False
+    letters: Mapping[Expr, Node] = field(default_factory=dict)  # of a formula that is about no one network
 
     def lower(self, expr: Expr) -> Node:
         if isinstance(expr, nodes.Factors) and self._vanishes(expr) and self._has_symbol(expr):
@@ -287,7 +292,9 @@ class Lowering:
         """Ordinary SymPy, as in the definitions of activations."""
         match expr:
             case sympy.Symbol():
-                return pattern.fill(pattern.parse(expr.name), {})
+                return self.letters.get(expr) or pattern.fill(pattern.parse(expr.name), {})
+            case sympy.Indexed():
+                return with_subscript(self.lower(expr.base.label), pattern.index_node(expr.indices))
             case sympy.Piecewise():
                 return self._cases(expr)
             case sympy.Rel():

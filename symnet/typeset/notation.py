@@ -13,6 +13,7 @@ from symnet.formats import shipped
 from symnet.formats.files import known_keys
 from symnet.model.activations import BUILT_IN
 from symnet.model.errors import SymnetError, brief, choose, place, whole
+from symnet.model.optimizers import BOOKS
 from symnet.typeset import macros, pattern
 from symnet.typeset.tree import Letter, Node, Script, Word
 
@@ -29,13 +30,17 @@ _CHOICES = {
     "training.slope": ("first", "last"),
     "training.gradient": ("partial", "nabla"),
     "training.product": ("odot", "circ"),
+    "training.optimizers": tuple(BOOKS),
 }
 _TABLES = {
     "function": ("symbol", "brackets", "bold", "stands_for", "names", "logarithm"),
     "training": (
         "loss",
         "objective",
+        "total",
+        "parameter",
         "rate",
+        "optimizers",
         "squared_loss",
         "error_sign",
         "slope",
@@ -75,6 +80,9 @@ _DEFAULTS: Mapping[str, Any] = {
     "function.stands_for": None,
     "training.loss": pattern.parse("E"),
     "training.objective": None,
+    "training.total": None,
+    "training.parameter": pattern.parse("w"),
+    "training.optimizers": "pytorch",
     "training.rate": pattern.parse(r"\eta"),
     "training.squared_loss": "half_squared",
     "training.error_sign": "positive",
@@ -249,7 +257,7 @@ def _setting(key: str, value: Any, own: Macros) -> dict[str, Any]:
     elif key == "input_width":
         _unnumbered(value, {})
         value = sympy.Symbol(value)
-    elif key in ("training.loss", "training.rate"):
+    elif key in ("training.loss", "training.total", "training.parameter", "training.rate"):
         value = _checked(value, "", own)
     elif key in ("function.symbol", "training.objective"):
         value = _checked(value, "", own) if value else None

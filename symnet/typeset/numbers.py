@@ -45,7 +45,9 @@ def number_node(value: Fraction, digits: int, exact: bool = True) -> tuple[Node,
     else:
         mantissa, exponent = f"{shown:e}".split("e")
         raised = _signed(int(exponent), Digits(str(abs(int(exponent)))))
-        body = tree.row(Digits(mantissa), tree.TIMES, tree.Script(Digits("10"), sup=raised))
+        body = tree.Script(Digits("10"), sup=raised)
+        if mantissa != "1":
+            body = tree.row(Digits(mantissa), tree.TIMES, body)
     return _signed(value, body), not exact or Fraction(shown) != abs(value)
 
 

@@ -78,6 +78,14 @@ class Speller:
     def entrywise_sign(self) -> tree.Sign:
         return tree.CIRC if self.settings["training.product"] == "circ" else tree.ODOT
 
+    @property
+    def total_loss(self) -> Script:
+        """Of several examples. Unless the book has a letter for it, that of one example, without an index."""
+        settings = self.settings
+        own = settings["training.total"] or settings["training.objective"]
+        written = own or replace(settings["training.loss"], sub=None)
+        return tree.meaning(pattern.fill(written, {"l": self.layer_number(self._last)}), "total")
+
     def _loss_looks_like_depth(self) -> bool:
         (depth,) = self.settings["last_layer"].free_symbols
         return bool(self.settings["training.loss"] == Script(tree.Letter(depth.name)))

@@ -75,7 +75,10 @@ class Accent(Node):
 
 @dataclass(frozen=True, slots=True)
 class Sense:
-    """What a reader has to be told of a symbol. `meaning` is a table of words/symbols.toml."""
+    """What a reader has to be told of a symbol.
+
+    `meaning` is a table of words/symbols.toml, or with a dot in it, the whole key of a table of a lesson's.
+    """
 
     meaning: str
     symbol: Node

@@ -25,7 +25,7 @@ class Lesson:
     key: str
     parts: Callable[[Lecture, Subject], list[Part]]
     example: str  # the network that the course uses
-    applies: Callable[[Network], bool]
+    applies: Callable[[Network], bool] = lambda _: False  # to a build; the course has them all
 
     @property
     def title(self) -> str:
