@@ -1,4 +1,4 @@
-"""The variances with which a layer's weights are drawn, from how many values go into a unit and out of one."""
+"""Drawing a layer's weights, with a variance that suits how many values go into a unit and out of one."""
 
 from fractions import Fraction
 from math import prod

@@ -10,7 +10,7 @@ from symnet.derive.ordinary import calculated
 from symnet.model.in_numpy import in_numpy
 from symnet.model.nodes import Statement
 from symnet.model.numbers import Floats
-from symnet.model.optimizers import DECAY, KEYWORDS, G, M, Optimizer, T, V, W
+from symnet.model.optimizers import AHEAD, DECAY, KEYWORDS, G, M, Optimizer, T, V, W
 
 _BLOCK = 8192  # parameters at a time, so that the intermediate arrays stay in the cache
 _ARGUMENTS = (W, M, V, G, T, *KEYWORDS.values())
@@ -31,7 +31,7 @@ class Stepper:
         rule = tuple(optimizer.rule)
         self._changed = tuple(own for own in self.state if any(line.lhs == own for line in rule))
         self._rule = _compiled(rule, self._changed)
-        self._ahead = optimizer.ahead and _compiled((optimizer.ahead,), (optimizer.ahead.lhs,))
+        self._ahead = _compiled((optimizer.ahead,), (AHEAD,)) if optimizer.ahead else None
         settings = {symbol: float(optimizer.settings.get(symbol, 0)) for symbol in KEYWORDS.values()}
         self._settings = list(settings.values())
         if decayed is None or not settings[DECAY]:

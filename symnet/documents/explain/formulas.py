@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 
 import sympy
@@ -73,16 +74,16 @@ class Formulas:
         for statement in statements:
             filled = statement.rhs.xreplace(values)
             exact = checks.value_of(filled, {})
-            result = sympy.Rational(self._as_printed(as_fraction(exact.evalf(DIGITS))))
-            if exact.is_Rational:
-                result = sympy.Rational(self._as_printed(as_fraction(exact)))
+            number = exact if exact.is_Rational else exact.evalf(DIGITS)
+            result = sympy.Rational(self._as_printed(as_fraction(number)))
             warrant += line_holds(filled, result, lambda q: q, self._as_printed)
             lines.append(self._line(statement, filled, result, result != exact, with_formulas))
             values[statement.lhs] = result
         return fitted(lines, warrant), values
 
     def _as_printed(self, value: Fraction) -> Fraction:
-        return Fraction(shown_value(value, self.s.digits))
+        shown = shown_value(value, self.s.digits)
+        return Fraction(shown if isinstance(shown, Decimal) else shown_value(value, self.s.digits, False))
 
     def _line(self, statement: Statement, filled: Expr, result: Expr, rounded: bool, whole: bool) -> Line:
         lowering = self.lowering

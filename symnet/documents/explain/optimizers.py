@@ -37,7 +37,7 @@ _OWN_LETTERS = {
 
 
 def formulas_for(s: Subject) -> Formulas:
-    """With the letters of all rules. Where the book's rate or parameter takes one, the next free one serves."""
+    """With the letters of all rules. Where the book's rate or parameter takes one, a spare one serves."""
     rate, parameter = (
         pattern.fill(s.speller.settings[f"training.{own}"], {"l": 1}) for own in ("rate", "parameter")
     )
