@@ -37,14 +37,17 @@ if TYPE_CHECKING:
     from symnet.model.activations import Activation
     from symnet.model.errors import SymnetError, SymnetWarning
     from symnet.model.graph import graph
-    from symnet.model.kinds import Conv, Dense, Flatten
+    from symnet.model.kinds import BatchNorm, Conv, Dense, Dropout, Flatten, LayerNorm
     from symnet.model.network import Network, sequential
 
 __all__ = [
     "Activation",
+    "BatchNorm",
     "Conv",
     "Dense",
+    "Dropout",
     "Flatten",
+    "LayerNorm",
     "Network",
     "SymnetError",
     "SymnetWarning",
@@ -105,7 +108,7 @@ _HOMES = {
     "formats.network_file": "save",
     "model.activations": "Activation",
     "model.errors": "SymnetError SymnetWarning",
-    "model.kinds": "Conv Dense Flatten",
+    "model.kinds": "BatchNorm Conv Dense Dropout Flatten LayerNorm",
     "model.graph": "graph",
 }
 

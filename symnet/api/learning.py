@@ -21,15 +21,23 @@ from symnet.documents.blocks import Block, Paragraph, flowed, set_at
 from symnet.documents.explain import passes, remarks
 from symnet.documents.subject import Subject
 from symnet.formats.files import PathLike
-from symnet.model.errors import SymnetError, choose
+from symnet.model.errors import SymnetError, choose, whole
 from symnet.model.graph import Highlight
 from symnet.model.labels import classes_of, key_of
 from symnet.model.losses import Loss, as_seen_by, loss_for
-from symnet.model.network import Network, changed, example_of, one_input, require_dense_chain, target_of
+from symnet.model.network import (
+    Network,
+    changed,
+    example_of,
+    in_training,
+    one_input,
+    require_dense_chain,
+    target_of,
+)
 from symnet.model.numbers import Floats, Numbers, checked_rate
 from symnet.model.roles import Role
 from symnet.numeric.compile import parameters
-from symnet.numeric.gradients import Backward, by_layer, examples
+from symnet.numeric.gradients import Backward, by_layer, drawn_for, examples, require_batch
 from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.display import MAX_UNITS
 from symnet.typeset.guards import TooManyDigits
@@ -254,9 +262,18 @@ class Gradients:
 
 
 def gradients(
-    net: Network, x: Any, y: Any, *, loss: str = "half_squared", reduction: str = "sum"
+    net: Network,
+    x: Any,
+    y: Any,
+    *,
+    loss: str = "half_squared",
+    reduction: str = "sum",
+    training: bool = False,
+    seed: int = 0,
 ) -> Gradients:
     """The loss and its gradients, from the derived equations, summed or averaged over the examples.
+
+    With `training`, the examples are one batch for batch normalisation, and dropout draws masks with `seed`.
 
     >>> gradients(Network([1, 1], weights=[[[2]]], biases=[[1]]), 3, 5)
     Gradients(loss=2.0, weights=(array([[6.]]),), biases=(array([2.]),))
@@ -264,5 +281,9 @@ def gradients(
     chosen = loss_for(net, loss)
     inputs, targets = examples(net, chosen, x, y)
     share = len(inputs) if is_mean(reduction) else 1
-    total, found = Backward.of(chain(as_seen_by(chosen, net)), chosen)(inputs, targets, parameters(net))
+    seen = as_seen_by(chosen, net)
+    links = chain(in_training(seen) if training else seen)
+    require_batch(links, len(inputs))
+    given = drawn_for(links, len(inputs), np.random.default_rng([whole(seed, "seed", 0), 1]))
+    total, found = Backward.of(links, chosen)(inputs, targets, parameters(net), given)
     return Gradients(total / share, *by_layer(net, [g / share for g in found]))

@@ -1,6 +1,6 @@
 """Computing with a network: compiled, worked through, and verified."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -17,6 +17,7 @@ from symnet.documents.explain.passes import CARRIED, as_printed, worked_forward
 from symnet.documents.subject import Subject
 from symnet.formats.files import PathLike
 from symnet.model.errors import SymnetError, brief, choose, whole
+from symnet.model.labels import classes_of
 from symnet.model.losses import loss_for, step_layer
 from symnet.model.network import Network, layers_of, one_input, require_numbers
 from symnet.model.numbers import Numbers
@@ -148,6 +149,18 @@ def outputs_of(net: Network, rows: Numbers) -> list[list[float]]:
         exact_pass(net, x)[Role.UNIT, len(net.sizes) - 1].values.ravel().tolist() for x in inputs
     ]
     return [list(map(float, row)) for row in found]
+
+
+def classes_named(net: Network, outputs: Sequence[Sequence[float]]) -> list[str] | None:
+    """The class that each row of outputs predicts, if the network has names for its classes."""
+    names, last = classes_of(net), net.activations[-1].name
+    target = None if net.target is None else net.target.tolist()
+    is_one_hot = target is None or sorted(target) == [0] * (len(target) - 1) + [1]
+    if names is None or not (net.class_names or last == "softmax" or is_one_hot):
+        return None
+    if net.sizes[-1] == 1:
+        return [names[value > (0 if last == "tanh" else 0.5)] for (value,) in outputs]
+    return [names[int(np.argmax(row))] for row in outputs]
 
 
 def checks_against(

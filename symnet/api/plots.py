@@ -8,7 +8,8 @@ import numpy as np
 
 from symnet.api.analyses import MAX_INTERPOLATING_UNITS, checked_interval
 from symnet.api.results import format_of
-from symnet.api.training import Run, floats_of, labelled, train
+from symnet.api.runs import Run
+from symnet.api.training import floats_of, labelled, train
 from symnet.derive.regression import least_squares
 from symnet.documents.explain.functions import interpolation
 from symnet.documents.lessons.functions import wave
@@ -102,6 +103,8 @@ def _of_run(kind: str, run: Run, data: Points, speller: Any, theme: Theme) -> Ca
         if run.trace:
             labels = phrase("plots.loss.epoch"), phrase("plots.loss.errors")
             return training.loss_plot([("", run.losses)], theme, labels, 1)
+        if run.validation_losses.size:
+            return training.validation_plot(run.training_losses, run.validation_losses, run.best_epoch, theme)
         return training.loss_plot([("", run.losses)], theme)
     states = (
         planes.rule_states(run._start, run.trace)

@@ -37,6 +37,11 @@ class Scene:
     symbols: dict[Expr, Array] = field(default_factory=dict)
     stand_ins: Mapping[Activation | None, Activation] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for k, layer in enumerate(layers_of(self.net), 1):
+            for role, numbers in layer.kept.items():
+                self.values.setdefault((role, k), numbers.floats)
+
     def value(self, expr: Expr, convention: Convention, bound: Bound | None = None) -> Array:
         def lookup(role: Role, layer: int, at: tuple[Array, ...]) -> Array:
             if (role, layer) not in self.values:

@@ -1,8 +1,6 @@
-"""Commands for backpropagation and training."""
+"""Commands for the backward pass."""
 
-import json
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -128,90 +126,4 @@ def backprop(
         pieces.Delivery(format, output, transparent, environment, label, reveal_by or reveal).of(result)
 
 
-def _as_lists(arrays: tuple[Any, ...] | None) -> list[Any]:
-    """An array for each layer, or None for a layer that has none."""
-    return [None if array is None else array.tolist() for array in arrays or ()]
-
-
-def train(
-    net: o.Net,
-    data: Annotated[str, Option(metavar="FILE|NAME", help="A CSV file, or a data set from 'symnet list'.")],
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Save the trained network here.")
-    ] = None,
-    columns: o.Columns = None,
-    target_column: o.TargetColumn = None,
-    one_hot: o.OneHot = None,
-    drop_missing: o.DropMissing = False,
-    encoding: o.Encoding = None,
-    rule: Annotated[str, Option(metavar="gradient|perceptron", help="How the weights learn.")] = "gradient",
-    loss: o.Loss = "half_squared",
-    reduction: o.Reduction = "sum",
-    rate: Annotated[str, Option(metavar="NUMBER", help="The learning rate.")] = "0.1",
-    steps: Annotated[int | None, Option(metavar="N", help="1000 unless given.")] = None,
-    epochs: Annotated[
-        int | None,
-        Option(metavar="N", help="In place of steps. The perceptron rule stops after 100 unless given."),
-    ] = None,
-    batch_size: Annotated[
-        int | None, Option(metavar="N", help="Examples in each step; all unless given.")
-    ] = None,
-    fixed_biases: o.FixedBiases = False,
-    curve: Annotated[Path | None, Option(metavar="FILE", help="Plot the loss here.")] = None,
-    boundaries: Annotated[
-        Path | None, Option(metavar="FILE", help="Plot the moving boundary here; .gif animates it.")
-    ] = None,
-    format: o.Format = "text",
-    as_json: o.Json = False,
-    notation: o.Notation = None,
-    activations: o.Activations = None,
-    theme: o.Theme = "default",
-    seed: Annotated[int, Option(metavar="N", help="For missing weights, and the order of mini-batches.")] = 0,
-    force: o.Force = False,
-) -> None:
-    """Train by gradient descent, or by the perceptron rule."""
-    from symnet.api.results import format_of
-    from symnet.api.training import needs_classes
-    from symnet.figures.canvas import FORMATS
-
-    own = o.network(net, activations)
-    # A name that cannot be written is refused now, and not after the training.
-    if output:
-        format_of(output, ("toml",))
-        o.refuse_overwriting(output, force)
-    for path in (curve, boundaries):
-        if path:
-            format_of(path, FORMATS)
-    asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
-    found = o.data(data, own, replace(asked, classes=needs_classes(rule, loss)))
-    with o.progress() as report:
-        run = symnet.train(
-            found.network,
-            found.x,
-            found.y,
-            rule=rule,
-            rate=rate,
-            steps=steps,
-            epochs=epochs,
-            loss=loss,
-            reduction=reduction,
-            batch_size=batch_size,
-            fixed_biases=fixed_biases,
-            seed=seed,
-            notation=notation,
-            progress=lambda done, total, value: report(f"Training, at {value:.4g}", done, total),
-        )
-    if output:
-        symnet.save(run.network, output)
-    if curve:
-        symnet.plot("loss", run, notation, theme=theme).save(curve)
-    if boundaries:
-        symnet.plot("training", run, notation, theme=theme).save(boundaries)
-    if as_json:
-        weights, biases = _as_lists(run.network.weights), _as_lists(run.network.biases)
-        print(json.dumps({"losses": run.losses.tolist(), "weights": weights, "biases": biases}))
-    else:
-        o.show(run, format)
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"backprop": backprop, "train": train}
+COMMANDS: dict[str, Callable[..., None]] = {"backprop": backprop}

@@ -1,6 +1,8 @@
 """Commands on one network: its equations, figures and numbers."""
 
+import csv
 import json
+import re
 import runpy
 import sys
 from collections.abc import Callable
@@ -207,7 +209,7 @@ def evaluate(
     decimal_comma: o.DecimalComma = False,
 ) -> None:
     """Compute the output for one input, or for each row of a file."""
-    from symnet.api.numbers import output_line, outputs_of
+    from symnet.api.numbers import classes_named, output_line, outputs_of
     from symnet.model.network import example_of, one_input, require_numbers
 
     own = o.network(net, activations, seed)
@@ -224,10 +226,12 @@ def evaluate(
         request = replace(o.request(columns, target_column, one_hot, drop_missing, encoding), targets=False)
         inputs = o.data(data, own, request).x
         rows = outputs_of(own, inputs)
+        names = classes_named(own, rows)
         if as_json:
-            print(json.dumps({"input": inputs.floats.tolist(), "output": rows}))
+            found = {"input": inputs.floats.tolist(), "output": rows}
+            print(json.dumps(found if names is None else {**found, "class": names}))
         else:
-            print("\n".join(map(_csv_line, rows)))
+            _print_table(rows, names)
         return
     x = example_of(own) if input is None else one_input(o.numbers(input), own.shapes[0], "--input")
     if x is None:
@@ -244,8 +248,12 @@ def evaluate(
             o.show(output_line(own, worked, notation, digits), format)
 
 
-def _csv_line(values: list[float]) -> str:
-    return ",".join(f"{value:.15g}" for value in values)
+def _print_table(rows: list[list[float]], names: list[str] | None) -> None:
+    """An apostrophe keeps a spreadsheet from taking a name for a formula."""
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    for n, row in enumerate(rows):
+        name = [re.sub(r"^(?=[=+@-])(?![+-]?[\d.]+$)", "'", names[n].strip())] if names else []
+        table.writerow([*(f"{value:.15g}" for value in row), *name])
 
 
 def _function(spec: str | None) -> Callable[..., Any] | None:

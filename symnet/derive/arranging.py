@@ -13,7 +13,8 @@ from symnet.model.nodes import Factors, LayerIndex, Node, Quantity, Repeated, St
 from symnet.model.roles import Role
 from symnet.model.tensors import Equation, Index, entries_in, free_indices, with_indices
 
-_FACTOR_ORDER = (Role.WEIGHT, Role.ERROR, Role.UNIT, Role.UNIT_GRADIENT)  # then sums, and the slope
+# Then come sums, and the slope.
+_FACTOR_ORDER = (Role.MASK, Role.WEIGHT, Role.ERROR, Role.UNIT, Role.UNIT_GRADIENT)
 _TWINS = {"c": "d", "d": "c"}  # a second channel keeps a channel's letter
 _SPARE_LETTERS = "jkmlpqrsuv"
 
@@ -22,6 +23,8 @@ def in_order(expr: Expr, convention: Convention) -> Expr:
     def term_rank(term: Expr) -> int:
         if isinstance(term, Quantity) and term.role == Role.BIAS:
             return 0 if convention.bias_first else 2
+        if isinstance(term, Quantity) and term.role == Role.EPSILON:
+            return 4
         return 3 if isinstance(term, Quantity) else 1  # what skips ahead comes last
 
     def factor_rank(factor: Expr) -> int:

@@ -19,7 +19,7 @@ from symnet.derive.arranging import (
     without_single_sums,
 )
 from symnet.derive.chain import Convention, Link, parameters_of
-from symnet.derive.differentiate import Gradient, derivative_of, gathered, inlined
+from symnet.derive.differentiate import Gradient, derivative_of, gathered
 from symnet.derive.differentiate import cancels as cancels
 from symnet.derive.ordering import ordered
 from symnet.derive.wholes import NoMatrixForm, Wholes
@@ -36,8 +36,8 @@ from symnet.model.nodes import (
     Summation,
     Terms,
 )
-from symnet.model.roles import STEP_OF, Role
-from symnet.model.tensors import Equation, axes_of, entries_in, free_indices, total, with_indices
+from symnet.model.roles import GRADIENT_BY, STEP_OF, Role
+from symnet.model.tensors import Equation, axes_of, entries_in, free_indices, inlined, total, with_indices
 
 
 def delta(link: Link) -> Quantity:
@@ -59,16 +59,25 @@ def _statement(gradient: Gradient, negated: frozenset[Quantity], convention: Con
             return -expr if expr.entry() in negated else expr
         if isinstance(expr, Summation):
             return total(signed(expr.args[2]), expr.args[0])
+        if expr.is_Add and (doubled := _as_multiple(expr)):
+            return doubled
         return expr.func(*map(signed, expr.args)) if expr.is_Add or expr.is_Mul else expr
 
     right = signed(equation.right)
     if gradient.whole in negated:
         right = -right
-    if not right.has(Summation) and not any(
-        q.role in (Role.ERROR, Role.UNIT_GRADIENT) for q in entries_in(right)
-    ):
+    if not right.has(Summation) and not any(q.role in GRADIENT_BY for q in entries_in(right)):
         right = sympy.factor(right)  # 2 (y − t), which SymPy would multiply out
     return arranged(Equation(equation.left, right), convention)
+
+
+def _as_multiple(terms: Expr) -> Expr | None:
+    """2 (x − μ), which SymPy multiplies out when it differentiates a square."""
+    factors = {q.role: factor for factor, q in map(Expr.as_coeff_Mul, terms.args) if isinstance(q, Quantity)}
+    factor = factors.get(Role.UNIT, 1)
+    if abs(factor) == 1 or len(factors) != 2 or sum(factors.values()):
+        return None
+    return sympy.Mul(factor, terms / factor, evaluate=False)
 
 
 def _reads(gradient: Gradient) -> list[Quantity]:

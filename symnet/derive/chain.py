@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import sympy
@@ -14,7 +15,7 @@ from symnet.model.layer import Layer
 from symnet.model.network import Network, layers_of, require_dense_chain
 from symnet.model.nodes import LAST, WIDTH, Applied, Nonlinearity, Quantity
 from symnet.model.roles import Role
-from symnet.model.tensors import Equation, axes_of
+from symnet.model.tensors import Equation, axes_of, entries_in
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,10 @@ class Convention:
 
 @dataclass(frozen=True)
 class Link:
-    """One layer: `total` defines `pre` from the layers before it, and `result` defines `out` from `pre`."""
+    """One layer: `total` defines `pre` from the layers before it, and `result` defines `out` from `pre`.
+
+    `steps` define what else `total` reads. In training, `keeping` renews what the layer keeps.
+    """
 
     layer: Layer  # without its numbers
     source: Quantity
@@ -61,6 +65,24 @@ class Link:
     activation: Activation | None  # in a network of any depth, it may be unknown
     total: Equation = field(compare=False)
     result: Equation = field(compare=False)
+    steps: tuple[Equation, ...] = field(compare=False)
+    keeping: tuple[Equation, ...] = field(compare=False)
+
+    @property
+    def equations(self) -> tuple[Equation, ...]:
+        return (*self.steps, self.total, self.result)
+
+    @property
+    def between(self) -> list[Quantity]:
+        """What the steps define."""
+        return [step.left.entry() for step in self.steps]
+
+    @cached_property
+    def given(self) -> list[Quantity]:
+        """What it reads, and neither computes nor has for a parameter: such as a mask."""
+        read = (q.entry() for own in (*self.steps, self.total, *self.keeping) for q in entries_in(own.right))
+        known = (*self.parameters, *self.between)
+        return [whole for whole in dict.fromkeys(read) if whole.role != Role.UNIT and whole not in known]
 
     @property
     def weights(self) -> Quantity:
@@ -131,9 +153,12 @@ def _link(number: Any, layer: Layer, activation: Activation | None) -> Link:
     shapes = layer.shapes
     source = Quantity(Role.UNIT, number - 1, layer.source_shape)
     pre, out = Quantity(Role.PRE, number, shapes.units), Quantity(Role.UNIT, number, shapes.units)
-    total = _with_skip(layer.equation(number), layer.skip)
+    *steps, total = layer.equations(number)
     result = _with_skip(_result(Nonlinearity(activation, number), pre, out), layer.skip_after)
-    return Link(layer, source, pre, out, activation, total, result)
+    keeping = tuple(layer.kind.keeping(source, pre)) if layer.is_training else ()
+    return Link(
+        layer, source, pre, out, activation, _with_skip(total, layer.skip), result, tuple(steps), keeping
+    )
 
 
 def link_of(net: Network, k: int) -> Link:

@@ -20,6 +20,7 @@ from symnet.model.tensors import (
     entries_in,
     free_indices,
     indices,
+    inlined,
     total,
     with_indices,
 )
@@ -84,6 +85,8 @@ def _reusing_the_result(equation: Equation) -> Callable[[Expr], Expr]:
 @cacheit
 def shares_of(equation: Equation) -> tuple[Equation, ...]:
     """What the equation adds to the derivative by each entry that it reads."""
+    if equation.left.role not in GRADIENT_OF:  # a setting, such as ε
+        return ()
     upstream, scope = derivative_of(equation.left), free_indices(equation.left)
     return tuple(_pulled_back(equation.right, upstream, scope, _reusing_the_result(equation)))
 
@@ -170,13 +173,6 @@ def with_slopes_written_out(expr: Expr, link: Link) -> Expr:
     return expr.xreplace(shapes)
 
 
-def inlined(expr: Expr, definition: Equation) -> Expr:
-    """`expr` with the definition in place of each entry of the tensor that it defines."""
-    entries = [q for q in entries_in(expr) if q.entry() == definition.left.entry()]
-    values = {q: dict(zip(definition.left.at, q.at, strict=True)) for q in entries}
-    return expr.xreplace({q: with_indices(definition.right, at) for q, at in values.items()})
-
-
 @cacheit
 def cancelled(link: Link, loss: Loss) -> tuple[Equation, Equation]:
     """The output's error term with the loss's derivative put in; and again, with what is known of targets."""
@@ -190,15 +186,16 @@ def cancelled(link: Link, loss: Loss) -> tuple[Equation, Equation]:
 
 
 def backward_pass(links: Sequence[Link], loss: Loss) -> list[Gradient]:
-    """From the output back: by each layer's units, by its sums, and by its parameters."""
+    """From the output back: by each layer's units, by its sums, by its parameters, and by its steps."""
     shares: dict[Quantity, list[Equation]] = defaultdict(list)
     shares[derivative_of(links[-1].out)].append(loss_share(links[-1], loss))
     gradients = []
     for link in reversed(links):
-        for share in (*shares_of(link.result), *shares_of(link.total)):
+        for share in (own for equation in reversed(link.equations) for own in shares_of(equation)):
             shares[share.left.entry()].append(share)
         if link is links[-1] and cancels(link, loss):
             shares[derivative_of(link.pre)] = [cancelled(link, loss)[1]]
-        for whole in map(derivative_of, (link.out, link.pre, *link.parameters)):
+        between = [whole for whole in reversed(link.between) if whole.role in GRADIENT_OF]
+        for whole in map(derivative_of, (link.out, link.pre, *link.parameters, *between)):
             gradients.append(Gradient(whole, tuple(reversed(shares[whole]))))
     return gradients

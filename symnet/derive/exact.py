@@ -178,6 +178,6 @@ def exact_pass(net: Network, x: Numbers) -> dict[tuple[Role, int], Vector]:
 
 
 def exact_parameters(layer: Layer, role: Role, at: tuple[Array, ...]) -> Array:
-    numbers = layer.weights if role == Role.WEIGHT else layer.bias
+    numbers = layer.numbers(role)
     assert numbers is not None
     return np.asarray(np.frompyfunc(numbers.exact, len(at), 1)(*at), dtype=object)

@@ -55,25 +55,28 @@ def _total_by_terms(link: Link, convention: Convention) -> Statement:
     return replace(total, rhs=rhs)
 
 
+def _steps_by_terms(link: Link, convention: Convention) -> list[Statement]:
+    lines = (arranged(step, convention) for step in link.steps)
+    return [replace(line, rhs=term_by_term(line.rhs)) for line in lines]
+
+
 def steps(link: Link) -> list[Statement]:
-    """The layer's sums, and then its units: what is worked out, whatever is printed."""
-    return [_total_by_terms(link, Convention()), arranged(link.result, Convention())]
+    """Up to the layer's sums, and then its units: what is worked out, whatever is printed."""
+    plain = Convention()
+    return [*_steps_by_terms(link, plain), _total_by_terms(link, plain), arranged(link.result, plain)]
 
 
 def scalar(links: list[Link], convention: Convention) -> Iterator[Statement]:
     """Every unit, term by term."""
     for link in links:
-        yield from (
-            replace(line, listed=True)
-            for line in _entry_lines(link, _total_by_terms(link, convention), convention)
-        )
+        lines = _entry_lines(link, _total_by_terms(link, convention), convention)
+        yield from (replace(line, listed=True) for line in (*_steps_by_terms(link, convention), *lines))
 
 
 def _index_lines(link: Link, links: list[Link], convention: Convention) -> list[Statement]:
-    return [
-        lettered(line, links, convention)
-        for line in _entry_lines(link, arranged(link.total, convention), convention)
-    ]
+    before = (arranged(step, convention) for step in link.steps)
+    lines = _entry_lines(link, arranged(link.total, convention), convention)
+    return [lettered(line, links, convention) for line in (*before, *lines)]
 
 
 def index(links: list[Link], convention: Convention) -> Iterator[Statement]:
@@ -93,7 +96,10 @@ def _in_wholes(links: list[Link], wholes: Wholes) -> Iterator[Statement]:
     """A layer that is no product of matrices keeps its indices."""
     for link in links:
         try:
-            yield from _activated(link, wholes.statement(arranged(link.total, wholes.convention)), wholes)
+            *before, total = (
+                wholes.statement(arranged(own, wholes.convention)) for own in link.equations[:-1]
+            )
+            yield from (*before, *_activated(link, total, wholes))
         except NoMatrixForm:
             yield from _index_lines(link, links, wholes.convention)
 

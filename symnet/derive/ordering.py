@@ -76,7 +76,8 @@ def _fraction(expr: Expr, part: Callable[[Expr], Expr], rank: Rank) -> Expr:
     ):
         coefficient, above[sums[0]] = -coefficient, -above[sums[0]]
     size = abs(coefficient)
-    if size.p == 1 and 1 < size.q < 10:
+    is_mean = len(above) == 1 and isinstance(above[0], Summation)
+    if size.p == 1 and size.q > 1 and (size.q < 10 or is_mean):
         below.insert(0, sympy.Integer(size.q))
     elif size != 1:
         above.insert(0, size)
@@ -86,4 +87,6 @@ def _fraction(expr: Expr, part: Callable[[Expr], Expr], rank: Rank) -> Expr:
         return nodes[0] if len(nodes) == 1 else Factors(*nodes)
 
     whole = Ratio(product(above), product(below)) if below else product(above)
+    if below and is_mean and size.p == 1:
+        whole = Factors(Ratio(1, product(below)), product(above))
     return Minus(whole) if coefficient < 0 else whole

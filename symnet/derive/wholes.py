@@ -54,7 +54,8 @@ class Wholes:
 
     def statement(self, given: Statement) -> Statement:
         left = given.lhs
-        if not all(q.is_flat and is_plain(q) for q in (left, *entries_in(given.rhs)) if _has_indices(q)):
+        indexed = (q for q in (left, *entries_in(given.rhs)) if _has_indices(q))
+        if not left.at or not all(q.is_flat and is_plain(q) for q in indexed):
             raise NoMatrixForm
         right = self._vector(given.rhs, *left.at) if len(left.at) == 1 else self._matrix(given.rhs, left)
         return Statement(self._plain(left), right, relation=given.relation)

@@ -10,7 +10,7 @@ from sympy import Expr
 from symnet.derive.reach import reach_of
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Dots, Factors, Kronecker, Node, Quantity, Repeated, Statement, Terms
-from symnet.model.roles import Role
+from symnet.model.roles import KEPT, PARAMETERS
 from symnet.model.tensors import position, with_indices
 
 Lookup = Callable[[Quantity], Expr]  # a quantity's number, or the quantity itself
@@ -92,15 +92,15 @@ def instances(statement: Statement, limit: int | None) -> Iterator[Mapping[Expr,
 
 
 def parameter_values(net: Network) -> Lookup:
-    """Puts the network's numbers in place of its single weights and biases."""
+    """Puts the network's numbers in place of its single weights and biases, and of what it has kept."""
     layers = layers_of(net)
 
     def value(q: Quantity) -> Expr:
         if is_outside(q):
             return sympy.S.Zero
-        if q.role not in (Role.WEIGHT, Role.BIAS) or not q.at or not all(isinstance(i, int) for i in q.at):
+        if q.role not in (*PARAMETERS, *KEPT) or not q.at or not all(isinstance(i, int) for i in q.at):
             return q
-        numbers = layers[q.layer - 1].weights if q.role == Role.WEIGHT else layers[q.layer - 1].bias
+        numbers = layers[q.layer - 1].numbers(q.role)
         return q if numbers is None else sympy.Rational(numbers.exact(*(i - 1 for i in q.at)))
 
     return value

@@ -29,14 +29,7 @@ from symnet.figures.marks import (
     padded,
 )
 from symnet.figures.plot_colors import Layers, Weight, way_of
-from symnet.figures.sampling import (
-    flat_outputs,
-    grid,
-    interesting_interval,
-    joints_of,
-    require_one_input,
-    switches,
-)
+from symnet.figures.sampling import grid, interesting_interval, joints_of, require_one_input, switches
 from symnet.figures.styles import FULL_WIDTH, hollow, joint_marker, pen, unit_tones, zero_line
 from symnet.figures.theme import Theme
 from symnet.formats.words import phrase
@@ -44,6 +37,7 @@ from symnet.model.errors import SymnetError
 from symnet.model.network import Network, shape_name
 from symnet.model.numbers import Floats
 from symnet.model.roles import Role
+from symnet.numeric.predictions import flat_outputs
 from symnet.numeric.trace import trace
 from symnet.typeset import tree
 from symnet.typeset.highlight import color_of, legible

@@ -7,7 +7,7 @@ from typing import Any
 from symnet.derive.chain import Link
 from symnet.figures.drawing import Drawing
 from symnet.figures.scene import SMALL, Caption, Label, Skip, words
-from symnet.formats.words import phrase
+from symnet.formats.words import has_entry, phrase
 from symnet.model import activations
 from symnet.model.connections import skips_into
 from symnet.model.kinds import shape_text
@@ -22,7 +22,6 @@ _TITLES = {
     "hidden": "diagrams.layer.hidden",
     "output": "diagrams.layer.output",
 }
-_KINDS = {"dense": "diagrams.kinds.dense", "conv": "diagrams.kinds.conv", "flatten": "diagrams.kinds.flatten"}
 _SKIPS = {"before": "diagrams.skip.before", "after": "diagrams.skip.after"}
 
 
@@ -60,9 +59,8 @@ def _title(drawing: Drawing, k: Any) -> Label:
         title = phrase("diagrams.layer.numbered", number=_NUMBER)
     if k != 0 and not is_dense_chain(drawing.net):
         kind = layers_of(drawing.net)[k - 1].kind.name
-        title = phrase(
-            "diagrams.layer.with_kind", title=title, kind=phrase(_KINDS[kind]) if kind in _KINDS else kind
-        )
+        name = phrase(f"diagrams.kinds.{kind}") if has_entry(f"diagrams.kinds.{kind}") else kind
+        title = phrase("diagrams.layer.with_kind", title=title, kind=name)
     before, numbered, after = title.partition(_NUMBER)
     parts: list[tree.Node] = [tree.Text(before)]
     if numbered:

@@ -25,14 +25,7 @@ from symnet.figures.marks import (
     padded,
 )
 from symnet.figures.plot_colors import Layers, Units, Way, Weight, way_of
-from symnet.figures.sampling import (
-    bending_layers,
-    flat_outputs,
-    grid,
-    interesting_interval,
-    require_one_input,
-    switches,
-)
+from symnet.figures.sampling import bending_layers, grid, interesting_interval, require_one_input, switches
 from symnet.figures.styles import (
     BESIDE,
     FULL_WIDTH,
@@ -57,6 +50,7 @@ from symnet.model.roles import Role
 from symnet.numeric.compile import kernel_of
 from symnet.numeric.datasets import Points
 from symnet.numeric.gradients import slope_kernel
+from symnet.numeric.predictions import flat_outputs
 from symnet.numeric.trace import trace
 from symnet.typeset import tree
 from symnet.typeset.highlight import color_of

@@ -22,15 +22,7 @@ from symnet.figures.marks import (
     Pen,
 )
 from symnet.figures.plot_colors import Layers, Units, Way, Weight, way_of
-from symnet.figures.sampling import (
-    Box,
-    box_around,
-    flat_outputs,
-    require_inputs,
-    scores,
-    winners,
-)
-from symnet.figures.sampling import classes_of as classes_of
+from symnet.figures.sampling import Box, box_around, require_inputs
 from symnet.figures.space import plane_plot as plane_plot
 from symnet.figures.styles import (
     FULL_WIDTH,
@@ -48,6 +40,7 @@ from symnet.formats.words import phrase
 from symnet.model.network import Network, is_dense_chain, require_numbers
 from symnet.model.numbers import Floats
 from symnet.numeric.datasets import Points
+from symnet.numeric.predictions import flat_outputs, scores, true_classes, winners
 from symnet.numeric.regions import linear_regions, lines_of
 from symnet.typeset.spelling import Speller
 
@@ -108,7 +101,7 @@ def _panel(
         samples = {n: Marker(tint(theme, n), 7, 1, Pen(theme["edge"], 0.3)) for n in sorted(classes)}
     if data is not None:
         rows = sample_of(len(data.x), data.marked)
-        dots = class_dots(data.x[rows], classes_of(data)[rows], theme, scale)
+        dots = class_dots(data.x[rows], true_classes(data)[rows], theme, scale)
         panel.marks += dots.values()
         samples = {n: replace(own.marker, size=4.5) for n, own in dots.items()}
     return panel, [(sample, [class_name(n, net, data)]) for n, sample in samples.items()]
@@ -174,7 +167,7 @@ def training_plot(states: Sequence[State], data: Points, speller: Speller, theme
         panel, legend = _panel(net, data, box, theme, scale)
         if cause is not None:
             panel.marks.append(ring(cause[0], cause[1], theme, 11 * scale))
-        wrong = int((winners(net, scores(net, data.x)) != classes_of(data)).sum())
+        wrong = int((winners(net, scores(net, data.x)) != true_classes(data)).sum())
         return replace(
             panel, title=[phrase("plots.training.title", state=name, n=wrong)], title_size=9
         ), legend

@@ -26,12 +26,6 @@ from symnet.figures.marks import (
     rectangle,
 )
 from symnet.figures.planes import boundary_plot
-from symnet.figures.sampling import (
-    classes_of,
-    flat_outputs,
-    scores,
-    winners,
-)
 from symnet.figures.styles import faded, point_size, ring, sample_of
 from symnet.figures.theme import Theme
 from symnet.figures.ticks import significant
@@ -39,6 +33,7 @@ from symnet.formats.words import phrase
 from symnet.model.network import Network, require_numbers
 from symnet.model.numbers import Floats
 from symnet.numeric.datasets import Points
+from symnet.numeric.predictions import flat_outputs, scores, shows_classes, true_classes, winners
 from symnet.typeset.highlight import color_of
 from symnet.typeset.spelling import Speller
 
@@ -68,14 +63,6 @@ def bars_plot(values: Sequence[float], labels: Sequence[Part], theme: Theme) -> 
     return Canvas((180, min(150, 20 + 24 * len(shown))), theme, [[Panel(marks, along, down)]])
 
 
-def shows_classes(net: Network, data: Points) -> bool:
-    """Whether the targets are classes: one-hot rows, or the numbers of the outputs, or 0 and 1."""
-    if data.y.shape[1] > 1:
-        is_one_hot = np.isin(data.y, (0, 1)).all() and (data.y.sum(axis=1) == 1).all()
-        return bool(is_one_hot or net.activations[-1].name == "softmax")
-    return bool(np.isin(data.y, range(max(2, net.sizes[-1]))).all())
-
-
 def data_kind(net: Network, data: Points) -> DataKind:
     if net.sizes[0] == 1:
         return "function"
@@ -89,7 +76,7 @@ def confusion(net: Network, data: Points) -> tuple[Floats, list[str], tuple[int,
 
     Of more than ten classes, all but the nine commonest are counted as one.
     """
-    true, predicted = classes_of(data).astype(int), winners(net, scores(net, data.x))
+    true, predicted = true_classes(data).astype(int), winners(net, scores(net, data.x))
     classes = max(2, net.sizes[-1])
     kept = np.arange(classes)
     if classes > _MOST:

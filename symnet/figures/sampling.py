@@ -1,22 +1,20 @@
 """The numbers behind plots of a network: its outputs, its classes, and where it bends."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from symnet.derive.pieces import leak_of, pieces_of
 from symnet.figures.marks import Interval, padded
 from symnet.model.errors import SymnetError
-from symnet.model.network import Network, changed, is_dense_chain, layers_of, require_numbers, shape_name
+from symnet.model.network import Network, is_dense_chain, require_numbers, shape_name
 from symnet.model.numbers import Floats
 from symnet.model.roles import Role
-from symnet.numeric.compile import Compiled
 from symnet.numeric.datasets import Points
+from symnet.numeric.predictions import true_classes
 from symnet.numeric.trace import trace
 
 Box = tuple[Interval, Interval]
-_BATCH = 4096  # rows
 
 
 @dataclass(frozen=True)
@@ -26,33 +24,6 @@ class Joint:
     x: float
     layer: int
     unit: int
-
-
-def flat_outputs(net: Network, x: Floats) -> Floats:
-    """From a row of inputs for each example to a row of outputs, whatever shapes the network gives them."""
-    function, rows = Compiled(net), x.reshape(len(x), *net.shapes[0])
-    batches = [function(rows[start : start + _BATCH]) for start in range(0, max(1, len(x)), _BATCH)]
-    return np.concatenate(batches).reshape(len(x), net.sizes[-1])
-
-
-def scores(net: Network, x: Floats) -> Floats:
-    """A column for each class, the largest for the predicted one. One output is cut halfway up its range."""
-    name = net.activations[-1].name
-    ends_in_activation = layers_of(net)[-1].skip_after is None
-    centred = ends_in_activation and name in ("step", "heaviside", "sigmoid", "tanh", "softmax")
-    z = flat_outputs(changed(net, [*net.activations[:-1], "linear"]) if centred else net, x)
-    return z if net.sizes[-1] > 1 else np.column_stack([0 * z, z - (0 if centred else 0.5)])
-
-
-def winners(net: Network, found: Floats) -> Any:
-    """The predicted class for each row of scores."""
-    if net.sizes[-1] == 1 and net.activations[-1].name == "heaviside":
-        return (found[:, 1] >= 0).astype(int)
-    return found.argmax(axis=1)
-
-
-def classes_of(data: Points) -> Floats:
-    return data.y.argmax(axis=1) if data.y.shape[1] > 1 else data.y[:, 0]
 
 
 def box_around(data: Points | None, interval: Interval | None) -> Box:
@@ -68,7 +39,7 @@ def require_inputs(net: Network, data: Points | None, inputs: int, what: str) ->
             f"the {what} plot needs {inputs} inputs, and the network is {shape_name(net)}. "
             "See the kinds with: symnet list"
         )
-    if data is not None and not np.isin(classes_of(data), range(max(2, net.sizes[-1]))).all():
+    if data is not None and not np.isin(true_classes(data), range(max(2, net.sizes[-1]))).all():
         raise SymnetError(f"the targets are not classes. Number them from 0 to {max(2, net.sizes[-1]) - 1}.")
 
 

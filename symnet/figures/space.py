@@ -10,11 +10,7 @@ from symnet.figures.canvas import Canvas
 from symnet.figures.labels import class_name, input_label
 from symnet.figures.lettering import NEW_LINE, Part
 from symnet.figures.marks import Area, Axis, Curve, Entry, Interval, Mark, Note, Panel, Pen, padded
-from symnet.figures.sampling import (
-    classes_of,
-    require_inputs,
-    scores,
-)
+from symnet.figures.sampling import require_inputs
 from symnet.figures.styles import class_dots, faded, sample_of
 from symnet.figures.theme import Theme
 from symnet.figures.ticks import ticks_of
@@ -22,6 +18,7 @@ from symnet.model.errors import SymnetError
 from symnet.model.network import Network, require_numbers
 from symnet.model.numbers import Floats
 from symnet.numeric.datasets import Points
+from symnet.numeric.predictions import scores, true_classes
 from symnet.typeset.spelling import Speller
 
 _ELEVATION = np.radians(16)
@@ -98,7 +95,7 @@ def plane_plot(
         marks.append(plane)
     else:
         rows = sample_of(len(data.x))
-        x, classes = data.x[rows], classes_of(data)[rows]
+        x, classes = data.x[rows], true_classes(data)[rows]
         points = (x - centre) / half @ view[:2].T
         is_near = scores(net, x)[:, 1] * ((weights * half) @ view[2]) >= 0
         behind, before = (

@@ -46,6 +46,7 @@ def loss_plot(
     theme: Theme,
     labels: tuple[str, str] | None = None,
     first: int = 0,
+    stop: int | None = None,
 ) -> Canvas:
     everything = np.concatenate([losses for _, losses in curves])
     spans_decades = bool(0 < 50 * everything.min() < everything.max())
@@ -63,7 +64,17 @@ def loss_plot(
         marks, Axis([along], ticks=5, whole=True), Axis([up], ticks=5, whole=are_counts, powers=spans_decades)
     )
     legend = [(pen(theme, n, 1.1), [name]) for n, (name, _) in enumerate(curves)]
+    if stop is not None:
+        line = Rule(stop, Pen(theme["text"], 0.8, DOTTED), upright=True)
+        marks.append(line)
+        legend.append((line.pen, [phrase("plots.loss.stop")]))
     return Canvas(BESIDE, theme, [[panel]], legend if len(curves) > 1 else ())
+
+
+def validation_plot(training: Floats, validation: Floats, stop: int | None, theme: Theme) -> Canvas:
+    """Both losses by epoch, and the epoch whose weights are kept."""
+    curves = [(phrase("plots.loss.training"), training), (phrase("plots.loss.validation"), validation)]
+    return loss_plot(curves, theme, (phrase("plots.loss.epoch"), phrase("plots.loss.mean")), stop=stop)
 
 
 def _losses(loss_at: LossAt, values: Any) -> Floats:

@@ -3,7 +3,7 @@
 Units are numbered from 1, one channel after another. Unit 0 is the "1" that carries the biases.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -14,8 +14,8 @@ import numpy as np
 from symnet.model.in_numpy import in_numpy
 from symnet.model.layer import Layer
 from symnet.model.nodes import Quantity, Summation
-from symnet.model.roles import Role
-from symnet.model.tensors import Index, free_indices
+from symnet.model.roles import PARAMETERS, Role
+from symnet.model.tensors import Equation, Index, entries_in, free_indices, inlined
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -73,14 +73,28 @@ def skips_into(layer: Layer) -> dict[str, int]:
 
 def terms_of(layer: Layer, k: int) -> list[Term]:
     """Of layer number k, without its skips. Biases come first."""
-    equation = layer.equation(k)
+    *steps, equation = layer.equations(k)
     terms = []
     for entries in _products(equation.right):
-        sources: list[Quantity | None] = [entry for entry in entries if entry.role == Role.UNIT]
-        parameters: list[Quantity | None] = [entry for entry in entries if entry.role != Role.UNIT]
+        reached = [own for entry in entries for own in _sources_of(entry, steps)]
+        # Through a mean, other units count too, but no parameter belongs to those connections.
+        aside = [own for own in reached if own not in entries and own.at != equation.left.at]
+        sources: list[Quantity | None] = [own for own in reached if own not in aside]
+        parameters: list[Quantity | None] = [entry for entry in entries if entry.role in PARAMETERS]
         if entries:
             terms += [Term(equation.left, *pair) for pair in product(sources or [None], parameters or [None])]
+        terms += [Term(equation.left, source, None) for source in aside]
     return sorted(dict.fromkeys(terms), key=lambda term: term.source is not None)
+
+
+def _sources_of(entry: Quantity, steps: Sequence[Equation]) -> list[Quantity]:
+    """The units of the layer before that it is computed from."""
+    if entry.role == Role.UNIT:
+        return [entry]
+    definitions = (inlined(entry, step) for step in steps if step.left.entry() == entry.entry())
+    return [
+        source for right in definitions for own in entries_in(right) for source in _sources_of(own, steps)
+    ]
 
 
 def _products(expr: Any) -> list[list[Quantity]]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from symnet.model.layer import Layer
+from symnet.model.layer import Layer, neutral
 from symnet.model.numbers import Floats
 
 FAN_IN, FAN_OUT = sympy.symbols("fan_in fan_out", positive=True)
@@ -22,6 +22,9 @@ def variance(scheme: str, fan_in: Any = FAN_IN, fan_out: Any = FAN_OUT) -> Any:
 def drawn(layer: Layer, scheme: str, rng: "np.random.Generator") -> tuple[Floats | None, Floats | None]:
     """Normal weights, and a bias: by default drawn like them, and else zero."""
     shape, bias = layer.shapes.weights, layer.shapes.bias if layer.has_bias else None
+    if layer.kind.starts_neutral:
+        ones, zeros = neutral(layer.shapes)
+        return ones, zeros if layer.has_bias else None
     fan_in, fan_out = prod((shape or ())[1:]), (shape or (1,))[0] * prod((shape or ())[2:])
     spread = float(1 / variance(scheme, Fraction(fan_in), Fraction(fan_out))) ** -0.5
     weights = None if shape is None else rng.normal(0, spread, shape)

@@ -1,7 +1,8 @@
 """One layer of a network: its kind, fitted to the layer before it, with its numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -11,8 +12,8 @@ from symnet.model.activations import Activation, as_activation, is_joint
 from symnet.model.errors import SymnetError, brief, choose, count, whole
 from symnet.model.kinds import Dense, LayerKind, Shape, Shapes, shape_text
 from symnet.model.nodes import Quantity
-from symnet.model.numbers import Numbers
-from symnet.model.roles import Role
+from symnet.model.numbers import Floats, Numbers
+from symnet.model.roles import PARAMETERS, Role
 from symnet.model.tensors import Equation
 
 
@@ -36,6 +37,7 @@ class Layer:
     bias: Numbers | None
     skip: int | None = None
     skip_after: int | None = None
+    is_training: bool = False
 
     @property
     def sources(self) -> int:
@@ -70,8 +72,18 @@ class Layer:
         """Whether it is a layer of a multilayer perceptron."""
         return type(self.kind) is Dense and self.skip is None and self.skip_after is None
 
-    def equation(self, number: Any) -> Equation:
-        """What its kind states, for the layer with that number. Skips are not in it."""
+    def numbers(self, role: Role) -> Numbers | None:
+        """Its weights, its bias, or what it has kept."""
+        if role in PARAMETERS:
+            return self.weights if role == Role.WEIGHT else self.bias
+        return self.kept.get(role)
+
+    @cached_property
+    def kept(self) -> Mapping[Role, Numbers]:
+        return self.kind.kept(self.source_shape)
+
+    def equations(self, number: Any) -> tuple[Equation, ...]:
+        """What its kind states, for the layer with that number. The last gives its sums, without skips."""
         shapes = self.shapes
         source, pre = (
             Quantity(Role.UNIT, number - 1, self.source_shape),
@@ -79,7 +91,10 @@ class Layer:
         )
         weights = Quantity(Role.WEIGHT, number, shapes.weights) if shapes.weights else _Absent()
         bias = Quantity(Role.BIAS, number, shapes.bias) if shapes.bias and self.has_bias else _Absent()
-        return self.kind.equation(source, weights, bias, pre)
+        stated = (self.kind.in_training if self.is_training else self.kind.equation)(
+            source, weights, bias, pre
+        )
+        return (stated,) if isinstance(stated, Equation) else tuple(stated)
 
     def described(self) -> LayerKind:
         """What `fitted` makes this layer from."""
@@ -107,10 +122,15 @@ def fitted(given: LayerKind, earlier: Sequence[Shape]) -> Layer:
     if is_joint(activation) and given.skip_after is not None:
         raise SymnetError(f"nothing can be added after a {activation.name}. Use skip, which adds before it.")
     weights, bias = _weights(given, earlier[-1], shapes), _bias(given, shapes)
+    if given.starts_neutral:
+        ones, zeros = neutral(shapes)
+        weights, bias = weights or Numbers(ones), Numbers(zeros) if given.bias is True else bias
     if choose(given.dtype, ["float64", "float32"], "dtype") == "float32":
         weights, bias = weights and weights.as_single("weights"), bias and bias.as_single("bias")
     has_bias = shapes.bias is not None and given.bias is not None and given.bias is not False
-    skips = (_skip(getattr(given, key), key, earlier, shapes.units) for key in ("skip", "skip_after"))
+    skip, skip_after = (
+        _skip(getattr(given, key), key, earlier, shapes.units) for key in ("skip", "skip_after")
+    )
     return Layer(
         replace(given, weights=None, bias=True),
         earlier[-1],
@@ -119,8 +139,14 @@ def fitted(given: LayerKind, earlier: Sequence[Shape]) -> Layer:
         has_bias,
         weights,
         bias,
-        *skips,
+        skip,
+        skip_after,
     )
+
+
+def neutral(shapes: Shapes) -> tuple[Floats, Floats]:
+    """Weights and a bias that change nothing."""
+    return np.ones(shapes.weights or ()), np.zeros(shapes.bias or ())
 
 
 def _weights(given: LayerKind, source: Shape, shapes: Shapes) -> Numbers | None:

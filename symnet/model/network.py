@@ -291,6 +291,12 @@ def with_layers(net: Network, layers: Sequence[Layer]) -> Network:
     return copy
 
 
+def in_training(net: Network) -> Network:
+    """With the equations that its layers have while they are trained."""
+    layers = (replace(own, is_training=own.kind.differs_in_training()) for own in layers_of(net))
+    return with_layers(net, list(layers))
+
+
 def with_notation(net: Network, notation: str) -> Network:
     copy = with_layers(net, net._layers)
     vars(copy)["notation"] = notation

@@ -106,3 +106,10 @@ def with_indices(expr: Expr, values: Mapping[Any, Any]) -> Expr:
     """`expr` with indices set to numbers, or to other indices."""
     entries = {q: q.entry(*(position(i, values) for i in q.at)) for q in expr.atoms(Quantity) if q.at}
     return expr.xreplace({**_as_sympy(values), **entries})
+
+
+def inlined(expr: Expr, definition: Equation) -> Expr:
+    """`expr` with the definition in place of each entry of the tensor that it defines."""
+    entries = [q for q in entries_in(expr) if q.entry() == definition.left.entry()]
+    values = {q: dict(zip(definition.left.at, q.at, strict=True)) for q in entries}
+    return expr.xreplace({q: with_indices(definition.right, at) for q, at in values.items()})

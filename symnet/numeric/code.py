@@ -13,11 +13,10 @@ from sympy import Expr
 from sympy.printing.numpy import NumPyPrinter
 
 from symnet.model.nodes import Applied, Component, Node, Quantity, Summation
-from symnet.model.roles import Role
+from symnet.model.roles import SHARED, Role
 from symnet.model.tensors import Index, entries_in, free_indices, is_plain
 
 EXAMPLES = Index("n", None)
-_THE_SAME_FOR_ALL_EXAMPLES = (Role.WEIGHT, Role.BIAS, Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
 
 
 class Share(Node):
@@ -48,7 +47,7 @@ class Code:
 
 
 def _examples_of(q: Quantity) -> tuple[Index, ...]:
-    return () if q.role in _THE_SAME_FOR_ALL_EXAMPLES else (EXAMPLES,)
+    return () if q.role in SHARED else (EXAMPLES,)
 
 
 class ChainPrinter(NumPyPrinter):

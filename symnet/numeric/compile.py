@@ -22,7 +22,7 @@ from symnet.model.kinds import Shape
 from symnet.model.network import Network, changed, layers_of, require_numbers
 from symnet.model.nodes import Applied, Component, Quantity
 from symnet.model.numbers import Floats
-from symnet.model.roles import Role
+from symnet.model.roles import KEPT, Role
 from symnet.model.tensors import Equation, entries_in
 from symnet.numeric import arrays
 from symnet.numeric.code import ChainPrinter, Share, Spent, variable
@@ -107,17 +107,38 @@ def _sum_of(shares: list[Equation], needed: set[Quantity]) -> Expr:
 
 
 def forward_equations(links: Sequence[Link]) -> list[Equation]:
-    return [equation for link in links for equation in (link.total, link.result)]
+    return [equation for link in links for equation in link.equations]
 
 
 def activation_kernels(links: Sequence[Link]) -> dict[str, Kernel]:
     return {f"activation{link.out.layer}": kernel_of(link.activation) for link in links if link.activation}
 
 
+def compile_links(
+    links: Sequence[Link],
+    equations: Sequence[Equation],
+    inputs: Sequence[Quantity],
+    outputs: Sequence[Quantity],
+    kernels: Mapping[str, Any] = {},
+) -> Callable[..., list[Floats]]:
+    """A function of the `inputs` and the parameters. What else the links are given comes by `keywords`."""
+    given = [whole for link in links for whole in link.given]
+    arguments = [*inputs, *parameters_of(links), *given]
+    function = compile_equations(equations, arguments, outputs, {**activation_kernels(links), **kernels})
+    return partial(function, **keywords(kept_values(links)))
+
+
+def kept_values(links: Sequence[Link]) -> dict[Quantity, Floats]:
+    return {q: link.layer.kept[q.role].floats for link in links for q in link.given if q.role in KEPT}
+
+
+def keywords(values: Mapping[Quantity, Any]) -> dict[str, Any]:
+    return {str(variable(q)): own for q, own in values.items()}
+
+
 def compile_chain(links: Sequence[Link], outputs: Sequence[Quantity]) -> Callable[..., list[Floats]]:
     """A function of the inputs, with the examples along their last axis, and then of the parameters."""
-    arguments = [links[0].source, *parameters_of(links)]
-    return compile_equations(forward_equations(links), arguments, outputs, activation_kernels(links))
+    return compile_links(links, forward_equations(links), [links[0].source], outputs)
 
 
 def examples_last(rows: Floats, shape: Shape) -> Floats:

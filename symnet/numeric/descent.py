@@ -1,9 +1,9 @@
-"""Gradient descent: full-batch, mini-batch or one example at a time."""
+"""Gradient descent with any optimiser: full-batch, mini-batch or one example at a time."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from itertools import repeat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -11,90 +11,168 @@ import numpy as np
 from symnet.derive.chain import chain, parameters_of
 from symnet.model.errors import SymnetError
 from symnet.model.losses import Loss, as_seen_by
-from symnet.model.network import Network, layers_of, with_layers
+from symnet.model.network import Network, in_training, layers_of, with_layers
+from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats, Numbers
+from symnet.model.optimizers import DECAY, Optimizer, optimizer_for
 from symnet.model.roles import Role
-from symnet.numeric.compile import parameters
-from symnet.numeric.gradients import Backward, by_layer
+from symnet.numeric.compile import compile_chain, examples_last, kept_values, keywords, parameters
+from symnet.numeric.gradients import Backward, by_layer, drawn_for, fewest_examples, loss_value, require_batch
+from symnet.numeric.stepping import Stepper
 
 MAX_STEPS = 10_000_000
 _BLOWN_UP = 1e8  # times the first loss
+_ROWS_AT_ONCE = 4096
 
 
-def _batches(size: int, batch: int, seed: int) -> Iterator[Any]:
-    """Each epoch visits every example once, in a new seeded order."""
-    if batch >= size:
-        yield from repeat(slice(None))
-    rng = np.random.default_rng(seed)
-    while True:
-        order = rng.permutation(size)
-        yield from (order[start : start + batch] for start in range(0, size, batch))
+@dataclass(frozen=True)
+class Plan:
+    loss: Loss
+    optimizer: Optimizer
+    batch: int | None = None  # all examples, unless given
+    mean: bool = False
+    seed: int = 0
+    fixed_biases: bool = False
+
+
+State = tuple[Floats, dict[Quantity, Floats]]  # the parameters, and what layers keep
+
+
+class Descent:
+    """A run. `losses` has the loss on each step's batch before that step, and after the last."""
+
+    def __init__(self, net: Network, x: Floats, y: Floats, plan: Plan) -> None:
+        self.start, self.x, self.y, self.plan = net, x, y, plan
+        self.losses: list[float] = []
+        seen = as_seen_by(plan.loss, net)
+        self._links = chain(seen)
+        self._backward = Backward.of(chain(in_training(seen)), plan.loss)
+        self._in_use: Any = None
+        self._starts = self._batch_starts()
+        self._kept = kept_values(self._backward.links)
+        # One flat array holds all weights, and then all biases.
+        self._wholes = parameters_of(self._links)
+        order = sorted(self._wholes, key=lambda whole: whole.role != Role.WEIGHT)
+        ends = np.cumsum([0, *(math.prod(whole.dims) for whole in order)]).tolist()
+        self._places = {whole: slice(*span) for whole, span in zip(order, pairwise(ends), strict=True)}
+        self._flat = np.empty(ends[-1])
+        for view, values in zip(self._views(self._flat), parameters(net), strict=True):
+            view[...] = values
+        weights = sum(math.prod(whole.dims) for whole in order if whole.role == Role.WEIGHT)
+        moved = self._flat[:weights] if plan.fixed_biases else self._flat
+        self._stepper = Stepper(plan.optimizer, moved, None if plan.optimizer.book.decays_biases else weights)
+
+    def _views(self, flat: Floats) -> list[Floats]:
+        return [flat[self._places[whole]].reshape(whole.dims) for whole in self._wholes]
+
+    def _batch_starts(self) -> list[int]:
+        """A last batch that is too small to normalise joins the one before."""
+        size, links = len(self.x), self._backward.links
+        batch = min(size, self.plan.batch or size)
+        require_batch(links, batch)
+        return [*range(0, size - fewest_examples(links) + 1, batch), size]
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return len(self._starts) - 1
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether every step lowers the same loss: with no batches, no masks and no penalty."""
+        masks = (q for link in self._backward.links for q in link.given if q.role == Role.MASK)
+        return self.steps_per_epoch == 1 and not list(masks) and not self.plan.optimizer.settings[DECAY]
+
+    def _batches(self) -> Iterator[Any]:
+        """Each epoch visits every example once, in a new seeded order."""
+        if self.steps_per_epoch == 1:
+            yield from repeat(slice(None))
+        rng = np.random.default_rng(self.plan.seed)
+        while True:
+            order = rng.permutation(len(self.x))
+            yield from (order[start:end] for start, end in pairwise(self._starts))
+
+    def steps(self, total: int) -> Iterator[int]:
+        """The number of steps made, from 0 to `total`, whenever the loss after so many is known."""
+        masks, gradient = np.random.default_rng([self.plan.seed, 1]), np.empty_like(self._flat)
+        own, slopes = self._views(self._flat), self._views(gradient)
+        for step, rows in zip(range(total + 1), self._batches(), strict=False):
+            inputs = self.x[rows]
+            share = 1 / len(inputs) if self.plan.mean else 1
+            given = self._kept | drawn_for(self._backward.links, len(inputs), masks)
+            with np.errstate(all="ignore"):
+                values = self._ahead() if self._stepper.looks_ahead and step < total else own
+                loss, found = self._backward(inputs, self.y[rows], values, given)
+            self._note(loss * share, is_mean=share != 1 or len(inputs) == 1)
+            yield step
+            if step < total:
+                self._kept = dict(zip(self._kept, found[len(slopes) :], strict=True))
+                with np.errstate(all="ignore"):
+                    for view, summed in zip(slopes, found, strict=False):
+                        np.multiply(summed, share, out=view)
+                    self._stepper.step(gradient)
+
+    def _ahead(self) -> list[Floats]:
+        point = self._stepper.point
+        return self._views(np.concatenate([point, self._flat[len(point) :]]))
+
+    def _note(self, loss: float, is_mean: bool) -> None:
+        self.losses.append(loss)
+        if not math.isfinite(loss) or loss > _BLOWN_UP * max(1, self.losses[0]):
+            raise SymnetError(_diverged(self.losses, float(self.plan.optimizer.rate), is_mean))
+
+    def loss_on(self, x: Floats, y: Floats) -> float:
+        """The mean over the examples, with the network as it now is in use."""
+        first, last = self._links[0], self._links[-1]
+        self._in_use = self._in_use or compile_chain(self._links, [last.pre, last.out])
+        total = 0.0
+        for rows in (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(x), _ROWS_AT_ONCE)):
+            inputs, targets = examples_last(x[rows], first.source.dims), examples_last(y[rows], last.out.dims)
+            with np.errstate(all="ignore"):
+                z, p = self._in_use(inputs, *self._views(self._flat), **keywords(self._kept))
+                total += loss_value(last, self.plan.loss, z, p, targets)
+        return total / len(x)
+
+    def state(self) -> State:
+        return self._flat.copy(), self._kept
+
+    def network(self, state: State | None = None) -> Network:
+        """As it now is, or as it was in that state."""
+        flat, kept = state or self.state()
+        if not all(np.isfinite(values).all() for values in (flat, *kept.values())):
+            raise SymnetError(_diverged(self.losses, float(self.plan.optimizer.rate), True))
+        layers = []
+        arrays = zip(layers_of(self.start), *by_layer(self.start, self._views(flat)), strict=True)
+        for k, (layer, weights, bias) in enumerate(arrays, 1):
+            own = {q.role: values for q, values in kept.items() if q.layer == k}
+            layers.append(
+                replace(
+                    layer,
+                    kind=layer.kind.with_kept(own),
+                    weights=None if weights is None else Numbers(weights),
+                    bias=layer.bias if self.plan.fixed_biases or bias is None else Numbers(bias),
+                )
+            )
+        return with_layers(self.start, layers)
 
 
 def descend(
-    net: Network,
-    x: Floats,
-    y: Floats,
-    loss: Loss,
-    *,
-    rate: float,
-    steps: int,
-    batch: int | None = None,
-    mean: bool = False,
-    seed: int = 0,
-    fixed_biases: bool = False,
-    progress: Callable[[int, float], None] | None = None,
-    keep: dict[int, Network | None] | None = None,
+    net: Network, x: Floats, y: Floats, loss: Loss, *, rate: float, steps: int, mean: bool = False
 ) -> tuple[Network, Floats]:
-    """The trained network, and the loss on each step's batch before that step and after the last.
-
-    `keep` is filled with the network after each number of steps that it has as a key.
-    """
-    backward = Backward.of(chain(as_seen_by(loss, net)), loss)
-    values = [array.copy() for array in parameters(net)]
-    moves = [whole.role == Role.WEIGHT or not fixed_biases for whole in parameters_of(backward.links)]
-    losses = np.empty(steps + 1)
-    with np.errstate(all="ignore"):
-        for step, rows in zip(range(steps + 1), _batches(len(x), batch or len(x), seed), strict=False):
-            if keep and step in keep:
-                keep[step] = _with_values(net, [array.copy() for array in values], fixed_biases)
-            inputs = x[rows]
-            share = 1 / len(inputs) if mean else 1
-            total, gradients = backward(inputs, y[rows], values)
-            losses[step] = total * share
-            if not math.isfinite(total) or (step and total * share > _BLOWN_UP * max(1, losses[0])):
-                raise SymnetError(_diverged(step, losses, rate, mean or len(inputs) == 1))
-            for own, gradient, is_moved in zip(values, gradients, moves, strict=True):
-                if step < steps and is_moved:
-                    gradient *= rate * share
-                    own -= gradient
-            if progress:
-                progress(step, losses[step])
-    if not all(np.isfinite(array).all() for array in values):
-        raise SymnetError(_diverged(steps, losses, rate, True))
-    return _with_values(net, values, fixed_biases), losses
+    """Plain steps on all examples: the trained network, and the `losses`."""
+    run = Descent(net, x, y, Plan(loss, optimizer_for(rate=rate), mean=mean))
+    for _ in run.steps(steps):
+        pass
+    return run.network(), np.array(run.losses)
 
 
-def _with_values(net: Network, values: list[Floats], fixed_biases: bool) -> Network:
-    layers = [
-        replace(
-            layer,
-            weights=None if weights is None else Numbers(weights),
-            bias=layer.bias if fixed_biases or bias is None else Numbers(bias),
-        )
-        for layer, weights, bias in zip(layers_of(net), *by_layer(net, values), strict=True)
-    ]
-    return with_layers(net, layers)
-
-
-def _diverged(step: int, losses: Floats, rate: float, mean: bool) -> str:
-    if step == 0:
+def _diverged(losses: Sequence[float], rate: float, mean: bool) -> str:
+    if len(losses) == 1:
         return (
-            "the loss is not finite before the first step. Scale the inputs to about 1, "
+            "the loss is not finite before the first step. Scale the inputs to about 1 with --standardize, "
             "and check the activations."
         )
     return (
-        f"training diverged: the loss went from {losses[0]:.3g} to {losses[step]:.3g} by step {step}. "
-        "Lower the rate "
-        f"(try {rate / 10:g}){'' if mean else ', use the reduction mean'}, or scale the inputs to about 1."
+        f"training diverged: the loss went from {losses[0]:.3g} to {losses[-1]:.3g} "
+        f"by step {len(losses) - 1}. Lower the rate (try {rate / 10:g})"
+        f"{'' if mean else ', use the reduction mean'}, or scale the inputs to about 1 with --standardize."
     )

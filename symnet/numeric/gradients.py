@@ -1,6 +1,6 @@
 """The derived backward equations compiled with `sympy.lambdify`, for a batch of any size."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -21,12 +21,12 @@ from symnet.model.numbers import Floats
 from symnet.model.roles import Role
 from symnet.model.tensors import Equation
 from symnet.numeric.compile import (
-    activation_kernels,
     as_batch,
-    compile_equations,
+    compile_links,
     examples_last,
     forward_equations,
     kernel_of,
+    keywords,
     vectorized,
 )
 
@@ -63,10 +63,32 @@ def compile_backward(
     links: tuple[Link, ...], equations: tuple[Equation, ...], outputs: tuple[Quantity, ...]
 ) -> Callable[..., list[Floats]]:
     """A function of inputs, targets and the parameters."""
-    arguments = [links[0].source, links[-1].out.as_role(Role.TARGET), *parameters_of(links)]
+    inputs = [links[0].source, links[-1].out.as_role(Role.TARGET)]
     slopes = {f"slope{link.out.layer}": slope_of(link) for link in links if not link.joint}
-    kernels = {**activation_kernels(links), **slopes}
-    return compile_equations([*forward_equations(links), *equations], arguments, outputs, kernels)
+    keeping = [equation for link in links for equation in link.keeping]
+    return compile_links(links, [*forward_equations(links), *equations, *keeping], inputs, outputs, slopes)
+
+
+def drawn_for(links: Sequence[Link], examples: int, rng: Any) -> dict[Quantity, Any]:
+    """What layers in training are given for one batch, apart from what they keep."""
+    found: dict[Quantity, Any] = {}
+    for link in (link for link in links if link.layer.is_training):
+        values = {Role.BATCH_SIZE: examples, **link.layer.kind.drawn(rng, (*link.source.dims, examples))}
+        found |= {q: values[q.role] for q in link.given if q.role in values}
+    return found
+
+
+def fewest_examples(links: Sequence[Link]) -> int:
+    """In a batch: the spread of a unit takes two."""
+    return 1 + any(link.keeping and len(link.out.dims) == 1 for link in links)
+
+
+def require_batch(links: Sequence[Link], examples: int) -> None:
+    if examples < fewest_examples(links):
+        raise SymnetError(
+            "batch normalisation needs at least 2 examples in a batch, and there is 1. "
+            "Give more, or use layer_norm."
+        )
 
 
 def loss_value(link: Link, loss: Loss, z: Floats, p: Floats, t: Floats) -> float:
@@ -100,15 +122,18 @@ class Backward:
     @classmethod
     def of(cls, links: Sequence[Link], loss: Loss, equations: Sequence[Equation] | None = None) -> "Backward":
         outputs = (links[-1].pre, links[-1].out, *map(derivative_of, parameters_of(links)))
+        outputs += tuple(own.left.entry() for link in links for own in link.keeping)
         equations = equations or backward_equations(links, loss)
         return cls(links, loss, compile_backward(tuple(links), tuple(equations), outputs))
 
-    def __call__(self, x: Floats, y: Floats, parameters: Sequence[Floats]) -> tuple[float, list[Floats]]:
-        """`x` and `y` have a flat row for each example."""
+    def __call__(
+        self, x: Floats, y: Floats, parameters: Sequence[Floats], given: Mapping[Quantity, Any] = {}
+    ) -> tuple[float, list[Floats]]:
+        """`x` and `y` have a flat row for each example. In training, what is kept follows the gradients."""
         first, last = self.links[0], self.links[-1]
-        targets = examples_last(y, last.out.dims)
-        z, p, *gradients = self.function(examples_last(x, first.source.dims), targets, *parameters)
-        return loss_value(last, self.loss, z, p, targets), gradients
+        inputs, targets = examples_last(x, first.source.dims), examples_last(y, last.out.dims)
+        z, p, *found = self.function(inputs, targets, *parameters, **keywords(given))
+        return loss_value(last, self.loss, z, p, targets), found
 
 
 def by_layer(net: Network, flat: Sequence[Any]) -> tuple[tuple[Any, ...], tuple[Any, ...]]:

@@ -40,6 +40,10 @@ class Stepper:
         self._blocks = [*_blocks(0, decayed, self._settings), *_blocks(decayed, len(values), undecayed)]
 
     @property
+    def looks_ahead(self) -> bool:
+        return self._ahead is not None
+
+    @property
     def point(self) -> Floats:
         """Where the next gradient is to be taken."""
         if self._ahead is None:

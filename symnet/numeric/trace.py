@@ -13,7 +13,7 @@ from symnet.model.layer import Layer
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats
-from symnet.model.roles import Role
+from symnet.model.roles import SHARED, Role
 from symnet.model.tensors import Equation, entries_in
 from symnet.numeric.compile import compile_chain, compile_equations, examples_last, kernel_of, parameters
 from symnet.numeric.report import TOLERANCE
@@ -56,38 +56,58 @@ def _size_after(activation: Activation, z: Floats, size: Floats) -> Floats:
     return moved if kind.jumps else moved + size
 
 
+def _computed(link: Link) -> list[Quantity]:
+    return [*link.between, link.pre, link.out]
+
+
 @cacheit
 def _every_value(links: tuple[Link, ...]) -> Callable[..., list[Floats]]:
-    return compile_chain(links, [whole for link in links for whole in (link.pre, link.out)])
+    return compile_chain(links, [whole for link in links for whole in _computed(link)])
 
 
 @cacheit
-def _size_of_terms(link: Link) -> tuple[list[Quantity], Callable[..., list[Floats]]]:
-    """The tensors that the layer's sums read; and, of their sizes, the sums with every term made positive."""
-    right = link.total.right
-    positive = right.xreplace({own: -own for own in right.atoms(sympy.Mul) if own.as_coeff_Mul()[0] < 0})
+def _size_of_terms(equation: Equation) -> tuple[list[Quantity], Callable[..., list[Floats]]]:
+    """The tensors that it reads; and, of their sizes, its right side with every term made positive."""
+    right = equation.right
+    positive = right.replace(lambda own: own.is_Mul and own.as_coeff_Mul()[0] < 0, lambda own: -own)
     read = list(dict.fromkeys(q.entry() for q in entries_in(right)))
-    return read, compile_equations([Equation(link.total.left, positive)], read, [link.pre], {})
+    return read, compile_equations([Equation(equation.left, positive)], read, [equation.left.entry()], {})
 
 
-def _size_before(link: Link, layer: Layer, sizes: Values) -> Floats:
-    read, function = _size_of_terms(link)
-    own = {Role.WEIGHT: layer.weights, Role.BIAS: layer.bias}
-    arguments = [sizes[q.role, q.layer] if q.role == Role.UNIT else own[q.role].floats for q in read]  # type: ignore[union-attr]
-    return np.abs(function(*map(np.abs, arguments))[0])
+def _for_each_example(q: Quantity, values: Floats, examples: int) -> Floats:
+    return np.broadcast_to(np.expand_dims(values, -1), (*q.dims, examples)) if q.role in SHARED else values
+
+
+def _size_of(equation: Equation, layer: Layer, found: Trace, carry: bool) -> Floats:
+    """A divisor counts with its value, since a larger one would make the size smaller."""
+    read, function = _size_of_terms(equation)
+    powers = (own for own in equation.right.atoms(sympy.Pow) if own.exp.is_negative)
+    divisors = {q.entry() for power in powers for q in entries_in(power)}
+
+    def size(q: Quantity) -> Floats:
+        if numbers := layer.numbers(q.role):
+            return numbers.floats
+        is_exact = q in divisors or (q.role == Role.UNIT and not carry)
+        own = (found.values if is_exact else found.sizes)[q.role, q.layer]
+        return own[..., 0] if q.role in SHARED else own
+
+    (total,) = function(*(np.abs(size(q)) for q in read))
+    return _for_each_example(equation.left, np.abs(total), found.examples)
 
 
 def trace(net: Network, x: Floats, carry: bool = False) -> Trace:
     """Run the compiled chain on flat rows. With `carry`, sizes allow for the errors of all earlier layers."""
     links, inputs = chain(net), examples_last(x, net.shapes[0])
     with np.errstate(all="ignore"):
-        found = iter(_every_value(tuple(links))(inputs, *parameters(net)))
+        results = iter(_every_value(tuple(links))(inputs, *parameters(net)))
         values: Values = {(Role.UNIT, 0): inputs}
         sizes: Values = {(Role.UNIT, 0): np.abs(inputs)}
+        found = Trace(net, values, sizes)
         for k, (link, layer) in enumerate(zip(links, layers_of(net), strict=True), 1):
-            values[Role.PRE, k], values[Role.UNIT, k] = next(found), next(found)
-            sizes[Role.PRE, k] = _size_before(link, layer, sizes if carry else values)
+            values |= {(q.role, k): _for_each_example(q, next(results), len(x)) for q in _computed(link)}
+            for equation in (*link.steps, link.total):
+                sizes[equation.left.role, k] = _size_of(equation, layer, found, carry)
             sizes[Role.UNIT, k] = _size_after(layer.activation, values[Role.PRE, k], sizes[Role.PRE, k])
             if layer.skip_after is not None:
                 sizes[Role.UNIT, k] += np.abs((sizes if carry else values)[Role.UNIT, layer.skip_after])
-    return Trace(net, values, sizes)
+    return found

@@ -12,6 +12,7 @@ from symnet.numeric.loop import TOTALS
 from symnet.numeric.report import Report
 from symnet.numeric.verify import forward_checks
 from symnet.numeric.verify_gradients import gradient_checks
+from symnet.numeric.verify_training import has_a_loop_for_training, training_check
 
 
 def why_no_gradients(net: Network) -> str | None:
@@ -49,4 +50,6 @@ def verify_network(
     else:
         more, remarks = gradient_checks(full, backward, losses, seed)
         checks, notes = checks + more, notes + remarks
+        if has_a_loop_for_training(net):
+            checks.append(training_check(full, losses[0], seed))
     return Report(shape_name(net), tuple(checks), tuple(notes))

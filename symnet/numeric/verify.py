@@ -117,7 +117,7 @@ def _against_exact(found: Trace, tally: Tally, seed: int) -> bool:
     products = sum(units * printed_terms(line.rhs, None) for line, units in lines) // 2
     cost = max(products / _EXACT_BUDGET, sum(found.net.sizes[1:]) / _EXACT_UNITS)
     for line, units in lines:
-        share = min(2 * _EXACT_BUDGET // printed_terms(line.rhs, None), _EXACT_UNITS) // len(links)
+        share = min(2 * _EXACT_BUDGET // max(1, printed_terms(line.rhs, None)), _EXACT_UNITS) // len(links)
         bound = _sample(line.ranges, share if cost > 1 else units, rng)
         complete &= prod(values.size for values in bound.values()) == units
         for e in range(max(1, min(found.examples, int(1 / cost)))):
@@ -136,7 +136,7 @@ def _interpreter(net: Network, values: Values, example: int, convention: Convent
     def lookup(role: Role, k: int, at: tuple[Array, ...]) -> Array:
         if (role, k) in values:
             return values[role, k][..., example][at]
-        numbers = layers[k - 1].weights if role == Role.WEIGHT else layers[k - 1].bias
+        numbers = layers[k - 1].numbers(role)
         if numbers is None:
             raise Misfit(f"layer {k} has no {role}")
         return numbers.floats[at]

@@ -19,7 +19,7 @@ from symnet.model.activations import Activation, Z
 from symnet.model.losses import OUTPUT, TARGET, Loss, as_seen_by
 from symnet.model.network import Network
 from symnet.model.numbers import Floats
-from symnet.model.roles import Role
+from symnet.model.roles import SHARED, Role
 from symnet.numeric.compile import examples_last, parameters
 from symnet.numeric.gradients import Backward, backward_equations, by_layer, compile_backward, slope_of
 from symnet.numeric.loop import TOTALS, loop_totals
@@ -66,11 +66,7 @@ def gradient_sizes(gradients: Sequence[Floats], loss: float) -> list[float]:
 def case_for(net: Network, loss: Loss, x: Floats, y: Floats) -> Case:
     links = chain(net)
     equations, last = backward_equations(links, loss), len(links)
-    wanted = tuple(
-        dict.fromkeys(
-            own.left.entry() for own in equations if own.left.role in (Role.ERROR, Role.UNIT_GRADIENT)
-        )
-    )
+    wanted = tuple(dict.fromkeys(own.left.entry() for own in equations if own.left.role not in SHARED))
     values, targets = dict(trace(net, x).values), examples_last(y, net.shapes[-1])
     with np.errstate(all="ignore"):
         total, gradients = Backward.of(links, loss, equations)(x, y, parameters(net))
@@ -95,11 +91,15 @@ def _totals(link: Link, weights: Any, bias: Any, units: Sequence[Any]) -> Any:
     """From the plain loop; or, for a kind that has none, from its equation."""
     if link.layer.kind.name in TOTALS:
         return loop_totals(link.layer, weights, bias, units)
-    own = {Role.WEIGHT: weights, Role.BIAS: bias}
+    own = {Role.WEIGHT: weights, Role.BIAS: bias} | {
+        role: kept.floats for role, kept in link.layer.kept.items()
+    }
     stated = Interpreter(
         Convention(), lambda role, k, at: (units[k] if role == Role.UNIT else own[role])[at], lambda _, z: z
     )
-    return stated.tensor(forward.steps(link)[0])
+    for statement in forward.steps(link)[:-1]:
+        own[statement.lhs.role] = stated.tensor(statement)
+    return own[Role.PRE]
 
 
 def _branch(activation: Activation, z: float) -> Expr:

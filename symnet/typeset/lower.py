@@ -335,6 +335,8 @@ class Lowering:
         if exponent == sympy.S.Half:
             return tree.Root(self.lower(base))
         node, raised = self._factor(base), self.lower(exponent)
+        if exponent.is_Rational and exponent.q == 2 and exponent > 0:
+            raised = row(tree.Digits(str(exponent.p)), tree.Sign("/"), tree.Digits("2"))
         if (
             isinstance(base, nodes.Called | nodes.Applied)
             and isinstance(node, tree.Row)

@@ -57,6 +57,7 @@ class Speller:
             self.convention = replace(self.convention, objective=False)
         self._spellings: dict[tuple[Role, Any], Spellings] = {}
         self._symbols: dict[Quantity, Script] = {}
+        self._own = {(role, link.out.layer): link for link in links for role in link.layer.kind.symbols}
         self._marks: dict[tuple[Role, Any], tuple[int, bool]] = {}  # primes, and whether the layer shows
         self._sum_is_output: tuple[Role, Any] | None = None  # if the two have one symbol
         self._named_errors = self.notation.spellings("error", self._hidden, None, False) is not None
@@ -141,6 +142,8 @@ class Speller:
     def _meaning(self, q: Quantity) -> str:
         if q.folded:
             return "folded"
+        if (q.role, q.layer) in self._own:
+            return f"kinds.{q.role}"
         if q.role == Role.UNIT or (q.role, q.layer) == self._sum_is_output:
             kind = {0: "input", self._last: "output"}.get(q.layer, "hidden")
         else:
@@ -212,7 +215,7 @@ class Speller:
 
     def _patterns(self, q: Quantity) -> Spellings:
         if (q.role, q.layer) not in self._spellings:
-            found = self._of_role(q.role, q.layer)
+            found = self._of_kind(q) if (q.role, q.layer) in self._own else self._of_role(q.role, q.layer)
             if self._is_one_of_a_batch() and q.role not in (Role.WEIGHT, Role.BIAS):
                 found = _relettered(found, _in_lower_case)
             self._spellings[q.role, q.layer] = found
@@ -220,6 +223,15 @@ class Speller:
 
     def _is_one_of_a_batch(self) -> bool:
         return self.forward is not None and self.forward.convention.vectors == "batch"
+
+    def _of_kind(self, q: Quantity) -> Spellings:
+        """A letter that the kind of layer brings along."""
+        link = self._own[q.role, q.layer]
+        source = self._of_role(Role.UNIT, link.source.layer)["entry"].base
+        given = pattern.parse(link.layer.kind.symbols[q.role])
+        own = pattern.relettered(given, lambda letter: source if letter == tree.Letter("x") else letter)
+        entry = replace(own, sub=tree.Row((pattern.Slot("i"),)))
+        return {"entry": entry, "whole": pattern.styled(own, "bolditalic"), "number": own}
 
     def _of_role(self, role: Role, layer: Any) -> Spellings:
         last = layer == self._last
@@ -240,6 +252,8 @@ class Speller:
         return first_of("error" if role == Role.ERROR else role)
 
     def _unmarked(self, q: Quantity) -> Script:
+        if not q.dims and (q.role, q.layer) in self._own:
+            return pattern.fill(self._of_kind(q)["number"], {})
         if not q.dims:
             return pattern.fill(self.settings[f"training.{q.role}"], {"l": self.layer_number(q.layer)})
         patterns, lone = self._patterns(q), all(size == 1 for size in q.dims)
@@ -272,6 +286,7 @@ class Speller:
             for link in self.links
             for q in (link.source, *link.parameters, link.pre, link.out)
         }
+        families |= {(q.role, q.layer): q for link in self.links for q in (*link.given, *link.between)}
         later = [link.pre.as_role(Role.ERROR) for link in self.links if self._named_errors]
         later.append(self.links[-1].out.as_role(Role.TARGET))
         later += [
@@ -280,6 +295,9 @@ class Speller:
             if self.settings[f"training.{role}"]
         ]
         families |= {(q.role, q.layer): q for q in later}
+        for key in [key for key in families if key[0] == Role.BATCH_SIZE]:  # one number, in any layer
+            self._marks[key] = 0, False
+            del families[key]
         last = self.links[-1]
         if last.sums_are_units and self._looks(last.pre) == self._looks(last.out):
             self._sum_is_output = Role.PRE, self._last

@@ -22,6 +22,7 @@ from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
 from symnet.numeric.datasets import Points, points
 from symnet.numeric.descent import descend
+from symnet.numeric.predictions import scores
 from symnet.numeric.trace import trace
 from symnet.typeset.prose import Table
 from symnet.typeset.rounding import significant
@@ -31,7 +32,7 @@ RECIPES = {"circles": ([2, 4, 1], 1.0, 500), "spirals": ([2, 12, 12, 1], 0.4, 30
 
 
 def _classifies(net: Network, data: Points) -> bool:
-    return bool((planes.scores(net, data.x).argmax(axis=1) == data.y[:, 0]).all())
+    return bool((scores(net, data.x).argmax(axis=1) == data.y[:, 0]).all())
 
 
 def solves_xor(net: Network) -> bool:

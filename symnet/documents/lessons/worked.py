@@ -16,13 +16,14 @@ from symnet.documents.lecture import BESIDE, Lecture, example_input, plot
 from symnet.documents.prose import Inline, quoted, say
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
-from symnet.figures import planes, predictions
+from symnet.figures import predictions
 from symnet.model.errors import CheckFailed, SymnetError
 from symnet.model.graph import Highlight
 from symnet.model.labels import classes_of
 from symnet.model.nodes import Statement
 from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
+from symnet.numeric.predictions import scores, shows_classes, true_classes
 from symnet.typeset.prose import Prose
 from symnet.typeset.rounding import significant
 
@@ -38,7 +39,7 @@ def stated_input(s: Subject, x: Numbers) -> Inline:
 
 def predicts_classes(lec: Lecture, s: Subject) -> bool:
     if lec.data is not None:
-        return predictions.shows_classes(s.net, lec.data)
+        return shows_classes(s.net, lec.data)
     return bool(s.net.class_names) or s.links[-1].joint
 
 
@@ -55,11 +56,11 @@ def _prediction(lec: Lecture, s: Subject, t: Topic, x: Numbers) -> Prose:
     if not predicts_classes(lec, s):
         return ()
     rows = x.floats[None, :]
-    (n,) = predicted_class(s.net, rows, planes.scores(s.net, rows).argmax(axis=1)).value
+    (n,) = predicted_class(s.net, rows, scores(s.net, rows).argmax(axis=1)).value
     said = t.say("largest" if s.net.sizes[-1] > 1 else "side", name=class_name(s, n))
     if lec.data is None:
         return said
-    return t.say("in_data", prediction=said, name=class_name(s, int(planes.classes_of(lec.data)[0])))
+    return t.say("in_data", prediction=said, name=class_name(s, int(true_classes(lec.data)[0])))
 
 
 def _one_unit(s: Subject, sheet: Sheet) -> Highlight:

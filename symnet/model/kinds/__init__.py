@@ -3,6 +3,20 @@
 from symnet.model.kinds.base import KINDS, LayerKind, Shape, Shapes, shape_text
 from symnet.model.kinds.conv import Conv
 from symnet.model.kinds.dense import Dense
+from symnet.model.kinds.dropout import Dropout
 from symnet.model.kinds.flatten import Flatten
+from symnet.model.kinds.norms import BatchNorm, LayerNorm
 
-__all__ = ["KINDS", "Conv", "Dense", "Flatten", "LayerKind", "Shape", "Shapes", "shape_text"]
+__all__ = [
+    "KINDS",
+    "BatchNorm",
+    "Conv",
+    "Dense",
+    "Dropout",
+    "Flatten",
+    "LayerKind",
+    "LayerNorm",
+    "Shape",
+    "Shapes",
+    "shape_text",
+]
