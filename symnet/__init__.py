@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         pieces,
         separable,
     )
+    from symnet.api.batches import batch_pass
     from symnet.api.documents import build, course
     from symnet.api.equations import equations
     from symnet.api.exercises import exercises
@@ -52,6 +53,7 @@ __all__ = [
     "SymnetError",
     "SymnetWarning",
     "backprop",
+    "batch_pass",
     "boundary",
     "build",
     "chain_rule",
@@ -92,6 +94,7 @@ __all__ = [
 _HOMES = {
     "api.analyses": "boundary collapse conventions counts dataset interpolate least_squares listing "
     "matrix_product pieces separable",
+    "api.batches": "batch_pass",
     "api.documents": "build course",
     "api.equations": "equations",
     "api.expressions": "latex",

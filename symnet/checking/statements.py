@@ -119,7 +119,7 @@ def _name(side: Expr) -> str:
 
 def _holds(statement: Statement, scene: Scene, convention: Convention) -> bool:
     """After an arrow comes the new value. The changes are compared, which may be far smaller."""
-    bound = _sampled(statement)
+    bound = sampled(statement)
     left = start = scene.value(statement.lhs, convention, bound)
     if statement.relation == "←":
         left = scene.value(statement.lhs.as_role(STEP_OF[statement.lhs.role]), convention, bound)
@@ -143,7 +143,7 @@ def _agree(left: Array, right: Array, by_differences: bool) -> bool:
     return bool(np.abs(left - right).max() <= share * np.abs(left).max() + floor)
 
 
-def _sampled(statement: Statement) -> Bound:
+def sampled(statement: Statement) -> Bound:
     """Both ends of each index, and some values between them."""
     ranges = statement.ranges
     spread = (np.linspace(1, int(n), min(int(n), _SAMPLE)).round().astype(int) for n in ranges.values())

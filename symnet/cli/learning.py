@@ -1,6 +1,7 @@
 """Commands for the backward pass."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ import symnet
 from symnet.cli import options as o
 from symnet.cli import pieces
 from symnet.formats.words import wording
-from symnet.model.errors import SymnetError, brief, place
+from symnet.model.errors import SymnetError, brief, place, whole
 
 
 def backprop(
@@ -126,4 +127,44 @@ def backprop(
         pieces.Delivery(format, output, transparent, environment, label, reveal_by or reveal).of(result)
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"backprop": backprop}
+def batch(
+    net: o.Net,
+    data: Annotated[
+        str | None, Option(metavar="FILE|NAME", help="Work the first rows of a CSV file or a data set.")
+    ] = None,
+    batch_size: Annotated[int, Option(metavar="N", help="How many rows that is, at most.")] = 4,
+    columns: o.Columns = None,
+    target_column: o.TargetColumn = None,
+    one_hot: o.OneHot = None,
+    drop_missing: o.DropMissing = False,
+    encoding: o.Encoding = None,
+    loss: o.Loss = "half_squared",
+    format: pieces.Format = None,
+    notation: o.Notation = None,
+    activations: o.Activations = None,
+    digits: o.Digits = 4,
+    width: o.Width = None,
+    seed: Annotated[int | None, Option(metavar="N", help="For any missing weights, and for masks.")] = None,
+    environment: pieces.Environment = None,
+    label: pieces.Label = None,
+    reveal: pieces.Reveal = False,
+    output: pieces.Output = None,
+    transparent: o.Transparent = False,
+    decimal_comma: o.DecimalComma = False,
+) -> None:
+    """Print both passes of a batch in matrices, as in training, or work a small batch through."""
+    from symnet.api.training import needs_classes
+
+    own = o.network(net, activations, seed)
+    x = y = None
+    if data is not None:
+        asked = o.request(columns, target_column, one_hot, drop_missing, encoding)
+        found = o.data(data, own, replace(asked, classes=needs_classes("gradient", loss)))
+        first = whole(batch_size, "--batch-size", 1)
+        own, x, y = found.network, found.x.first_rows(first), found.y and found.y.first_rows(first)
+    with wording(None, decimal_comma):
+        result = symnet.batch_pass(own, x, y, notation, loss=loss, seed=seed or 0, digits=digits, width=width)
+        pieces.Delivery(format, output, transparent, environment, label, reveal).of(result)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"backprop": backprop, "batch": batch}

@@ -73,7 +73,8 @@ def _statement(gradient: Gradient, negated: frozenset[Quantity], convention: Con
 
 def _as_multiple(terms: Expr) -> Expr | None:
     """2 (x − μ), which SymPy multiplies out when it differentiates a square."""
-    factors = {q.role: factor for factor, q in map(Expr.as_coeff_Mul, terms.args) if isinstance(q, Quantity)}
+    pairs = (term.as_coeff_Mul() for term in terms.args)
+    factors = {q.role: factor for factor, q in pairs if isinstance(q, Quantity)}
     factor = factors.get(Role.UNIT, 1)
     if abs(factor) == 1 or len(factors) != 2 or sum(factors.values()):
         return None
@@ -85,7 +86,7 @@ def _reads(gradient: Gradient) -> list[Quantity]:
     return [q.entry() for share in gradient.shares for q in entries_in(share.right)]
 
 
-def _lines(
+def gradient_lines(
     links: Sequence[Link],
     convention: Convention,
     loss: Loss,
@@ -207,12 +208,12 @@ def joint_slope(link: Link) -> Statement:
 
 def scalar(links: list[Link], convention: Convention, loss: Loss) -> Iterator[Statement]:
     yield from loss_lines(links, convention, loss, Repeated)
-    yield from map(_with_every_term, _lines(links, convention, loss))
+    yield from map(_with_every_term, gradient_lines(links, convention, loss))
 
 
 def index(links: list[Link], convention: Convention, loss: Loss) -> Iterator[Statement]:
     yield from loss_lines(links, convention, loss)
-    yield from (_with_letters(line, links, convention) for line in _lines(links, convention, loss))
+    yield from (_with_letters(line, links, convention) for line in gradient_lines(links, convention, loss))
 
 
 def _in_wholes(links: list[Link], loss: Loss, wholes: Wholes) -> Iterator[Statement]:
@@ -225,7 +226,7 @@ def _in_wholes(links: list[Link], loss: Loss, wholes: Wholes) -> Iterator[Statem
         except NoMatrixForm:
             return False
 
-    for line in _lines(links, convention, loss, can_stand_inside):
+    for line in gradient_lines(links, convention, loss, can_stand_inside):
         try:
             yield wholes.statement(line)
         except NoMatrixForm:

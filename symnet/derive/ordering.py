@@ -1,11 +1,12 @@
 """From ordinary SymPy to the ordered nodes, in the order that a lecturer would write."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import sympy
 from sympy import Expr
 
-from symnet.model.nodes import Called, Factors, Head, Minus, Raised, Ratio, Summation, Terms
+from symnet.model.nodes import Called, Factors, Head, Minus, Quantity, Raised, Ratio, Summation, Terms
+from symnet.model.roles import GRADIENT_BY, Role
 
 Rank = Callable[[Expr], int]  # among terms or factors that are otherwise alike, the lowest comes first
 
@@ -68,16 +69,21 @@ def _fraction(expr: Expr, part: Callable[[Expr], Expr], rank: Rank) -> Expr:
             and abs(exponent) == 1
             and base.as_coeff_Add()[0] == -1
             and (coefficient < 0 or exponent < 0)
+            and not _has_role(base, [Role.BATCH_SIZE])
         ):
             coefficient, base = -coefficient, -base  # σ(1 − σ), not −σ(σ − 1)
         (below if exponent < 0 else above).append(base ** abs(exponent))
-    if coefficient < 0 and (
-        sums := [n for n, f in enumerate(above) if f.is_Add and any(map(_is_negative, f.args))]
-    ):
-        coefficient, above[sums[0]] = -coefficient, -above[sums[0]]
+    # A derivative is a fraction itself and a Σ is tall, so they stand beside a fraction, and not on it.
     size = abs(coefficient)
-    is_mean = len(above) == 1 and isinstance(above[0], Summation)
-    if size.p == 1 and size.q > 1 and (size.q < 10 or is_mean):
+    beside = [own for own in above if _stands_beside(own)] if below or size.q > 1 else []
+    above = [own for own in above if own not in beside]
+    sums = [n for n, own in enumerate(above) if own.is_Add and any(map(_is_negative, own.args))]
+    if coefficient < 0 and sums and not beside:
+        coefficient, above[sums[0]] = -coefficient, -above[sums[0]]
+    if beside and size.q > 1:
+        above = above if size.p == 1 else [sympy.Integer(size.p), *above]
+        below.insert(0, sympy.Integer(size.q))
+    elif size.p == 1 and 1 < size.q < 10:
         below.insert(0, sympy.Integer(size.q))
     elif size != 1:
         above.insert(0, size)
@@ -87,6 +93,14 @@ def _fraction(expr: Expr, part: Callable[[Expr], Expr], rank: Rank) -> Expr:
         return nodes[0] if len(nodes) == 1 else Factors(*nodes)
 
     whole = Ratio(product(above), product(below)) if below else product(above)
-    if below and is_mean and size.p == 1:
-        whole = Factors(Ratio(1, product(below)), product(above))
+    if beside:
+        whole = Factors(whole, *map(part, beside))
     return Minus(whole) if coefficient < 0 else whole
+
+
+def _has_role(expr: Expr, roles: Collection[Role]) -> bool:
+    return any(q.role in roles for q in expr.atoms(Quantity))
+
+
+def _stands_beside(factor: Expr) -> bool:
+    return isinstance(factor, Summation) or (isinstance(factor, Quantity) and factor.role in GRADIENT_BY)

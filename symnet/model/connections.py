@@ -32,6 +32,7 @@ class Term:
     head: Quantity
     source: Quantity | None
     parameter: Quantity | None
+    among_others: bool = False  # it joins the head to all units but its own
 
     @property
     def entries(self) -> list[Quantity]:
@@ -83,7 +84,7 @@ def terms_of(layer: Layer, k: int) -> list[Term]:
         parameters: list[Quantity | None] = [entry for entry in entries if entry.role in PARAMETERS]
         if entries:
             terms += [Term(equation.left, *pair) for pair in product(sources or [None], parameters or [None])]
-        terms += [Term(equation.left, source, None) for source in aside]
+        terms += [Term(equation.left, source, None, among_others=True) for source in aside]
     return sorted(dict.fromkeys(terms), key=lambda term: term.source is not None)
 
 
@@ -121,6 +122,8 @@ def uses_of(term: Term, heads: Collection[int], sources: Collection[int]) -> Use
     kept = np.isin(head, list(heads))
     if term.source is not None:
         kept &= np.isin(source, list(sources))
+    if term.among_others:
+        kept &= head != source
     if term.parameter is not None:
         kept &= parameter > 0
     return Uses(term, head[kept], source[kept], parameter[kept])

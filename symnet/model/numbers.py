@@ -101,6 +101,9 @@ class Numbers:
         places = {at: int(np.ravel_multi_index(at, self.floats.shape)) for at in self.fractions}
         return Numbers(self.floats.ravel(), {(places[at],): value for at, value in self.fractions.items()})
 
+    def first_rows(self, rows: int) -> "Numbers":
+        return Numbers(self.floats[:rows], {at: own for at, own in self.fractions.items() if at[0] < rows})
+
     def as_single(self, what: str) -> "Numbers":
         with np.errstate(over="ignore"):
             rounded = self.floats.astype(np.float32).astype(np.float64)

@@ -7,12 +7,12 @@ from symnet.derive.slopes import derivative
 from symnet.model.activations import is_joint
 from symnet.model.errors import SymnetError
 from symnet.model.losses import LOSSES, Loss, step_layer
-from symnet.model.network import Network, completed, has_numbers, layers_of, shape_name
+from symnet.model.network import Network, completed, has_numbers, in_training, layers_of, shape_name
 from symnet.numeric.loop import TOTALS
 from symnet.numeric.report import Report
 from symnet.numeric.verify import forward_checks
 from symnet.numeric.verify_gradients import gradient_checks
-from symnet.numeric.verify_training import has_a_loop_for_training, training_check
+from symnet.numeric.verify_training import has_plain_loops, training_check
 
 
 def why_no_gradients(net: Network) -> str | None:
@@ -50,6 +50,6 @@ def verify_network(
     else:
         more, remarks = gradient_checks(full, backward, losses, seed)
         checks, notes = checks + more, notes + remarks
-        if has_a_loop_for_training(net):
+        if in_training(net) != net and has_plain_loops(net):
             checks.append(training_check(full, losses[0], seed))
     return Report(shape_name(net), tuple(checks), tuple(notes))

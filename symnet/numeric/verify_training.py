@@ -20,10 +20,9 @@ _EXAMPLES = 5
 _STEP, _TOLERANCE = 1e-6, 1e-5
 
 
-def has_a_loop_for_training(net: Network) -> bool:
-    kinds = [layer.kind for layer in layers_of(net)]
-    differing = {kind.name for kind in kinds if kind.differs_in_training()}
-    return bool(differing) and differing <= set(IN_TRAINING) and all(kind.name in TOTALS for kind in kinds)
+def has_plain_loops(net: Network) -> bool:
+    kinds = (layer.kind for layer in layers_of(net))
+    return all(kind.name in (IN_TRAINING if kind.differs_in_training() else TOTALS) for kind in kinds)
 
 
 def training_check(net: Network, loss: Loss, seed: int) -> Check:
