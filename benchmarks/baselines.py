@@ -53,3 +53,27 @@ def descend(net, x, y, rate, steps):
         w1 -= rate * d1.T @ x
         b1 -= rate * d1.sum(axis=0)
     return w1
+
+
+def adam_epoch(net, x, y, batch):
+    """As `descend`, in shuffled batches and with Adam's defaults."""
+    (w1, w2), (b1, b2) = ([array.copy() for array in arrays] for arrays in (net.weights, net.biases))
+    parameters = [w1, b1, w2, b2]
+    first, second = ([np.zeros_like(own) for own in parameters] for _ in range(2))
+    order = np.random.default_rng(0).permutation(len(x))
+    for t, start in enumerate(range(0, len(x), batch), 1):
+        rows = order[start : start + batch]
+        inputs = x[rows]
+        h = np.maximum(0, inputs @ w1.T + b1)
+        z = h @ w2.T + b2
+        e = np.exp(z - z.max(axis=1, keepdims=True))
+        d2 = (e / e.sum(axis=1, keepdims=True) - y[rows]) / len(rows)
+        d1 = (d2 @ w2) * (h > 0)
+        gradients = [d1.T @ inputs, d1.sum(axis=0), d2.T @ h, d2.sum(axis=0)]
+        for own, g, m, v in zip(parameters, gradients, first, second, strict=True):
+            m *= 0.9
+            m += 0.1 * g
+            v *= 0.999
+            v += 0.001 * g * g
+            own -= 0.001 / (1 - 0.9**t) * m / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
+    return w1

@@ -54,6 +54,30 @@ def computing(_):
     yield "a training step of 784-128-10 on 1,000 rows, against NumPy", *(t / steps for t in times), 1.2
 
 
+def optimizing(_):
+    from sklearn.neural_network import MLPClassifier
+
+    rng = np.random.default_rng(0)
+    x, classes, batch = rng.normal(size=(20_000, 784)), rng.integers(10, size=20_000), 64
+    y = np.eye(10)[classes]
+
+    def ours():
+        settings = {"loss": "cross_entropy", "reduction": "mean", "optimizer": "adam"}
+        return symnet.train(MNIST, x, y, epochs=1, batch_size=batch, **settings)
+
+    def by_hand():
+        return baselines.adam_epoch(MNIST, x, y, batch)
+
+    def scikit():
+        with warnings.catch_warnings(action="ignore"):
+            return MLPClassifier([128], alpha=0, batch_size=batch, max_iter=1).fit(x, classes)
+
+    np.testing.assert_allclose(ours().network.weights[0], by_hand(), atol=1e-6)
+    job = "an epoch of Adam on 784-128-10: 20,000 rows in batches of 64"
+    yield f"{job}, against NumPy", *race(ours, by_hand, 5), 1.1
+    yield "… against scikit-learn's MLPClassifier", *race(ours, scikit, 5), 1
+
+
 def first_release(words, folder):
     """The command as commit 7f95828 runs it: Python finds the package in the folder that it starts in."""
     (old := folder / "first-release").mkdir()
@@ -145,7 +169,8 @@ def scaling(folder):
 
 
 GROUPS = {
-    group.__name__: group for group in (reading, compiling, computing, drawing, commands, sliding, scaling)
+    group.__name__: group
+    for group in (reading, compiling, computing, optimizing, drawing, commands, sliding, scaling)
 }
 
 

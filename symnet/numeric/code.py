@@ -66,7 +66,7 @@ class ChainPrinter(NumPyPrinter):
         return f"{text}.copy()" if left.role == Role.PRE and not code.fresh else text
 
     def _sorted(self, axes: Collection[Index]) -> tuple[Index, ...]:
-        self._order += [axis for axis in axes if axis not in (*self._order, EXAMPLES)]
+        self._order += [axis for axis in dict.fromkeys(axes) if axis not in (*self._order, EXAMPLES)]
         return tuple(axis for axis in (*self._order, EXAMPLES) if axis in axes)
 
     def _positions(self, entry: Quantity) -> str:
