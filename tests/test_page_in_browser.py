@@ -11,6 +11,8 @@ from support import ACTIVATIONS, HOSTILE, LOSSES, SMOOTH, needs, numeric_gradien
 
 import symnet
 from symnet import Activation, Network
+from symnet.model.optimizers import DEFAULTS, optimizer_for
+from symnet.numeric.stepping import Stepper
 
 pytestmark = pytest.mark.xdist_group("browser")
 DESKTOP, PHONE = {"width": 1000, "height": 620}, {"width": 360, "height": 740}
@@ -69,6 +71,14 @@ class Tab:
 
     def lit_panels(self):
         return set(self.eval_on_selector_all(".lit", "(all) => all.map((own) => own.closest('section').id)"))
+
+    def parameters(self):
+        """Of a `small` network, the weights first."""
+        names = ["weight1", "weight2", "bias1", "bias2"]
+        return np.array(self.evaluate("(names) => names.flatMap((name) => [...shown[name]])", names))
+
+    def train(self, steps):
+        self.evaluate("(steps) => { while (steps--) byId('train-step').click(); }", steps)
 
     def saved(self):
         with self.expect_download() as download:
@@ -354,6 +364,74 @@ def test_training_follows_symnet_and_can_be_paused(tab):
     assert tab.get_attribute("#curve .loss", "d").count("L") == min(int(steps), 400)
 
 
+POINTS = np.random.default_rng(0).normal(size=(5, 2)), np.eye(2)[[0, 1, 1, 0, 1]]
+
+
+def mean_gradient(flat):
+    """Of a `small` network with tanh and linear outputs, on the `POINTS`, for the squared error."""
+    (x, y), (first, second, bias, last) = POINTS, np.split(flat, [6, 12, 15])
+    hidden = np.tanh(x @ first.reshape(3, 2).T + bias)
+    outer = 2 * (hidden @ second.reshape(2, 3).T + last - y) / len(x)
+    inner = outer @ second.reshape(2, 3) * (1 - hidden**2)
+    return np.concatenate([inner.T @ x, outer.T @ hidden, inner.sum(0), outer.sum(0)], axis=None)
+
+
+@functools.cache
+def trainable(notation):
+    return symnet.page(small(["tanh", "linear"]), notation, data=POINTS, loss="squared")
+
+
+def stepped(start, steps, name, book, rate):
+    stepper = Stepper(optimizer_for(name, book, rate=rate), start.copy(), None if book == "pytorch" else 12)
+    for _ in range(steps):
+        stepper.step(mean_gradient(stepper.point))
+    return stepper.values
+
+
+@pytest.mark.parametrize(
+    ("notation", "book", "names"),
+    [
+        ("udacity", "pytorch", list(DEFAULTS)),
+        ("prince", "prince", ["momentum", "nesterov", "adamw"]),
+    ],
+)
+def test_each_optimizer_steps_as_its_book_has_it(tab, notation, book, names):
+    tab.open(trainable(notation))
+    tab.add_style_tag(content="main { display: none }")
+    for name in names:
+        tab.select_option("#optimizer", name, force=True)
+        start, rate = tab.parameters(), tab.field("rate2")
+        tab.train(4)
+        np.testing.assert_allclose(tab.parameters(), stepped(start, 4, name, book, rate), rtol=1e-10)
+        assert ("PyTorch has the same rule" in tab.text_content("#rule")) == (book == "pytorch")
+
+
+def test_an_optimizer_is_shown_remembers_until_an_edit_and_stays_in_the_address(tab):
+    tab.open(trainable("prince"), "#rate2=0.5")  # as before there was a choice
+    assert (tab.input_value("#optimizer"), tab.field("rate2")) == ("sgd", "0.5")
+    tab.select_option("#optimizer", "momentum")
+    assert "𝑚←𝛽𝑚+(1−𝛽)𝑔𝜙←𝜙−𝛼𝑚This follows the conventions of Prince" in tab.text_content("#rule")
+    assert tab.evaluate("fragment()") == "optimizer=momentum" and tab.field("rate2") == "0.3"
+    start = tab.parameters()
+    tab.train(2)
+    for rate in (0.2, 0.3):
+        tab.type("rate2", rate)
+    tab.train(1)
+    np.testing.assert_allclose(tab.parameters(), stepped(start, 3, "momentum", "prince", 0.3))
+    tab.type("bias1.1", 1)
+    tab.type("rate2", 0.1)
+    start, address = tab.parameters(), tab.evaluate("fragment()")
+    for _ in range(2):
+        tab.train(2)
+        np.testing.assert_allclose(tab.parameters(), stepped(start, 2, "momentum", "prince", 0.1))
+        tab.open(trainable("prince"), f"#{address}")
+    tab.evaluate("location.hash = 'optimizer=adam'")
+    tab.wait_for_function("() => byId('optimizer').value === 'adam'")
+    assert tab.field("rate2") == "0.03"
+    tab.click("#reset")
+    assert (tab.input_value("#optimizer"), tab.field("rate2")) == ("sgd", "0.1")
+
+
 def test_divergence_is_said_and_loses_nothing(tab):
     tab.open(symnet.page(Network([1, 1], weights=[[[0.5]]], biases=[[0.25]]), data="line", rate=5))
     ends = functools.partial(tab.evaluate, "[...document.querySelectorAll('[type=range]')].map((s) => s.max)")
@@ -396,6 +474,7 @@ def test_the_perceptron_rule_on_a_shipped_set(tab):
     net = Network([2, 1], ["step"], [[[0.1, 0.2]]], [[-0.3]], example=[1, 1])
     tab.open(symnet.page(net))
     assert tab.results() == {"pre1.1": 0, "unit1.1": 0}  # in floats, the sum is above zero
+    assert tab.is_hidden("#optimizer") and tab.is_hidden("#pass-update")
     tab.select_option("#data", "or")
     trace = symnet.train(net, *symnet.dataset("or"), rule="perceptron", rate=0.1).trace
     for update in trace[:6]:
@@ -446,6 +525,7 @@ def test_a_broken_address_or_typed_value_is_said_and_loses_nothing(tab):
         "bias1=1,x",
         "activations=softmax,relu",
         "loss=toString",
+        "optimizer=toString",
         "__proto__=1",
         "points=1,2",
         "%E0",
@@ -485,10 +565,12 @@ def test_own_words_decimal_commas_and_the_theme(tab, tmp_path):
 def test_on_a_phone_nothing_is_wider_than_the_screen_and_the_sliders_stay_in_reach(tab):
     tab.set_viewport_size(PHONE)
     tab.open(example("mlp"))
-    tab.show("backward")
-    assert tab.evaluate(
-        "[document.documentElement, byId('equations')].every((e) => e.scrollWidth <= e.clientWidth)"
-    )
+    tab.select_option("#optimizer", "adamw")
+    for shown in ("update", "backward"):
+        tab.show(shown)
+        assert tab.evaluate(
+            "[document.documentElement, byId('equations')].every((e) => e.scrollWidth <= e.clientWidth)"
+        )
     tab.locator("#plot").scroll_into_view_if_needed()
     assert 0 < tab.locator('[data-slider="unit0.1"]').bounding_box()["y"] < PHONE["height"]
 

@@ -1,7 +1,6 @@
 """What the page computes: the derived equations, in the order in which they are worked."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 
 import sympy
@@ -9,17 +8,18 @@ from sympy import Expr
 from sympy.core.cache import cacheit
 
 from symnet.derive import backward, perceptron
-from symnet.derive.chain import Convention, Link, parameters_of
+from symnet.derive.chain import Convention, Link
 from symnet.derive.differentiate import inlined, loss_term
 from symnet.derive.slopes import SIGMOID, VALUE, textbook_shape
-from symnet.derive.step import entries_of
 from symnet.model.activations import Activation, Z, is_joint, kind_of
 from symnet.model.losses import Loss
 from symnet.model.nodes import Applied, Quantity, Statement, Summation
+from symnet.model.optimizers import Optimizer
 from symnet.model.roles import Role
 from symnet.model.tensors import Equation, axes_of, entries_in, free_indices, total
 from symnet.web.choices import Choices, Variant, has_slope
 from symnet.web.javascript import LARGEST, LOG_ONE_PLUS_EXP, SETTLED, function, procedure
+from symnet.web.optimizers import procedures
 
 _NOTHING = "null"
 
@@ -64,11 +64,6 @@ def _loss(link: Link, loss: Loss) -> Statement:
         output = Equation(result.left, result.right.replace(Applied, lambda _, z: link.activation(z)))
         summed = summed.replace(sympy.log, lambda argument: _logarithm(inlined(argument, output)))
     return Statement(backward.scalar_of(Role.LOSS, [link]), loss.factor * total(summed, *term.left.at))
-
-
-def _update(links: list[Link]) -> Iterator[Statement]:
-    for each in map(entries_of, parameters_of(links)):
-        yield from (replace(line, over=each.over) for line in backward.update(each.lhs, links, Convention()))
 
 
 def _rule(link: Link) -> Iterator[Statement]:
@@ -118,14 +113,14 @@ def _variant(variant: Variant) -> str:
     return _object(fields)
 
 
-def arithmetic(choices: Choices) -> str:
+def arithmetic(choices: Choices, optimizers: Sequence[Optimizer]) -> str:
     """An object of the type `Arithmetic` in templates/page/types.d.ts."""
     links = choices.start.links
     return _object(
         {
             "activations": f"[{', '.join(map(_activation, choices.activations))}]",
             "variants": f"[{', '.join(map(_variant, choices.variants))}]",
-            "update": procedure(_update(links)),
+            "optimizers": _object({own.name: _object(procedures(own)) for own in optimizers}),
             "parts": procedure([_parts(links[-1])]),
         }
     )

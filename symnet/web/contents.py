@@ -38,7 +38,7 @@ from symnet.model.roles import Role
 from symnet.numeric.compile import parameters
 from symnet.typeset.display import MAX_UNITS
 from symnet.typeset.spelling import activation_name
-from symnet.web import examples, geometry
+from symnet.web import examples, geometry, optimizers
 from symnet.web.arithmetic import arithmetic
 from symnet.web.choices import Choices
 from symnet.web.formulas import Formulas, key_of
@@ -178,12 +178,15 @@ def contents(lec: Lecture, original: Network) -> Contents:
         array_name(s.links[-1].out.as_role(Role.TARGET)): target,
         array_name(backward.scalar_of(Role.RATE, s.links)): np.array(float(lec.rate or _RATE)),
     }
+    offered = optimizers.offered(choices.start, lec.rate or _RATE)
+    rules, rules_warrant = optimizers.described(choices.start, offered)
     fields = {
         "sizes": net.sizes,
         "start": {
             "values": {name: own.ravel().tolist() for name, own in arrays.items()},
             "activations": [choices.activations.index(own) for own in net.activations],
             "loss": choices.loss,
+            "optimizer": optimizers.PLAIN,
             "data": data.name if data else "none",
         },
         "groups": [
@@ -199,6 +202,7 @@ def contents(lec: Lecture, original: Network) -> Contents:
             }
             for name, loss in LOSSES.items()
         },
+        "optimizers": rules,
         "variants": list(map(formulas.variant, choices.variants)),
         "lines": list(formulas.lines),
         "book": formulas.book(),
@@ -217,4 +221,4 @@ def contents(lec: Lecture, original: Network) -> Contents:
     notes = _notes(net, len(weights), sets)
     if net is not original:
         notes.append(phrase("page.notes.drawn"))
-    return Contents(fields, arithmetic(choices), notes, formulas.warrant)
+    return Contents(fields, arithmetic(choices, offered), notes, formulas.warrant + rules_warrant)

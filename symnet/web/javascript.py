@@ -63,7 +63,7 @@ class _Body:
         with ExitStack() as loops:
             for index, size in statement.ranges.items():
                 loops.enter_context(self._loop(index, size))
-            value = self._code(statement.rhs)
+            value = self.code(statement.rhs)
             self._emit(f"{self._entry(statement.lhs)} = {value};")
 
     def _place(self, index: Any) -> str:
@@ -87,35 +87,39 @@ class _Body:
         name = f"sum{len(self.lines)}"
         self._emit(f"let {name} = 0;")
         with self._loop(index, size):
-            self._emit(f"{name} += {self._code(term)};")
+            self._emit(f"{name} += {self.code(term)};")
         return name
 
-    def _code(self, expr: Expr) -> str:
+    def code(self, expr: Expr) -> str:
         match expr:
             case Quantity():
                 return self._entry(expr)
+            case sympy.Symbol():
+                return expr.name
             case nodes.Summation() | nodes.Repeated():
                 return self._sum(*expr.args)
             case nodes.Terms() | sympy.Add():
-                return f"({' + '.join(map(self._code, expr.args))})"
+                return f"({' + '.join(map(self.code, expr.args))})"
             case nodes.Factors():
-                return f"({' * '.join(map(self._code, expr.args))})"
+                return f"({' * '.join(map(self.code, expr.args))})"
             case nodes.Minus():
-                return f"(-{self._code(expr.args[0])})"
+                return f"(-{self.code(expr.args[0])})"
             case nodes.Ratio():
-                return f"({' / '.join(map(self._code, expr.args))})"
+                return f"({' / '.join(map(self.code, expr.args))})"
+            case nodes.Raised() if expr.args[1] == sympy.S.Half:
+                return f"Math.sqrt({self.code(expr.args[0])})"
             case nodes.Raised():
-                return f"Math.pow({', '.join(map(self._code, expr.args))})"
+                return f"Math.pow({', '.join(map(self.code, expr.args))})"
             case nodes.Kronecker():
                 return f"Number({' === '.join(map(self._place, expr.args))})"
             case nodes.Applied():
-                return f"activations[{expr.args[0].layer - 1}].value({self._code(expr.args[1])})"
+                return f"activations[{expr.args[0].layer - 1}].value({self.code(expr.args[1])})"
             case nodes.Called():
-                return self._code(expr.args[0].function(*expr.args[1:], evaluate=False))
+                return self.code(expr.args[0].function(*expr.args[1:], evaluate=False))
         if expr.func == LARGEST:
             return f"largest({self._array(expr.args[0])})"
         operands = {arg: sympy.Dummy() for arg in expr.args if arg.has(Quantity)}
-        codes = {dummy: sympy.Symbol(f"({self._code(arg)})") for arg, dummy in operands.items()}
+        codes = {dummy: sympy.Symbol(f"({self.code(arg)})") for arg, dummy in operands.items()}
         return f"({expression(expr.xreplace(operands).xreplace(codes))})"
 
 
@@ -127,6 +131,22 @@ def procedure(statements: Iterable[Statement]) -> str:
     return "\n".join(
         ["(values, activations) => {", f"  const {{ {', '.join(body.arrays)} }} = values;", *body.lines, "}"]
     )
+
+
+def entrywise(statements: Sequence[Statement], arrays: Sequence[Expr], numbers: Sequence[Expr]) -> str:
+    """A function of the arrays and the numbers, which works the statements in order for each entry.
+
+    They are made of plain symbols. One that is neither an array nor a number lasts for one entry.
+    """
+    used = {own for line in statements for own in (line.lhs, *line.rhs.free_symbols)}
+    entries = {own: sympy.Symbol(f"{own}[i]") for own in arrays if own in used}
+    parameters = (", ".join(str(own) for own in group if own in used) for group in (arrays, numbers))
+    lines = ["({{ {} }}, {{ {} }}) => {{".format(*parameters)]
+    lines.append(f"  for (let i = 0; i < {next(iter(entries))}.length; i++) {{")
+    for line in statements:
+        left = entries.get(line.lhs, f"const {line.lhs}")
+        lines.append(f"    {left} = {_Body().code(line.rhs.xreplace(entries))};")
+    return "\n".join([*lines, "  }", "}"])
 
 
 def function(arguments: Sequence[sympy.Symbol], expr: Expr) -> str:

@@ -1,7 +1,7 @@
 // Keeping the state in the address, as far as it differs from the start.
 
 import { MOST_POINTS } from "./data.js";
-import { depth, RATE, startSettings, state } from "./network.js";
+import { depth, RATE, startSettings, state, usualRate } from "./network.js";
 import { page } from "./printed.js";
 import { parsed } from "./words.js";
 
@@ -11,12 +11,14 @@ export function fragment() {
   const fields = [
     ["activations", ...activationIds()],
     ["loss", state.loss, page.start.loss],
+    ["optimizer", state.optimizer, page.start.optimizer],
     ["data", state.data, page.start.data],
     ["points", state.points.inputs.map((input, n) => [...input, ...state.points.targets[n]]).join(";"), ""],
     ["names", namesSource(), ""],
   ];
-  for (const [name, own] of Object.entries(state.values))
-    fields.push([name, own.join(), page.start.values[name].join()]);
+  /** @type {Record<string, number[]>} */
+  const usual = { ...page.start.values, [RATE]: [usualRate(state.optimizer)] };
+  for (const [name, own] of Object.entries(state.values)) fields.push([name, own.join(), usual[name].join()]);
   const changed = fields.filter(([, now, start]) => now !== start);
   return changed.map(([name, now]) => `${name}=${now.replaceAll("+", "")}`).join("&");
 }
@@ -65,6 +67,10 @@ function takeField(settings, name, text) {
     settings[name] = text;
     return name === "loss" || ["none", "own", ...page.dataSets.map((own) => own.name)].includes(text);
   }
+  if (name === "optimizer") {
+    settings.optimizer = text;
+    return Object.hasOwn(page.optimizers, text);
+  }
   if (name === "names") {
     const source = page.dataSets.find((own) => own.name === text);
     Object.assign(settings.points, { inputNames: source?.inputNames, classNames: source?.classNames });
@@ -87,10 +93,11 @@ function takeField(settings, name, text) {
  * @returns {Settings | string}
  */
 export function settingsIn(text) {
-  const settings = startSettings();
-  for (const [name, value] of new URLSearchParams(text)) {
+  const [settings, fields] = [startSettings(), new URLSearchParams(text)];
+  for (const [name, value] of fields) {
     if (!takeField(settings, name, value)) return value ? `${name}=${value}` : name;
   }
+  if (!fields.has(RATE)) settings.values[RATE][0] = usualRate(settings.optimizer);
   const { variants } = page.activations[settings.activations[depth - 1]];
   return Object.hasOwn(variants, settings.loss) ? settings : `loss=${settings.loss}`;
 }

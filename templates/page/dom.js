@@ -1,4 +1,4 @@
-// Making and changing elements. Only what symnet printed as MathML is ever set as markup.
+// Making and changing elements. Only what symnet printed is ever set as markup.
 
 /** @typedef {Record<string, string | number>} Attributes */
 
@@ -54,6 +54,13 @@ export function svg(tag, attributes = {}, ...children) {
 export function formula(markup, attributes = {}) {
   const element = html("span", attributes);
   element.innerHTML = markup.startsWith("<math") ? markup : `<math>${markup}</math>`;
+  return element;
+}
+
+/** @param {Markup} markup words with formulas among them */
+export function paragraph(markup) {
+  const element = html("p");
+  element.innerHTML = markup;
   return element;
 }
 

@@ -1,11 +1,12 @@
 // The equations of one pass, with their numbers, and stepping through them.
 
 import { rebuildViews } from "./changes.js";
-import { byId, formula, html, reveal, setText, tell, withAttributes } from "./dom.js";
+import { byId, formula, html, paragraph, reveal, setText, tell, withAttributes } from "./dom.js";
 import {
   awaited,
   hasGradient,
   partsOf,
+  procedures,
   shown,
   state,
   steps,
@@ -125,7 +126,22 @@ function definitions(kind) {
   return lines.length ? [html("div", { class: "definitions" }, ...lines)] : [];
 }
 
+/** The optimiser's rule, and what there is to say about it. */
+function ruleElement() {
+  const { rule, remarks } = page.optimizers[state.optimizer];
+  const lines = rule.map(([left, right]) =>
+    html("div", { class: "equation" }, formula(left, { class: "left" }), formula(right, { class: "side" })),
+  );
+  return html(
+    "div",
+    { id: "rule" },
+    html("div", { class: "lines" }, ...lines),
+    html("div", { class: "remarks" }, ...remarks.map(paragraph)),
+  );
+}
+
 function passElements() {
+  if (state.pass === "update") return [ruleElement()];
   const isForward = state.pass === "forward";
   if (!isForward && !hasGradient()) return [html("p", { class: "why" }, whyNoGradient([shown[TARGET]]))];
   const [later, current] = [awaited(), steps()[state.step]];
@@ -203,6 +219,9 @@ export function equationsView() {
       for (const old of [lineWriters, linesInSight]) old.clear();
       builtWithGradient = hasGradient();
       if (state.step >= steps().length) state.step = -1;
+      byId("pass-update").hidden = !procedures().backward;
+      if (state.pass === "update" && !procedures().backward) state.pass = "forward";
+      byId("form").hidden = state.pass === "update";
       for (const { name, button } of switches) button.ariaPressed = String(state[name] === button.value);
       byId("equations").replaceChildren(...passElements());
       writeLines();

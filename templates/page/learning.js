@@ -14,12 +14,16 @@ import {
   withoutSlope,
   workspace,
 } from "./network.js";
-import { arithmetic } from "./printed.js";
+import { Memory } from "./optimizer.js";
 import { numeral, say } from "./words.js";
 
 const BLOWN_UP = 1e8; // times the first loss
 const MOST_ROUNDS = 500; // of the perceptron rule, before it pauses
-const [oneExample, averaged] = [workspace(), workspace()];
+const oneExample = workspace();
+const meanGradients = parameterNames.map((name) => new Float64Array(state.values[name].length));
+// Where the gradient is taken. It has parameters of its own, since an optimiser may look ahead.
+const slopePoint = workspace();
+for (const name of parameterNames) slopePoint[name] = state.values[name].slice();
 
 /** Why no step can be made, or "". */
 export function whyNoTraining() {
@@ -34,8 +38,8 @@ export function whyNoTraining() {
  * The mean, over the examples, of what is measured after each one's forward pass.
  * @param {(count: number) => number} measure
  */
-function meanOf(measure) {
-  const [{ inputs, targets }, evaluate] = [trainingExamples(), evaluator(oneExample)];
+function meanOf(measure, values = oneExample) {
+  const [{ inputs, targets }, evaluate] = [trainingExamples(), evaluator(values)];
   let sum = 0;
   inputs.forEach((input, n) => {
     evaluate(input)[TARGET].set(targets[n]);
@@ -57,15 +61,17 @@ export function score() {
   });
 }
 
-function descend() {
+/** @param {Memory} memory */
+function descend(memory) {
   const [{ backward }, activations] = [procedures(), kernels()];
-  const gradients = parameterNames.map((name) => [averaged[`d${name}`].fill(0), oneExample[`d${name}`]]);
+  const gradients = parameterNames.map((name, n) => [meanGradients[n].fill(0), slopePoint[`d${name}`]]);
+  memory.lookAhead(slopePoint);
   meanOf((count) => {
-    backward?.(oneExample, activations);
+    backward?.(slopePoint, activations);
     for (const [mean, own] of gradients) for (let n = 0; n < own.length; n++) mean[n] += own[n] / count;
     return 0;
-  });
-  arithmetic.update(averaged, activations);
+  }, slopePoint);
+  memory.step(meanGradients);
 }
 
 /** @param {number} step */
@@ -83,6 +89,7 @@ export class Run {
   constructor() {
     this.start = parameterNames.map((name) => state.values[name].slice());
     this.scores = [score()];
+    this.memory = new Memory();
     this.hasDiverged = false;
   }
 
@@ -91,7 +98,7 @@ export class Run {
     const [made, [first]] = [this.scores.length - 1, this.scores];
     if (!Number.isFinite(first)) return say("training.not_finite");
     if (procedures().rule) followRule(made);
-    else descend();
+    else descend(this.memory);
     const last = score();
     if (procedures().rule) {
       this.scores.push(last);

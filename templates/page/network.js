@@ -83,6 +83,11 @@ export function procedures() {
   return arithmetic.variants[outputActivation().variants[state.loss]];
 }
 
+/** @param {string} optimizer */
+export function usualRate(optimizer) {
+  return page.optimizers[optimizer].settings.rate;
+}
+
 export function kernels() {
   return state.activations.map((own) => arithmetic.activations[own]);
 }

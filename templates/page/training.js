@@ -5,7 +5,7 @@ import { edited, onEdit, rebuildViews, refreshViews } from "./changes.js";
 import { trainingExamples } from "./data.js";
 import { byId, fillMenu, formula, html, menuById, setText, svg } from "./dom.js";
 import { Run, score, whyNoTraining } from "./learning.js";
-import { outputActivation, procedures, state, variant } from "./network.js";
+import { outputActivation, procedures, RATE, state, usualRate, variant } from "./network.js";
 import { largest } from "./numerics.js";
 import { page } from "./printed.js";
 import { numeral, say } from "./words.js";
@@ -88,6 +88,25 @@ function refreshTraining() {
   for (const id of ["train-step", "train-run"]) byId(id).toggleAttribute("disabled", Boolean(why));
 }
 
+/** Beside the buttons: the line that moves a parameter. The panel of equations has an optimiser's whole rule. */
+function updateElements() {
+  /** @param {string} key */
+  const remark = (key) => html("span", { class: "aside" }, say(key));
+  const lines = variant().update.map((markup) => formula(markup));
+  if (!lines.length) return [];
+  if (procedures().rule) return [...lines, remark("training.rule")];
+  if (state.optimizer === page.start.optimizer) return [...lines, remark("training.descent")];
+  const last = page.optimizers[state.optimizer].rule.slice(-1).flat();
+  return [formula(last.join("")), remark("training.last_line")];
+}
+
+/** @param {string} name */
+function chooseOptimizer(name) {
+  Object.assign(state, { optimizer: name, pass: "update", step: -1 });
+  state.values[RATE][0] = usualRate(name);
+  edited(rebuildViews);
+}
+
 /** @returns {View} */
 export function trainingView() {
   const menu = menuById("loss");
@@ -95,6 +114,13 @@ export function trainingView() {
     state.loss = menu.value;
     edited(rebuildViews);
   };
+  const optimizers = menuById("optimizer");
+  fillMenu(
+    optimizers,
+    Object.entries(page.optimizers).map(([name, own]) => [name, own.label]),
+    state.optimizer,
+  );
+  optimizers.onchange = () => chooseOptimizer(optimizers.value);
   byId("train-step").onclick = () => {
     pause();
     train(1);
@@ -124,13 +150,9 @@ export function trainingView() {
         state.loss,
       );
       byId("loss-label").hidden = !losses.length;
-      const remark = html(
-        "span",
-        { class: "aside" },
-        say(procedures().rule ? "training.rule" : "training.descent"),
-      );
-      const lines = variant().update.map((markup) => formula(markup));
-      byId("update").replaceChildren(...(lines.length ? [...lines, remark] : []));
+      optimizers.value = state.optimizer;
+      optimizers.hidden = !losses.length;
+      byId("update").replaceChildren(...updateElements());
       measure();
     },
     refresh: refreshTraining,

@@ -12,10 +12,18 @@ interface Kernel {
 
 type Procedure = (values: Values, activations: (Kernel | null)[]) => void;
 
+/** For each entry of the arrays: the parameter w, its gradient g, the memory m and v, and the point ahead. */
+type Entrywise = (arrays: Values, numbers: Record<string, number>) => void;
+
+interface Stepping {
+  step: Entrywise;
+  ahead?: Entrywise; // if the gradient is not taken at the parameter
+}
+
 interface Arithmetic {
   activations: (Kernel | null)[];
   variants: { forward: Procedure; loss?: Procedure; backward?: Procedure; rule?: Procedure }[];
-  update: Procedure;
+  optimizers: Record<string, Stepping>;
   parts: Procedure;
 }
 
@@ -40,6 +48,14 @@ interface Variant {
   update: Markup[];
   symbols: Record<string, Markup>;
   output: string;
+}
+
+interface Optimizer {
+  label: string;
+  settings: Record<string, number>; // its rate is the one that it starts with
+  decaysBiases: boolean;
+  rule: [left: Markup, right: Markup][];
+  remarks: Markup[]; // paragraphs, with formulas in them
 }
 
 type Line = [key: string, left: Markup, symbols: Markup, numbers: Markup];
@@ -74,10 +90,17 @@ interface Wire {
 
 interface Page {
   sizes: number[];
-  start: { values: Record<string, number[]>; activations: number[]; loss: string; data: string };
+  start: {
+    values: Record<string, number[]>;
+    activations: number[];
+    loss: string;
+    optimizer: string;
+    data: string;
+  };
   groups: { layers: number[]; options: number[] }[];
   activations: Activation[];
   losses: Record<string, { label: string; needsProbabilities: boolean; needsSumOfOne: boolean }>;
+  optimizers: Record<string, Optimizer>;
   variants: Variant[];
   lines: Line[];
   book: Definitions & { spellings: Record<string, Markup> };
@@ -105,6 +128,7 @@ interface Settings {
   values: Values; // the parameters, the input, the target and the rate
   activations: number[];
   loss: string;
+  optimizer: string;
   data: string; // the name of a set, "none" or "own"
   points: DataSet; // the student's own
 }
