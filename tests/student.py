@@ -174,3 +174,78 @@ class Student:
             (z if letter == "z" else a)[k][i] = result
         (fault,) = faults
         return fault[-len(parts) :]
+
+    def two_steps(self, text, parts, step):
+        """`step` takes w, m, v and its number, and gives the three anew."""
+        after = {0: (stated("w", text)[0], 0, 0)}
+        for t in (1, 2):
+            after[t] = step(*after[t - 1], t)
+        asked = (re.search(r"\$(\w)\$ after step (\d)", part).groups() for part in parts)
+        return [after[int(t)]["wmv".index(letter)] for letter, t in asked]
+
+    def momentum(self, text, parts):
+        (rate,), (beta,) = stated(r"\\eta", text), stated(r"\\beta", text)
+        share = {"g": 1, r"(1 - \beta) g": 1 - beta}[re.search(r"\\beta m \+ (.*) \\\\", text)[1]]
+        assert "$C = w^2$" in text
+
+        def step(w, m, v, _):
+            m = beta * m + share * 2 * w
+            return w - rate * m, m, v
+
+        return self.two_steps(text, parts, step)
+
+    def adam(self, text, parts):
+        rate, beta, gamma = (stated(rf"\\{name}", text)[0] for name in ("eta", "beta", "gamma"))
+        gradients = list(map(float, re.findall(r"\$g = ([^$]*)\$", text)))
+
+        def step(w, m, v, t):
+            g = gradients[t - 1]
+            m, v = beta * m + (1 - beta) * g, gamma * v + (1 - gamma) * g**2
+            return w - rate * m / (1 - beta**t) / (np.sqrt(v / (1 - gamma**t)) + 1e-8), m, v
+
+        return self.two_steps(text, parts, step)
+
+    def decay(self, text, _):
+        w, g, rate, strength = (stated(name, text)[0] for name in ("w", "g", r"\\eta", r"\\lambda"))
+        share = {r"\frac{\lambda}{2}": 0.5, r"\lambda": 1}[re.search(r"\$R = (.*?) w\^2\$", text)[1]]
+        slope = share * strength * ((w + 1) ** 2 - (w - 1) ** 2) / 2
+        return [w - rate * (g + slope), (w - rate * slope) / w]
+
+    def layer_in(self, text):
+        """From 1."""
+        if "output layer" in text:
+            return self.depth
+        return int(re.search(r"hidden layer ?(\d?)", text)[1] or 1)
+
+    def initialization(self, _, parts):
+        found = []
+        for part in parts:
+            n, m = self.w[self.layer_in(part)].shape[::-1] if "this network" in part else numbers(part)
+            found.append(np.sqrt(2 / n if "{He}" in part else 2 / (n + m)))
+        return found
+
+    def epochs(self, text, parts):
+        size, batch = numbers(text)[:2]
+        each = np.ceil(size / batch)
+        return [each, each * numbers(parts[1])[0], numbers(parts[2])[0] / each]
+
+    def dropout(self, text, parts):
+        x, k, mask = stated("x", text), self.layer_in(text), numbers(re.search(r"mask \$(.*?)\$", text)[1])
+        testing = self.sound(x)[1]
+        training = {k: testing[k] * mask / (1 - stated("p", text)[0])}
+        assert training[k].any() and (testing[k] * np.subtract(1, mask)).any()
+        for n in range(k + 1, self.depth + 1):
+            training[n] = ACTIVATIONS[self.activations[n - 1]](self.w[n] @ training[n - 1] + self.b[n])
+        return [
+            (testing if "testing" in part else training)[place(part)[1]][place(part)[2]] for part in parts
+        ]
+
+    def normalization(self, text, parts):
+        x = np.array([numbers(row) for row in re.findall(r"Example \d &(.*)", text)])
+        found = []
+        for axis in (int("layer" in part) for part in parts):
+            centred = x - x.sum(axis, keepdims=True) / x.shape[axis]
+            deviations = np.sqrt((centred**2).sum(axis, keepdims=True) / x.shape[axis])
+            assert (deviations == deviations.round()).all()
+            found.append([(centred / deviations).ravel()])
+        return found

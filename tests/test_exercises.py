@@ -4,16 +4,19 @@ import base64
 import csv
 import html
 import re
+import sys
 from collections import defaultdict
 from itertools import combinations, groupby
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from student import Student, numbers
-from support import HOSTILE, NOTATIONS, pdf_text, pdflatex
+from made_up import leaks, made_up
+from student import Student, numbers, stated
+from support import HOSTILE, NOTATIONS, ROOT, pdf_text, pdflatex
 
 import symnet
+import symnet.api.exercises
 from symnet import Network, SymnetError, SymnetWarning, exercises, load
 
 NETWORKS = [
@@ -27,6 +30,7 @@ NETWORKS = [
     Network([2, 2, 2, 1]),
 ]
 VARIANTS = 5  # of each: 40 in all
+BY_NAME = ["momentum", "adam", "decay", "initialization", "epochs", "dropout", "normalization"]
 
 
 def key_of(folder):
@@ -60,7 +64,7 @@ def check_options(question):
     (right,) = (answer for answer in answers if answer.get("fraction") == "100")
     for wrong in (answer for answer in answers if answer is not right):
         assert wrong.get("fraction") == "0"
-        assert re.search("transposed|missing|flipped|extra", wrong.findtext("feedback/text"))
+        assert re.search("transposed|missing|flipped|extra|a usual mistake", wrong.findtext("feedback/text"))
     if question.get("type") == "numerical":
         ranges = [(float(a.findtext("text")), float(a.findtext("tolerance"))) for a in answers]
         assert answers[0] is right and all(abs(a - b) > s + t for (a, s), (b, t) in combinations(ranges, 2))
@@ -69,27 +73,79 @@ def check_options(question):
         assert (question.get("type"), question.findtext("single")) == ("multichoice", "true")
 
 
-@pytest.mark.parametrize("net", NETWORKS, ids=repr)
-def test_answers_follow_from_the_printed_numbers(net, tmp_path):
-    exercises(net, tmp_path, "nielsen", variants=VARIANTS, seed=1)
-    key, weights = key_of(tmp_path), set()
+def assert_solved(net, folder, variants=VARIANTS):
+    key, weights = key_of(folder), set()
     for variant, rows in groupby(key, lambda row: int(row["variant"])):
-        student = Student(
-            (tmp_path / f"sheet-{variant:03}.tex").read_text(), [a.name for a in net.activations]
-        )
+        student = Student((folder / f"sheet-{variant:03}.tex").read_text(), [a.name for a in net.activations])
         assert all(0 < abs(v) < 8 and round(v, 1) == v for v in student.given.values())
         weights.add(tuple(student.given.values()))
         for question, parts in groupby(rows, lambda row: row["question"]):
             for found, row in zip(student.answers(question), parts, strict=True):
                 assert agrees(found, row), (found, row)
-    assert len(weights) == VARIANTS and max(float(row["tolerance"] or 0) for row in key) < 0.005
+    assert len(weights) == variants and max(float(row["tolerance"] or 0) for row in key) < 0.005
 
     by_name = {(f"{int(row['number']):02}{row['part']}", row["variant"]): row["answer"] for row in key}
-    for question in (question for own in bank(tmp_path).values() for question in own):
+    for question in (question for own in bank(folder).values() for question in own):
         check_options(question)
         name = question.findtext("name/text").split()
         if question.get("type") == "numerical":
             assert question.findtext("answer/text") == by_name[name[0], name[-1]]
+
+
+@pytest.fixture
+def no_pdfs(monkeypatch):
+    """For tests that read only the other files."""
+    monkeypatch.setattr(sys.modules["symnet.api.exercises"], "pdf", lambda *_: b"")
+
+
+def with_princes_optimizers(folder):
+    """In the letters that the student reads."""
+    text = (ROOT / "templates/notations/nielsen.toml").read_text()
+    (file := folder / "mixed.toml").write_text(
+        text.replace("[training]", '[training]\noptimizers = "prince"')
+    )
+    return file
+
+
+@pytest.mark.parametrize("net", NETWORKS, ids=repr)
+def test_answers_follow_from_the_printed_numbers(net, tmp_path, no_pdfs):
+    exercises(net, tmp_path, "nielsen", variants=VARIANTS, seed=1)
+    assert not {row["question"] for row in key_of(tmp_path)} & set(BY_NAME)
+    assert_solved(net, tmp_path)
+
+
+@pytest.mark.parametrize(("net", "as_prince"), [(NETWORKS[4], False), (NETWORKS[7], True)], ids=repr)
+def test_answers_follow_in_the_questions_that_are_asked_by_name(net, as_prince, tmp_path, no_pdfs):
+    notation = with_princes_optimizers(tmp_path) if as_prince else "nielsen"
+    exercises(net, out := tmp_path / "out", notation, variants=3, questions=BY_NAME)
+    assert ("conventions of Prince" in (out / "sheet-001.tex").read_text()) == as_prince
+    assert_solved(net, out, 3)
+    assert all(len(question.findall("answer")) > 1 for own in bank(out).values() for question in own)
+
+
+def test_wrong_options_are_what_their_mistakes_give(tmp_path, no_pdfs):
+    exercises(load("2-1"), tmp_path, "nielsen", questions="momentum,normalization")
+    sheet = (tmp_path / "sheet-001.tex").read_text()
+    *_, second_step, by_batch, _ = (question for (question,) in bank(tmp_path).values())
+
+    def option(question, words):
+        (found,) = (own for own in question.findall("answer") if words in own.findtext("feedback/text"))
+        return numbers(found.findtext("text"))
+
+    (w,), (rate,) = stated("w", sheet), stated(r"\\eta", sheet)
+    assert option(second_step, "forgets") == pytest.approx([w * (1 - 2 * rate) ** 2])
+    x = np.array([numbers(row) for row in re.findall(r"Example \d &(.*)", sheet)])
+    unbiased = (x - x.mean(0)) / x.std(0, ddof=1)
+    assert option(by_batch, "one less") == pytest.approx(unbiased.ravel(), abs=1e-4)
+    assert "network" not in sheet.partition(r"\begin{document}")[2] + by_batch.findtext("questiontext/text")
+
+
+def test_the_questions_by_name_compile_and_have_no_words_of_their_own(tmp_path):
+    exercises(load("shallow"), out := tmp_path / "out", questions=BY_NAME, templates=made_up(tmp_path))
+    texts = [own.text or "" for own in ElementTree.parse(out / "moodle.xml").iter("text")]
+    found = leaks("\n".join([(out / "solutions-001.tex").read_text(), *texts]).replace("$course$", ""))
+    assert found == ["Xavier", "in", "out"]  # the subscripts of three symbols
+    pdflatex(out / "solutions-001.tex")
 
 
 def test_the_student_notices_a_wrong_key(tmp_path):
@@ -116,7 +172,7 @@ def test_sheets_compile_and_give_nothing_away(net, notation, tmp_path):
     pdflatex(tmp_path / "solutions-001.tex")
 
 
-def test_no_two_questions_share_an_input(tmp_path):
+def test_no_two_questions_share_an_input(tmp_path, no_pdfs):
     """Or the lines of "find the mistake" would show the forward pass."""
     exercises(NETWORKS[0], tmp_path, variants=6)
     for path in tmp_path.glob("sheet-*.tex"):
@@ -180,6 +236,7 @@ def test_a_big_network_gets_only_what_needs_no_numbers(tmp_path):
     [
         ("mnist", {"questions": ["forward"]}, "too big for hand work"),
         ("xor", {"questions": ["pieces"]}, "needs one input.*Choose from: parameters"),
+        ("2-1", {"questions": ["dropout"]}, "needs a hidden layer.*Choose from: .*adam"),
         ("xor", {"questions": ["gradeint"]}, "Did you mean 'gradient'"),
         ("xor", {"questions": []}, "no question is chosen"),
         ("xor", {"variants": 0}, "from 1 to 1,000"),

@@ -47,7 +47,8 @@ def exercises(
 
     The network gives the sizes and activations; each variant draws small weights of its own from `seed`.
     `questions` picks from parameters, shapes, equations, forward, active, boundary, perceptron, pieces,
-    gradient, descent and mistake; by default, all that suit the network. With `decimal_comma`, numbers
+    gradient, descent and mistake; by default, all of these that suit the network. Only if they are named come
+    momentum, adam, decay, initialization, epochs, dropout and normalization. With `decimal_comma`, numbers
     print as 0,5, except in answers.csv and Moodle's numeric answers. The rest is as in `build`.
     """
     require_dense_chain(net, "a problem sheet")

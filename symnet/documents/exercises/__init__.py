@@ -5,7 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from symnet.documents.exercises import backward, draws, forward, lines, structure
+from symnet.documents.exercises import (
+    backward,
+    draws,
+    dropout,
+    epochs,
+    forward,
+    initialization,
+    lines,
+    normalization,
+    optimizers,
+    structure,
+)
 from symnet.documents.exercises.question import Question, Unsuitable
 from symnet.documents.lessons import is_curved, is_piecewise, is_unit
 from symnet.documents.subject import Subject
@@ -24,6 +35,12 @@ class Kind:
     needs: str = "any network"
     suits: Callable[[Network], object] = lambda _: True
     by_hand: bool = True  # it needs numbers, and so a small network
+    on_network: bool = True  # else it stands alone, and the network need not be described
+    by_default: bool = True  # else it comes only when it is named
+
+
+def _alone(make: Callable[[draws.Variant], Question]) -> Kind:
+    return Kind(make, by_hand=False, on_network=False, by_default=False)
 
 
 def _smooth(net: Network) -> bool:
@@ -57,6 +74,15 @@ QUESTIONS = {
     "gradient": Kind(backward.gradient, "activations with slopes", _smooth),
     "descent": Kind(backward.descent, "activations with slopes", _smooth),
     "mistake": Kind(forward.mistake),
+    "momentum": _alone(optimizers.momentum),
+    "adam": _alone(optimizers.adam),
+    "decay": _alone(optimizers.decay),
+    "initialization": Kind(initialization.initialization, by_hand=False, by_default=False),
+    "epochs": _alone(epochs.epochs),
+    "dropout": Kind(
+        dropout.dropout, "a hidden layer of two units or more", dropout.droppable, by_default=False
+    ),
+    "normalization": _alone(normalization.normalization),
 }  # fmt: skip
 
 
@@ -72,10 +98,11 @@ def too_big(net: Network) -> str:
 
 
 def chosen_questions(net: Network, asked: Sequence[str] | None) -> list[str]:
-    """Those asked for, in their order; or all that suit the network."""
+    """Those asked for, in their order; or all the usual ones that suit the network."""
     small = draws.fits_hand_work(net)
     suited = [key for key, kind in QUESTIONS.items() if kind.suits(net) and (small or not kind.by_hand)]
-    keys = suited if asked is None else list(dict.fromkeys(choose(k, QUESTIONS, "question") for k in asked))
+    usual = [key for key in suited if QUESTIONS[key].by_default]
+    keys = usual if asked is None else list(dict.fromkeys(choose(k, QUESTIONS, "question") for k in asked))
     for key in (key for key in keys if key not in suited):
         reason = too_big(net) if QUESTIONS[key].suits(net) else f"it needs {QUESTIONS[key].needs}"
         raise SymnetError(

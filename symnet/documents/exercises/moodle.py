@@ -68,7 +68,8 @@ def moodle_xml(sheets: Sequence[Sheet], figure: Figure, title: str) -> bytes:
         for number, (key, question) in enumerate(sheet.questions.items(), 1):
             drawn = key == "equations"  # a copy of the figure in every question would make the file huge
             given = given_numbers(sheet.s) if QUESTIONS[key].by_hand else [figure] * drawn
-            opening, solution = f"{words}\n{_html(given)}\n{_html(question.prompt)}", _html(question.solution)
+            network = f"{words}\n{_html(given)}\n" if QUESTIONS[key].on_network else ""
+            opening, solution = network + _html(question.prompt), _html(question.solution)
             for letter, ask in parts(question):
                 name = f"{number:02}{letter} {title_of(key)}"
                 text = f"{opening}\n{_html([Paragraph(ask.prompt)])}"

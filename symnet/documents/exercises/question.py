@@ -15,6 +15,7 @@ from symnet.checking import answers
 from symnet.checking.answers import Sought
 from symnet.checking.warrant import Number, given, require
 from symnet.documents.blocks import Block
+from symnet.documents.explain.formulas import Formulas
 from symnet.documents.prose import Inline, joined, say
 from symnet.documents.subject import Subject
 from symnet.formats.words import phrase
@@ -75,7 +76,27 @@ class Question:
     solution: Sequence[Block]
 
 
-def feedback(mistake: Mistake) -> str:
+@dataclass(frozen=True)
+class Pitfall:
+    """A usual mistake that belongs to one question. Its `name` is an entry in [pitfalls]."""
+
+    name: str
+    compute: Callable[[], Any]
+
+
+Mistakes = Iterable[Mistake | Pitfall]
+
+
+class ByHand(Formulas):
+    """Worked lines are rounded as the sheet tells the student to."""
+
+    def _as_printed(self, value: Fraction) -> Fraction:
+        return rounded(value)
+
+
+def feedback(mistake: Mistake | Pitfall) -> str:
+    if isinstance(mistake, Pitfall):
+        return phrase("sheets.pitfalls.feedback", what=phrase(f"sheets.pitfalls.{mistake.name}"))
     return phrase(f"{mistake.name.table}.feedback", what=mistake.words)
 
 
@@ -85,10 +106,10 @@ def of_wrong_networks(net: Network, read: Callable[[Network], Any]) -> Iterator[
 
 
 def _distinct(
-    mistakes: Iterable[Mistake], right: Any, alike: Callable[[Any, Any], bool]
-) -> list[tuple[Mistake, Any]]:
+    mistakes: Mistakes, right: Any, alike: Callable[[Any, Any], bool]
+) -> list[tuple[Mistake | Pitfall, Any]]:
     """One result for each kind of mistake, unlike the right one and each other; then others, up to four."""
-    kept: list[tuple[Mistake, Any]] = []
+    kept: list[tuple[Mistake | Pitfall, Any]] = []
     waiting = list(mistakes)
     while waiting and len(kept) < _MOST_WRONG:
         named = [mistake.name for mistake, _ in kept]
@@ -103,7 +124,7 @@ def _distinct(
     return kept
 
 
-def numbers(s: Subject, prompt: Prose, carried: Any, full: Any, mistakes: Iterable[Mistake] = ()) -> Ask:
+def numbers(s: Subject, prompt: Prose, carried: Any, full: Any, mistakes: Mistakes = ()) -> Ask:
     """The key has the value `carried` through the worked solution; `full` is found another way, unrounded."""
     values = [rounded(value) for value in np.ravel(np.array(carried, dtype=object))]
     right, gap = answers.answer(values, full)
@@ -135,7 +156,7 @@ def value_of(s: Subject, key: str, sought: Sought, carried: Any, mistakes: Itera
     return numbers(s, say(key, symbol=s.symbol(sought.expr)), carried, full, mistakes)
 
 
-def count_of(s: Subject, prompt: Prose, count: Number, mistakes: Iterable[Mistake]) -> Ask:
+def count_of(s: Subject, prompt: Prose, count: Number, mistakes: Mistakes) -> Ask:
     require(isinstance(count, Number) and count.warrant.claims, "a count has been made twice")
     return numbers(s, prompt, count.value, count.value, mistakes)
 

@@ -84,7 +84,9 @@ def _solved(s: Subject, question: Question) -> list[Block]:
 
 def document(sheet: Sheet, figure: Figure, title: str, about: dict[str, str], solved: bool) -> Document:
     by_hand = any(QUESTIONS[key].by_hand for key in sheet.questions)
-    opening = [*introduction(sheet.s), figure, *(given_numbers(sheet.s) if by_hand else [])]
+    opening: list[Block] = []
+    if any(QUESTIONS[key].on_network for key in sheet.questions):
+        opening = [*introduction(sheet.s), figure, *(given_numbers(sheet.s) if by_hand else [])]
     sections = []
     for key, question in sheet.questions.items():
         blocks = [*question.prompt, _prompts(question), *(_solved(sheet.s, question) if solved else [])]
