@@ -9,15 +9,16 @@ import sympy
 from sympy import Expr
 
 from symnet.checking.formulas import assignments_hold
-from symnet.checking.warrant import DEFINITION, given
+from symnet.checking.warrant import DEFINITION, Warrant, given
 from symnet.documents.blocks import Block, Math, line
 from symnet.documents.explain.formulas import Formulas, letter
 from symnet.documents.prose import Inline, listed, say
 from symnet.documents.subject import Subject
 from symnet.model import optimizers as o
 from symnet.model.nodes import Factors, Partial, Raised, Statement
+from symnet.model.numbers import Floats
 from symnet.model.optimizers import BOOKS, KEYWORDS, Optimizer, optimizer_for
-from symnet.numeric.stepping import Stepper
+from symnet.numeric.stepping import Stepper, path_of
 from symnet.typeset import pattern, tree
 from symnet.typeset.prose import Prose
 
@@ -69,6 +70,10 @@ def _point(optimizer: Optimizer) -> Expr:
 
 
 def rule_block(f: Formulas, optimizer: Optimizer, with_gradient: bool = True) -> Math:
+    return f.warranted(*checked_rule(optimizer, with_gradient))
+
+
+def checked_rule(optimizer: Optimizer, with_gradient: bool = True) -> tuple[list[Statement], Warrant]:
     """Held against a step of the code that runs, in the middle of a run."""
     stepper, slope = Stepper(optimizer, np.array([0.7])), Partial(LOSS, _point(optimizer))
     for gradient in (0.4, -0.9):
@@ -82,7 +87,7 @@ def rule_block(f: Formulas, optimizer: Optimizer, with_gradient: bool = True) ->
     if with_gradient or optimizer.ahead:
         statements = _whole_rule(optimizer, slope)
         after.setdefault(_point(optimizer), point)
-    return f.warranted(statements, assignments_hold(statements, before, after))
+    return statements, assignments_hold(statements, before, after)
 
 
 def _used(optimizer: Optimizer) -> set[Expr]:
@@ -134,6 +139,11 @@ def parabola(f: Formulas) -> tuple[Inline, Inline]:
     at = {o.W: 0.7, LOSS: 0.49, slope.lhs: (0.701**2 - 0.699**2) / 0.002}
     defined = f.stated(loss, at)
     return Inline(defined.items, DEFINITION), f.stated(slope, at)
+
+
+def run_on_parabola(optimizer: Optimizer, steps: int) -> Floats:
+    """The parameter from 1 on, as the code that runs has it."""
+    return path_of(optimizer, lambda w: 2 * w, [1], steps)[:, 0]
 
 
 def worked_steps(
