@@ -4,8 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from symnet.api.computation import Request, computation_scene
 from symnet.api.learning import edge_gradients
 from symnet.derive.exact import exact_pass
+from symnet.figures.circuit import in_steps
 from symnet.figures.diagram import FORMATS, KINDS, WEIGHTS, draw, draw_at_width, encode
 from symnet.figures.drawing import Drawing
 from symnet.figures.reveal import paced
@@ -18,6 +20,7 @@ from symnet.model.graph import Highlight
 from symnet.model.lengths import points
 from symnet.model.network import Network, is_dense_chain, one_input, require_dense_chain, require_numbers
 from symnet.model.pace import Pace
+from symnet.typeset.display import MAX_UNITS
 from symnet.typeset.forms import pace_of, speller_for
 
 _DIRECTIONS = {
@@ -62,6 +65,7 @@ class Diagram:
 
         `reveal` gives Beamer overlays in step with those of the equations: by "layer", by "unit", or
         "backward" as in `symnet.backprop`. True is by layer, or by unit if only one layer is drawn.
+        A computational graph steps forward and then back, or only "backward".
         """
         return self._encoded("tex", standalone, reveal, transparent).decode()
 
@@ -77,8 +81,17 @@ class Diagram:
             return encode(scene, format, standalone)
         if standalone or format not in ("tex", "pdf"):
             raise SymnetError("this has no steps to reveal. Use TikZ inside a Beamer frame, or a .pdf file.")
-        scene = paced(scene, self._pace_for(reveal), self._only_layer)
-        return encode(scene, "steps" if format == "pdf" else format)
+        return encode(self._in_steps(scene, reveal), "steps" if format == "pdf" else format)
+
+    def _in_steps(self, scene: Scene, reveal: bool | str) -> Scene:
+        if not scene.traces:
+            return paced(scene, self._pace_for(reveal), self._only_layer)
+        if reveal is not True and choose(reveal, _REVEALS, "way to reveal a diagram") != "backward":
+            raise SymnetError(
+                f"a computational graph arrives by operation, and not by {reveal}. Use --reveal (in Python, "
+                "reveal=True), or reveal it 'backward' for the gradients alone."
+            )
+        return in_steps(scene, forward=reveal is True)
 
     def _pace_for(self, reveal: bool | str) -> Pace:
         places = [item.place for column in self._scene.columns[1:] for item in column if item.place]
@@ -102,6 +115,14 @@ class Diagram:
         return f"<Diagram of {self._scene.description}>"
 
 
+def _refuse_in_a_graph(given: dict[str, bool]) -> None:
+    for option in filter(given.get, given):
+        raise SymnetError(
+            f"{option} does not apply to a computational graph, which shows every operation from left to "
+            "right in its own two colours. Leave it out, or use the kind 'network'."
+        )
+
+
 def diagram(
     net: Network,
     kind: str = "network",
@@ -120,14 +141,16 @@ def diagram(
     glyphs: bool = True,
     signs: bool | None = None,
     digits: int = 2,
-    max_units: int = 8,
+    max_units: int = MAX_UNITS,
     layer: int | None = None,
     width: str | None = None,
     height: str | None = None,
 ) -> Diagram:
     """Draw the "network" unit by unit, one "neuron", the "general" network of K layers, or "blocks".
 
-    The neuron, the general network and `highlight` are for chains of dense layers.
+    "computation" is the computational graph of `loss`, with values forward and gradients back: numbers at
+    `input` and `target`, or else symbols. It, the neuron, the general network and `highlight` are for chains
+    of dense layers.
 
     `weights` labels the edges: "none", "symbols", "values", "matrices", "auto" for what is legible, or
     "gradients" of `loss` at `input` and `target`.
@@ -142,6 +165,36 @@ def diagram(
     legible, and what has no room is left out: first curves and captions, last units.
     """
     kind, weights = choose(kind, KINDS, "kind"), choose(weights, WEIGHTS, "weights option")
+    if height is not None and width is None:
+        raise SymnetError("a height goes with a width. Give both.")
+    if kind == "computation":
+        _refuse_in_a_graph(
+            {
+                "--weights none": weights == "none",
+                "--highlight": highlight is not None,
+                "--color": color is not None,
+                "--signs": bool(signs),
+                "--direction up": _DIRECTIONS[choose(direction, _DIRECTIONS, "direction")],
+                "--no-biases": not biases,
+                "--no-glyphs": not glyphs,
+                "--max-units": max_units != MAX_UNITS,
+                "--layer": layer is not None,
+            }
+        )
+        request = Request(
+            notation,
+            weights,
+            input,
+            target,
+            loss,
+            load_theme(theme),
+            digits=whole(digits, "digits", 1, 30),
+            legend=captions,
+            width=None if width is None else points(width, "width"),
+            height=None if height is None else points(height, "height"),
+        )
+        scene = computation_scene(net, request)
+        return Diagram(scene, pace_of(speller_for(net, notation), "layer", max_units), None)
     if kind in ("neuron", "general"):
         require_dense_chain(net, f"the {kind} diagram")
     speller = speller_for(net, notation, "general" if kind == "general" else "scalar")
@@ -175,8 +228,6 @@ def diagram(
         mark = colouring.paths
     if layer is not None and kind == "general":
         raise SymnetError("the general diagram stands for any layers. Leave the layer out.")
-    if height is not None and width is None:
-        raise SymnetError("a height goes with a width. Give both.")
     drawing = Drawing(
         net,
         speller,

@@ -82,7 +82,9 @@ def equations(
 def diagram(
     net: o.Net,
     output: o.File,
-    kind: Annotated[str, Option(metavar="network|neuron|general|blocks", help="What to draw.")] = "network",
+    kind: Annotated[
+        str, Option(metavar="network|neuron|general|blocks|computation", help="What to draw.")
+    ] = "network",
     weights: Annotated[
         str, Option(metavar="auto|none|symbols|values|matrices|gradients", help="The labels of the edges.")
     ] = "auto",

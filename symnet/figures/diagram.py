@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import prod
 
 from symnet.figures import engine
+from symnet.figures.circuit_dot import circuit_dot
 from symnet.figures.dot import dot_source, route
 from symnet.figures.drawing import Drawing
 from symnet.figures.fitting import fitted
@@ -25,7 +26,7 @@ from symnet.model.network import Network, is_dense_chain, layers_of
 from symnet.typeset.latex_text import beyond_pdflatex
 from symnet.typeset.tree import Node, Text
 
-KINDS = tuple(SCENES)
+KINDS = (*SCENES, "computation")
 WEIGHTS = ("auto", "none", "symbols", "values", "matrices", "gradients")
 FORMATS = ("svg", "pdf", "png", "tex", "dot")
 LEGIBLE = 7.0  # points
@@ -216,4 +217,6 @@ def encode(scene: Scene, format: str, standalone: bool = False) -> bytes:
         source = tikz(scene, standalone)
         warn_of_pdflatex(source)
         return source.encode()
-    return dot_source(scene).encode() if format == "dot" else render(scene, format)
+    if format == "dot":
+        return (circuit_dot(scene) if scene.traces else dot_source(scene)).encode()
+    return render(scene, format)

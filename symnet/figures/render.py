@@ -11,15 +11,19 @@ from symnet.figures.scene import (
     BAND_CORNER,
     BAND_OPACITY,
     FADED,
+    FORK,
     NEGATIVE_DASHES,
     SKIP_CORNER,
     SKIP_WIDTH,
+    TINT,
+    TRACE_WIDTH,
     Band,
     Item,
     Label,
     Point,
     Scene,
     Skip,
+    Trace,
     Wire,
 )
 from symnet.typeset.typst import typst_dashes
@@ -96,6 +100,21 @@ class _Painter:
         yield f"#place(curve({self.stroke(color, SKIP_WIDTH)}, {', '.join(steps)}))"
         yield head
 
+    def trace(self, trace: Trace) -> Iterator[str]:
+        color, (*way, tip) = self.color("edge"), trace.points
+        if trace.forks:
+            corner = f"dx: {tip[0] - FORK:.2f}pt, dy: {self.scene.height - tip[1] - FORK:.2f}pt"
+            stop, head = tip, f"#place({corner}, circle(radius: {FORK:g}pt, fill: {color}))"
+        else:
+            stop, head = self.arrowhead(way[-1], tip, color, TRACE_WIDTH)
+        yield self.path([*way, stop], self.stroke(color, TRACE_WIDTH))
+        yield head
+        for label in (label for label in trace.labels() if label.step <= self.step):
+            if label is trace.gradient:
+                size = f"width: {label.w:.2f}pt, height: {label.h:.2f}pt, outset: {TINT:g}pt"
+                yield self.centred(label, f"box({size}, radius: 2pt, fill: {self.color('tint')})")
+            yield self.label(label, self.color(label.color))
+
     def band(self, band: Band) -> str:
         size = f"width: {band.w:.2f}pt, height: {band.h:.2f}pt"
         tint = f"{self.color('edge')}.transparentize({1 - BAND_OPACITY:.0%})"
@@ -126,6 +145,8 @@ class _Painter:
             yield from self.skip(skip)
         for wire in sorted(scene.wires, key=lambda wire: (wire.marked, not wire.faded)):
             yield from self.wire(wire)
+        for trace in scene.traces:
+            yield from self.trace(trace)
         for item in scene.items:
             yield from self.item(item)
         for wire in scene.wires:

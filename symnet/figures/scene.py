@@ -26,6 +26,9 @@ SKIP_CORNER = 6.0  # radius
 BAND_CORNER = 8.0
 BAND_OPACITY = 0.16
 CAPTION_LEADING = 1.5
+TRACE_WIDTH = 0.6
+FORK = 1.6  # the radius of the dot where a wire forks
+TINT = 1.5  # how far the tint under a gradient reaches beyond it
 
 Point = tuple[float, float]
 
@@ -44,10 +47,14 @@ class Label:
     x: float = 0
     y: float = 0
     angle: float = 0  # degrees
+    ink: str | None = None  # on a trace: "value" or "gradient"
+    step: int = 1  # in which one on a trace arrives
 
     @property
     def color(self) -> str:
-        return "text" if self.tone is None else f"{tone_name(self.tone)} text"
+        if self.tone is not None:
+            return f"{tone_name(self.tone)} text"
+        return self.ink or "text"
 
     @property
     def backing(self) -> float:
@@ -155,6 +162,23 @@ class Skip:
 
 
 @dataclass(eq=False)
+class Trace:
+    """A wire of a computational graph, with its value above it and the loss's derivative below."""
+
+    value: Label
+    gradient: Label | None
+    source: Label | None = None  # the symbol at which it starts
+    tail: str = ""  # the names of its ends; the wire in the legend has none
+    head: str = ""
+    points: list[Point] = field(default_factory=list)  # its start, corners and tip
+    forks: bool = False  # it ends in a dot, and not in an arrowhead
+    turns: tuple[int, int] = (1, 1)  # when it is reached going forward, and going back
+
+    def labels(self) -> list[Label]:
+        return [label for label in (self.source, self.value, self.gradient) if label]
+
+
+@dataclass(eq=False)
 class Band:
     """A tint behind the units of a layer, which shows that a skip means them all."""
 
@@ -185,6 +209,8 @@ class Scene:
     legend: list[tuple[str | None, Label]] = field(default_factory=list)  # a wire's role, and its meaning
     skips: list[Skip] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
+    traces: list[Trace] = field(default_factory=list)  # a computational graph has these for wires
+    notes: list[Label] = field(default_factory=list)  # in its legend
     backward: bool = False  # the edges point to the inputs
     steps: int = 1
     rounded: bool = False  # whether any of its numbers is
@@ -239,10 +265,12 @@ class Scene:
         yield from (item.outside for item in self.items if item.outside)
         yield from (skip.label for skip in self.skips)
         yield from (label for _, label in self.legend)
+        yield from self.notes
 
     def labels(self) -> Iterator[Label]:
         yield from (label for item in self.items for label in (item.label, item.value) if label)
         yield from (wire.label for wire in self.wires if wire.label)
+        yield from (label for trace in self.traces for label in trace.labels())
         yield from self.free_labels()
 
     def legend_strokes(self) -> Iterator[tuple[str, Point, Point]]:

@@ -11,12 +11,16 @@ from symnet.figures.scene import (
     EDGE_WIDTH,
     FADED,
     FONT,
+    FORK,
     SKIP_CORNER,
     SKIP_WIDTH,
     SMALL,
+    TINT,
+    TRACE_WIDTH,
     Item,
     Label,
     Scene,
+    Trace,
     Wire,
 )
 from symnet.figures.theme import UNIT_ROLES, tone_name
@@ -81,6 +85,11 @@ def _styles(scene: Scene) -> Iterator[str]:
         yield f"skip/.style={{-latex, {pen}, rounded corners={SKIP_CORNER:g}pt}}"
         tint = f"fill={_color('edge')}, fill opacity={BAND_OPACITY}"
         yield f"band/.style={{{tint}, rounded corners={BAND_CORNER:g}pt}}"
+    if scene.traces:
+        yield f"wire/.style={{link, line width={TRACE_WIDTH}pt}}"
+        yield f"value/.style={{text={_color('value')}}}"
+        tint = f"fill={_color('tint')}, rounded corners=2pt, inner sep={TINT:g}pt"
+        yield f"gradient/.style={{text={_color('gradient')}, {tint}}}"
     backing = "" if scene.transparent else f"fill={_color('background')}, "
     yield f"weight/.style={{{backing}fill opacity=1, inner xsep=0.8pt, inner ysep=0.4pt}}"
     yield f"note/.style={{{_font(SMALL)}}}"
@@ -104,6 +113,8 @@ def _styles(scene: Scene) -> Iterator[str]:
 
 def _font_style(label: Label) -> list[str]:
     styles = ["note"] if label.size == SMALL else []
+    if label.size > FONT:
+        styles = [_font(label.size)]
     if label.lined:
         styles = ["caption"] if label.size == SMALL else ["caption", _font(label.size)]
     return styles if label.tone is None else [*styles, f"text={_color(label.color)}"]
@@ -204,6 +215,17 @@ def _skips(scene: Scene) -> Iterator[str]:
         yield rf"\draw[skip] {path};"
 
 
+def _trace(trace: Trace) -> Iterator[str]:
+    points = [f"({_n(x)},{_n(y)})" for x, y in trace.points]
+    yield rf"\draw[{'wire, -' if trace.forks else 'wire'}] {' -- '.join(points)};"
+    if trace.forks:
+        yield rf"\fill[{_color('edge')}] {points[-1]} circle[radius={FORK:g}pt];"
+    for label in trace.labels():
+        styles = ", ".join(filter(None, [label.ink, *_font_style(label)]))
+        node = rf"\node[{styles}] at ({_n(label.x)},{_n(label.y)}) {{{_text(label)}}};"
+        yield rf"\only<{label.step}->{{{node}}}" if label.step > 1 else node
+
+
 def tikz(scene: Scene, standalone: bool = False) -> str:
     frame = f"({_n(-scene.padding)},0) rectangle ({_n(scene.width + scene.padding)},{_n(scene.height)});"
     paper = (
@@ -217,6 +239,7 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
     body.append("% Units")
     body += [line for item in scene.items for line in _item(item, scene.pen(item))]
     body += ["% Edges", *_edges(scene)]
+    body += [line for trace in scene.traces for line in _trace(trace)]
     if scene.captions:
         body.append("% Captions")
     body += [

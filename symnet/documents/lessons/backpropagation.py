@@ -120,6 +120,12 @@ def _one_path(lec: Lecture, s: Subject, loss: Loss) -> Part:
     return t.part(t.slide(figure, product), sums=s.claim(sums), figure=figure, product=product, slopes=slopes)
 
 
+def _graph(lec: Lecture, s: Subject) -> Part:
+    from symnet.documents.lessons.graph import computational_graph  # a build starts faster without it
+
+    return computational_graph(lec, LOSSES[s.speller.settings["training.squared_loss"]])
+
+
 def _all_paths(lec: Lecture, s: Subject, loss: Loss) -> Part:
     mark = Highlight("paths", 1, 1, 1)
     tones, branches = colouring.by_path(s.net, mark), max(s.net.sizes[2:], default=1) > 1
@@ -207,6 +213,7 @@ def backpropagation(lec: Lecture, forward_pass: Subject) -> list[Part]:
         _loss(lec, s, loss),
         _descent(lec, s),
         _one_path(lec, s, loss),
+        *([_graph(lec, s)] if lec.course else []),
         _all_paths(lec, s, loss),
         *([_cancellation(lec, s, loss)] if backward.cancels(s.links[-1], loss) else []),
         _backward_pass(lec, s, loss),
