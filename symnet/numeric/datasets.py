@@ -64,6 +64,12 @@ def _line(rng: np.random.Generator) -> Points:
     return Points(x, (0.8 * x + 0.5 + rng.normal(0, 0.17, x.shape)).round(1))
 
 
+def wave(rng: np.random.Generator, examples: int = 13) -> Points:
+    """One period of the sine, nearly, with noise. So few examples are easy to overfit."""
+    x = np.linspace(-3, 3, examples)[:, None].round(2)
+    return Points(x, (np.sin(x) + rng.uniform(-0.6, 0.6, x.shape)).round(2))
+
+
 DATASETS: dict[str, Callable[[np.random.Generator], Points]] = {
     "and": lambda _: truth_table(all),
     "or": lambda _: truth_table(any),
