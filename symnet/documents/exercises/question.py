@@ -90,7 +90,7 @@ Mistakes = Iterable[Mistake | Pitfall]
 class ByHand(Formulas):
     """Worked lines are rounded as the sheet tells the student to."""
 
-    def _as_printed(self, value: Fraction) -> Fraction:
+    def as_printed(self, value: Fraction) -> Fraction:
         return rounded(value)
 
 

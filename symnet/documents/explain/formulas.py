@@ -75,13 +75,13 @@ class Formulas:
             filled = statement.rhs.xreplace(values)
             exact = checks.value_of(filled, {})
             number = exact if exact.is_Rational else exact.evalf(DIGITS)
-            result = sympy.Rational(self._as_printed(as_fraction(number)))
-            warrant += line_holds(filled, result, lambda q: q, self._as_printed)
+            result = sympy.Rational(self.as_printed(as_fraction(number)))
+            warrant += line_holds(filled, result, lambda q: q, self.as_printed)
             lines.append(self._line(statement, filled, result, result != exact, with_formulas))
             values[statement.lhs] = result
         return fitted(lines, warrant), values
 
-    def _as_printed(self, value: Fraction) -> Fraction:
+    def as_printed(self, value: Fraction) -> Fraction:
         shown = shown_value(value, self.s.digits)
         return Fraction(shown if isinstance(shown, Decimal) else shown_value(value, self.s.digits, False))
 
