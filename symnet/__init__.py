@@ -38,18 +38,35 @@ if TYPE_CHECKING:
     from symnet.model.activations import Activation
     from symnet.model.errors import SymnetError, SymnetWarning
     from symnet.model.graph import graph
-    from symnet.model.kinds import BatchNorm, Conv, Dense, Dropout, Flatten, LayerNorm
+    from symnet.model.kinds import (
+        Attention,
+        BatchNorm,
+        Conv,
+        Dense,
+        Dropout,
+        Flatten,
+        Graph,
+        LayerNorm,
+        MaxPool,
+        MeanPool,
+        Readout,
+    )
     from symnet.model.network import Network, sequential
 
 __all__ = [
     "Activation",
+    "Attention",
     "BatchNorm",
     "Conv",
     "Dense",
     "Dropout",
     "Flatten",
+    "Graph",
     "LayerNorm",
+    "MaxPool",
+    "MeanPool",
     "Network",
+    "Readout",
     "SymnetError",
     "SymnetWarning",
     "backprop",
@@ -111,7 +128,7 @@ _HOMES = {
     "formats.network_file": "save",
     "model.activations": "Activation",
     "model.errors": "SymnetError SymnetWarning",
-    "model.kinds": "BatchNorm Conv Dense Dropout Flatten LayerNorm",
+    "model.kinds": "Attention BatchNorm Conv Dense Dropout Flatten Graph LayerNorm MaxPool MeanPool Readout",
     "model.graph": "graph",
 }
 

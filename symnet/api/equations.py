@@ -19,7 +19,7 @@ from symnet.derive.chain import Link
 from symnet.derive.ordinary import Converter
 from symnet.derive.writing import parameter_values, printed_terms, written_out
 from symnet.documents.blocks import Block, fixed
-from symnet.documents.padding import computed_indices
+from symnet.documents.padding import computed_indices, own_symbols
 from symnet.formats.files import PathLike
 from symnet.model.errors import SymnetError, TooLarge, choose, whole
 from symnet.model.network import Network, layers_of
@@ -258,7 +258,7 @@ def equations(
     """
     form = choose(form, forward.FORMS, "form")
     speller = speller_for(net, notation, form)
-    if values and not any(layer.weights or layer.bias for layer in layers_of(net)):
+    if values and not any(layer.values for layer in layers_of(net)):
         raise SymnetError(
             "the network has no values to show. Give it weights, or draw some with --seed 0 (in Python, "
             "net.initialized(seed=0))."
@@ -271,7 +271,7 @@ def equations(
     statements = form_statements(form, speller, values)
     indexed = form == "index" or (form == "general" and len(speller.links) == 1)
     layout = Layout(lowering, checked_width(width), max_units, indexed, theme, values)
-    remarks = computed_indices(statements)
+    remarks = [*computed_indices(statements), *own_symbols(statements, speller)]
     if form == "scalar":
         warrant = network_definition(len(statements))
     else:  # checking takes NumPy, which the default form starts without

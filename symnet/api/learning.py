@@ -90,6 +90,7 @@ def backprop(
         *_symbols(s),
         *remarks.index_letters(s, statements),
         *padding.computed_indices(statements),
+        *padding.own_symbols(statements, s.speller),
         *remarks.named_step(s),
     ]
     layout = Layout(s.lowering(), checked_width(width), s.max_units, indexed, theme)
@@ -235,10 +236,7 @@ def worked_step(
     result.loss, result.new_loss = (
         sheet.values[backward.scalar_of(Role.LOSS, s.links)] for sheet in (done.before, done.after)
     )
-    new = {(q.role, q.layer): values_in(done.after, q).tolist() for q in parameters_of(s.links)}
-    weights, biases = (
-        [new.get((role, link.out.layer)) for link in s.links] for role in (Role.WEIGHT, Role.BIAS)
-    )
+    weights, biases = by_layer(net, [values_in(done.after, q) for q in parameters_of(s.links)])
     result.network = changed(net, weights=weights, biases=biases)
     return result
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import sympy
-from sympy import Expr
 
 from symnet.checking.passes import CheckedSheet, values_in
 from symnet.checking.stand_in import instantiated
@@ -16,18 +15,24 @@ from symnet.derive.arranging import with_index_values
 from symnet.derive.batches import EXAMPLE, SIZE, BatchLine, for_all, is_of_an_example, is_transposed
 from symnet.derive.chain import Convention, Link, chain, parameters_of
 from symnet.derive.exact import Rounding, Sheet, each_entry
-from symnet.derive.interpret import Array, Bound, Interpreter, Misfit, check_alike
+from symnet.derive.interpret import Array, Interpreter, Misfit, check_alike
 from symnet.derive.slopes import slope_formula
 from symnet.derive.writing import parameter_values
-from symnet.model import nodes
-from symnet.model.activations import Activation, is_joint, kind_of
+from symnet.model.activations import Activation, kind_of
 from symnet.model.errors import SymnetError
 from symnet.model.losses import Loss
 from symnet.model.network import Network, changed, in_training
 from symnet.model.nodes import Quantity, Statement
 from symnet.model.numbers import Floats, Numbers
 from symnet.model.roles import GRADIENT_BY, Role
-from symnet.numeric.compile import examples_last, kept_values, kernel_of, keywords, parameters
+from symnet.numeric.compile import (
+    examples_last,
+    forward_equations,
+    kept_values,
+    kernel_of,
+    keywords,
+    parameters,
+)
 from symnet.numeric.gradients import backward_equations, compile_backward, drawn_for, loss_value, slope_of
 from symnet.numeric.verify_gradients import drawn_targets
 from symnet.numeric.verify_training import has_plain_loops, training_check
@@ -41,7 +46,7 @@ def compiled_values(net: Network, loss: Loss, x: Floats, y: Floats, drawn: Mappi
     """Of a network in training, with the examples along the last axis."""
     links = chain(net)
     first, last, equations = links[0], links[-1], backward_equations(links, loss)
-    defined = [own.left.entry() for own in (*(e for link in links for e in link.equations), *equations)]
+    defined = [own.left.entry() for own in (*forward_equations(links), *equations)]
     renewed = [own.left.entry() for link in links for own in link.keeping]
     wanted = tuple(dict.fromkeys([*defined, *renewed]))
     inputs, targets = examples_last(x, first.source.dims), examples_last(y, last.out.dims)
@@ -61,15 +66,6 @@ def compiled_values(net: Network, loss: Loss, x: Floats, y: Floats, drawn: Mappi
 
 @dataclass(frozen=True)
 class _Evaluator(Interpreter):
-    def _value(self, expr: Expr, bound: Bound) -> Any:
-        if isinstance(expr, nodes.Ones):
-            return np.ones((_EXAMPLES, 1))
-        if isinstance(expr, nodes.Applied) and is_joint(expr.args[0].activation):
-            z, rows = self.value(expr.args[1], bound), self.convention.rows
-            found = self.apply(expr.args[0].activation, z if rows else z.T)
-            return found if rows else found.T
-        return super()._value(expr, bound)
-
     def _whole(self, q: Quantity) -> Array:
         values = self.entries(q, np.ix_(*map(np.arange, q.dims))).reshape(q.dims[0], -1)
         return values.T if is_transposed(q, self.convention) else values

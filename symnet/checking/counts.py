@@ -12,12 +12,12 @@ from symnet.derive.interpret import Interpreter
 from symnet.derive.ordinary import calculated
 from symnet.model.network import Network
 from symnet.model.nodes import Quantity
-from symnet.model.roles import Role
+from symnet.model.roles import Role, family
 
 
 def _in_equations(links: list[Link], *roles: str) -> int:
     found = {q.entry() for own in forward.scalar(links, Convention()) for q in own.rhs.atoms(Quantity)}
-    return sum(prod(q.dims) for q in found if q.role in roles)
+    return sum(prod(q.dims) for q in found if family(q.role) in roles)
 
 
 def parameters(found: int, links: list[Link]) -> Number:

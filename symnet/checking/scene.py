@@ -17,7 +17,7 @@ from symnet.model.losses import OUTPUT, TARGET, Loss
 from symnet.model.network import Network, layers_of
 from symnet.model.nodes import Quantity, Statement
 from symnet.model.numbers import Floats
-from symnet.model.roles import Role
+from symnet.model.roles import GRADIENT_OF, Role
 from symnet.numeric.compile import kernel_of
 
 Key = tuple[Role, int]  # a role and a layer
@@ -110,8 +110,7 @@ def parameter_arrays(net: Network) -> dict[Key, Array]:
     return {
         (role, k): numbers.floats
         for k, layer in enumerate(layers_of(net), 1)
-        for role, numbers in ((Role.WEIGHT, layer.weights), (Role.BIAS, layer.bias))
-        if numbers
+        for role, numbers in layer.values.items()
     }
 
 
@@ -155,7 +154,7 @@ class _Evaluator(Interpreter):
             isinstance(q, Quantity) and (q.role, q.layer) in self.scene.values for q in (above, below)
         ):
             raise Misfit("a derivative is of something that has no value")
-        if below.role not in (Role.WEIGHT, Role.BIAS, Role.PRE, Role.UNIT):
+        if below.role not in GRADIENT_OF:
             raise Misfit(f"nothing depends on the {below.role}, so there is no derivative by it")
 
         @cache

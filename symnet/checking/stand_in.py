@@ -50,11 +50,13 @@ def _drawn(net: Network, scale: float, positive: bool) -> dict[Key, Array]:
         (Role.TARGET, len(net.sizes) - 1): targets / targets.sum() if targets.size > 1 else targets / 4,
     }
     for k, layer in enumerate(layers_of(net), 1):
-        if shape := layer.shapes.weights:
-            sources = prod(shape[1:])
-            values[Role.WEIGHT, k] = draw(shape, scale / (sources if positive else sources**0.5))
-        if layer.has_bias and layer.shapes.bias:
-            values[Role.BIAS, k] = draw(layer.shapes.bias, 0.2 * scale)
+        for part in layer.parts:
+            weights, bias = part.roles
+            if part.weights:
+                sources = prod(part.stored[weights][1:])
+                values[weights, k] = draw(part.weights, scale / (sources if positive else sources**0.5))
+            if part.bias:
+                values[bias, k] = draw(part.bias, 0.2 * scale)
     return values
 
 

@@ -13,9 +13,9 @@ from symnet.checking.warrant import CLAIM, DEFINITION, NOTHING, Warrant, fail, r
 from symnet.derive.chain import Convention, Link
 from symnet.derive.interpret import Array, Bound, Misfit, check_alike
 from symnet.model.losses import Loss
-from symnet.model.network import Network, layers_of
+from symnet.model.network import Network, layers_of, require_computable
 from symnet.model.nodes import GAP, Partial, Quantity, Statement
-from symnet.model.roles import STEP_OF, Role
+from symnet.model.roles import STEP_OF, Role, family
 
 _SAMPLE = 6  # values of each index
 _SIGNED_PARAMETERS = 20_000  # a larger network is tried on positive numbers alone
@@ -45,9 +45,10 @@ class Checker:
         if is_general(setting.links):
             net, values = instance_of(setting.links)
             statements = [instantiated(own, net, values) for own in statements]
-        key = tuple(replace(layer, weights=None, bias=None) for layer in layers_of(net)), setting.loss
+        key = tuple(layer.bare for layer in layers_of(net)), setting.loss
         held = self._held.setdefault((key, setting.convention), set())
         if key not in self._scenes:
+            require_computable(net)
             signs = (True, False) if net.parameter_count <= _SIGNED_PARAMETERS else (True,)
             self._scenes[key] = [stand_in(net, setting.loss, positive) for positive in signs]
         new = [own for own in statements if own.lhs.is_Symbol or own not in held]
@@ -71,7 +72,7 @@ def _has_derivative(statement: Statement) -> bool:
 def _defines(statement: Statement) -> bool:
     lhs = statement.lhs
     if isinstance(lhs, Quantity):
-        return lhs.folded or lhs.role in (
+        return lhs.folded or family(lhs.role) in (
             Role.WEIGHT,
             Role.BIAS,
             Role.WEIGHT_STEP,
@@ -94,7 +95,9 @@ def _prepare(scene: Scene, statements: Sequence[Statement], smooth: bool) -> Non
         training.add_gradients(scene)
         if smooth:
             training.require_true_gradients(scene)
-    steps = any(role in _OF_THE_STEP for role, _ in used) or any(own.relation == "←" for own in statements)
+    steps = any(family(role) in _OF_THE_STEP for role, _ in used) or any(
+        own.relation == "←" for own in statements
+    )
     if steps and (Role.RATE, last) not in scene.values:
         training.add_step(scene)
 

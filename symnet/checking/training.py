@@ -9,7 +9,7 @@ from symnet.checking.warrant import Number, close, require_close
 from symnet.model.losses import Loss
 from symnet.model.network import Network, layers_of, with_layers
 from symnet.model.numbers import Floats, Numbers
-from symnet.model.roles import GRADIENT_OF, STEP_OF, Role
+from symnet.model.roles import GRADIENT_OF, PARAMETERS, STEP_OF, Role, is_gradient_of_a_parameter
 from symnet.numeric.descent import descend
 from symnet.numeric.verify_gradients import case_for
 
@@ -19,15 +19,9 @@ _STEP = 1e-6
 def _running(scene: Scene) -> tuple[Network, Floats, Floats]:
     """The scene's network with its numbers, and its input and target as rows."""
 
-    def numbers(role: Role, k: int) -> Numbers | None:
-        return Numbers(scene.values[role, k]) if (role, k) in scene.values else None
-
     layers = [
-        replace(
-            layer,
-            weights=numbers(Role.WEIGHT, k),
-            bias=numbers(Role.BIAS, k),
-            activation=scene.stand_ins.get(layer.activation, layer.activation),
+        replace(layer, activation=scene.stand_ins.get(layer.activation, layer.activation)).with_values(
+            {role: Numbers(scene.values[role, k]) for role in layer.parameter_shapes}
         )
         for k, layer in enumerate(layers_of(scene.net), 1)
     ]
@@ -50,7 +44,7 @@ def add_gradients(scene: Scene) -> None:
 
 def require_true_gradients(scene: Scene) -> None:
     """What prints as ∂L/∂w must be that derivative. The first parameters' gradient passes every layer."""
-    for role, layer in [key for key in scene.values if key[0] in (Role.WEIGHT, Role.BIAS)][:1]:
+    for role, layer in [key for key in scene.values if key[0] in PARAMETERS][:1]:
         gradient = scene.values[GRADIENT_OF[role], layer]
         direction = np.random.default_rng(0).uniform(0.5, 1, gradient.shape) / gradient[0].size
         expected = scene.slopes((role, layer), direction)[Role.LOSS, len(scene.net.sizes) - 1]
@@ -64,13 +58,9 @@ def add_step(scene: Scene, rate: float | None = None) -> None:
     assert scene.loss is not None
     net, x, y = _running(scene)
     if rate is None:
-        gradients = [
-            found
-            for (role, _), found in scene.values.items()
-            if role in (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
-        ]
+        gradients = [found for (role, _), found in scene.values.items() if is_gradient_of_a_parameter(role)]
         rate = 0.3 / max(1.0, sum(float(np.vdot(g, g)) for g in gradients))
-    after, _ = descend(net, x, y, scene.loss, rate=rate, steps=1)
+    after, _ = descend(net, x, y, scene.loss, rate=rate, steps=1, in_use=True)
     scene.values[Role.RATE, len(net.sizes) - 1] = np.asarray(rate)
     for (role, layer), new in parameter_arrays(after).items():
         scene.values[STEP_OF[role], layer] = new - scene.values[role, layer]

@@ -7,28 +7,28 @@ from typing import Any
 from sympy import Expr, Symbol
 from sympy.core.cache import cacheit
 
-from symnet.derive.chain import Convention, Link
+from symnet.derive.chain import Convention, Link, has_tokens
 from symnet.derive.ordering import ordered
 from symnet.model.nodes import Factors, LayerIndex, Node, Quantity, Repeated, Statement, Summation, Terms
-from symnet.model.roles import Role
+from symnet.model.roles import Role, family
 from symnet.model.tensors import Equation, Index, entries_in, free_indices, with_indices
 
 # Then come sums, and the slope.
 _FACTOR_ORDER = (Role.MASK, Role.WEIGHT, Role.ERROR, Role.UNIT, Role.UNIT_GRADIENT)
-_TWINS = {"c": "d", "d": "c"}  # a second channel keeps a channel's letter
+_TWINS = {"c": "d", "d": "c", "t": "u", "u": "t"}  # a second channel or token keeps a letter of its sort
 _SPARE_LETTERS = "jkmlpqrsuv"
 
 
 def in_order(expr: Expr, convention: Convention) -> Expr:
     def term_rank(term: Expr) -> int:
-        if isinstance(term, Quantity) and term.role == Role.BIAS:
+        if isinstance(term, Quantity) and family(term.role) == Role.BIAS:
             return 0 if convention.bias_first else 2
         if isinstance(term, Quantity) and term.role == Role.EPSILON:
             return 4
         return 3 if isinstance(term, Quantity) else 1  # what skips ahead comes last
 
     def factor_rank(factor: Expr) -> int:
-        role = factor.role if isinstance(factor, Quantity) else None
+        role = family(factor.role) if isinstance(factor, Quantity) else None
         if role == Role.SLOPE:
             return -1 if convention.slope_first else len(_FACTOR_ORDER) + 1
         return _FACTOR_ORDER.index(role) if role in _FACTOR_ORDER else len(_FACTOR_ORDER)
@@ -116,9 +116,10 @@ def lettered(statement: Statement, links: Sequence[Link], convention: Convention
         if by_layer:
             layer = next(q.layer for q in entries if q.at == (index,))
             yield layer_letter(links, places[layer], convention)
-        if all(q.is_flat or len(q.dims) == 1 for q in entries):
+        if all(q.is_flat or len(q.dims) == 1 for q in entries) and index.name != "t":
             yield from map(Symbol, convention.letters)
-        yield from map(Symbol, [index.name, *_TWINS.get(index.name, ""), *_SPARE_LETTERS])
+        own = "t" if index.name == "c" and has_tokens(links) else index.name
+        yield from map(Symbol, [own, *_TWINS.get(own, ""), *_SPARE_LETTERS])
 
     letters: dict[Index, Symbol] = {}
 

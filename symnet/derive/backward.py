@@ -36,7 +36,7 @@ from symnet.model.nodes import (
     Summation,
     Terms,
 )
-from symnet.model.roles import GRADIENT_BY, STEP_OF, Role
+from symnet.model.roles import AIDS, GRADIENT_BY, STEP_OF, Role, family, is_gradient_of_a_parameter
 from symnet.model.tensors import Equation, axes_of, entries_in, free_indices, inlined, total, with_indices
 
 
@@ -53,6 +53,8 @@ def scalar_of(role: Role, links: list[Link]) -> Quantity:
 def _statement(gradient: Gradient, negated: frozenset[Quantity], convention: Convention) -> Statement:
     """The tensors that are `negated` stand for minus the loss's derivative."""
     equation = gathered(gradient)
+    if gradient.whole.role in AIDS:
+        return arranged(equation, convention)
 
     def signed(expr: Expr) -> Expr:
         if isinstance(expr, Quantity):
@@ -113,9 +115,9 @@ def gradient_lines(
         if gradient.whole in inside:
             waiting[gradient.whole] = Equation(line.lhs, line.rhs)
         elif (
-            gradient.whole.role == Role.BIAS_GRADIENT
+            family(gradient.whole.role) == Role.BIAS_GRADIENT
             and convention.bias_first
-            and lines[-1].lhs.role == Role.WEIGHT_GRADIENT
+            and family(lines[-1].lhs.role) == Role.WEIGHT_GRADIENT
         ):
             lines.insert(-1, line)
         else:
@@ -128,9 +130,7 @@ def _needed(gradients: list[Gradient]) -> list[Gradient]:
     read: set[Quantity] = set()
     kept = []
     for gradient in reversed(gradients):
-        if gradient.shares and (
-            gradient.whole.role in (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT) or gradient.whole in read
-        ):
+        if gradient.shares and (is_gradient_of_a_parameter(gradient.whole.role) or gradient.whole in read):
             read.update(_reads(gradient))
             kept.append(gradient)
     return kept[::-1]
@@ -222,7 +222,7 @@ def _in_wholes(links: list[Link], loss: Loss, wholes: Wholes) -> Iterator[Statem
 
     def can_stand_inside(line: Statement) -> bool:
         try:
-            return not line.lhs.is_flat or bool(wholes.statement(line))
+            return (not line.lhs.is_flat and not convention.has_tokens) or bool(wholes.statement(line))
         except NoMatrixForm:
             return False
 
@@ -259,9 +259,8 @@ FORMS = {form.__name__: form for form in (scalar, index, matrix, compact, genera
 def update(q: Quantity, links: list[Link], convention: Convention) -> list[Statement]:
     """For a parameter, whole or one entry: the step, where the book names it, and ``q ← its new value``."""
     link = next(link for link in links if link.out.layer == q.layer)
-    shares = [
-        own for own in differentiate.shares_of(link.total) if own.left.entry() == derivative_of(q.entry())
-    ]
+    every = (share for equation in link.equations for share in differentiate.shares_of(equation))
+    shares = [own for own in every if own.left.entry() == derivative_of(q.entry())]
     gradient = arranged(gathered(Gradient(derivative_of(q.entry()), tuple(shares))), convention)
     rate, entry = scalar_of(Role.RATE, links), gradient.lhs.as_role(q.role)
     # An error term that is minus the derivative turns the gradient's formula into the direction of descent.

@@ -2,6 +2,7 @@
 matrices wherever it has such a form."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import sympy
@@ -10,12 +11,12 @@ from sympy import Expr
 from symnet.derive import backward
 from symnet.derive.arranging import arranged, flat_products, lettered
 from symnet.derive.chain import Convention, Link
-from symnet.derive.wholes import NoMatrixForm
+from symnet.derive.matrices import Matrices, NoMatrixForm
 from symnet.model import nodes
 from symnet.model.losses import Loss
-from symnet.model.nodes import Factors, Ones, Quantity, Ratio, Statement, Summation, Transposed
+from symnet.model.nodes import Factors, Quantity, Ratio, Statement, Summation
 from symnet.model.roles import SHARED, Role
-from symnet.model.tensors import Index, entries_in, free_indices, is_plain
+from symnet.model.tensors import Index, entries_in
 
 EXAMPLE, SIZE = sympy.Symbol("n"), sympy.Symbol("N", integer=True, positive=True)
 _ACROSS = Index("n", SIZE)  # the example, until it is gone into a matrix
@@ -64,68 +65,6 @@ def is_transposed(whole: Quantity, convention: Convention) -> bool:
 
 
 @dataclass(frozen=True)
-class _Matrices:
-    """A vector is a matrix with None for one of its two indices."""
-
-    convention: Convention
-
-    def statement(self, line: Statement) -> Statement:
-        line = lifted(line, _ACROSS)
-        return Statement(line.lhs.entry(), self.matrix(flat_products(line.rhs), *self.axes(line.lhs)))
-
-    def axes(self, q: Quantity) -> tuple[Any, Any]:
-        """The index that runs down, and the one that runs across."""
-        wanted = 2 if q.is_weights or is_of_an_example(q) else 1
-        if len(q.at) != wanted or not is_plain(q):
-            raise NoMatrixForm
-        first, second = (*q.at, None)[:2]
-        return (second, first) if is_transposed(q, self.convention) else (first, second)
-
-    def matrix(self, expr: Expr, down: Any, across: Any) -> Expr:
-        match expr:
-            case Quantity():
-                return self._whole(expr, down, across)
-            case nodes.Terms() | nodes.Minus():
-                return type(expr)(*(self.matrix(arg, down, across) for arg in expr.args))
-            case nodes.Applied():
-                return nodes.Applied(expr.args[0], self.matrix(expr.args[1], down, across))
-            case nodes.Component():
-                return nodes.Applied(expr.args[0], entries_in(expr)[0].entry())
-            case Ratio() if not free_indices(expr.args[1]):
-                return Factors(Ratio(1, expr.args[1]), self.matrix(expr.args[0], down, across))
-            case Factors():
-                numbers = [factor for factor in expr.args if not free_indices(factor)]
-                others = [self.matrix(own, down, across) for own in expr.args if own not in numbers]
-                product = nodes.Hadamard(*others) if others[1:] else others[0]
-                return Factors(*numbers, product) if numbers else product
-            case Summation():
-                return self._product(expr.args[0], expr.args[2], down, across)
-        raise NoMatrixForm
-
-    def _whole(self, q: Quantity, down: Any, across: Any) -> Expr:
-        own = self.axes(q)
-        if own == (down, across):
-            return q.entry()
-        if own == (across, down):
-            return q.entry() if q.dims == (1, 1) else Transposed(q.entry())
-        if own == (down, None) and across == _ACROSS:
-            return Factors(q.entry(), Transposed(Ones()))
-        if own == (None, across) and down == _ACROSS:
-            return Factors(Ones(), q.entry())
-        raise NoMatrixForm
-
-    def _product(self, inner: Index, body: Expr, down: Any, across: Any) -> Expr:
-        if inner == _ACROSS and across is None:
-            return Factors(self.matrix(body, down, inner), Ones())
-        if inner == _ACROSS and down is None:
-            return Factors(Transposed(Ones()), self.matrix(body, inner, across))
-        if not isinstance(body, Factors) or len(body.args) != 2:
-            raise NoMatrixForm
-        left, right = sorted(body.args, key=lambda factor: down not in free_indices(factor))
-        return Factors(self.matrix(left, down, inner), self.matrix(right, inner, across))
-
-
-@dataclass(frozen=True)
 class BatchLine:
     entries: Statement
     matrices: Statement | None
@@ -140,8 +79,14 @@ class BatchLine:
 
 
 def _in_matrices(line: Statement, convention: Convention) -> Statement | None:
+    def axes(q: Quantity) -> int:
+        return 2 if q.is_weights or is_of_an_example(q) else 1
+
+    line = lifted(line, _ACROSS)
+    if any(q.at and len(q.at) != axes(q) for q in (line.lhs, *entries_in(line.rhs))):
+        return None
     try:
-        return _Matrices(convention).statement(line)
+        return Matrices(partial(is_transposed, convention=convention)).statement(line)
     except NoMatrixForm:
         return None
 

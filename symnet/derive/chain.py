@@ -1,7 +1,7 @@
 """A network as a chain of index equations, one link a layer. All else is derived from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from symnet.model.kinds import Dense, Shapes
 from symnet.model.layer import Layer
 from symnet.model.network import Network, layers_of, require_dense_chain
 from symnet.model.nodes import LAST, WIDTH, Applied, Nonlinearity, Quantity
-from symnet.model.roles import Role
+from symnet.model.roles import AIDS, Role
 from symnet.model.tensors import Equation, axes_of, entries_in
 
 
@@ -35,6 +35,7 @@ class Convention:
     negative_error: bool = False  # the error term is minus the derivative, and steps are added
     named_steps: bool = False  # a parameter's step is written Δw
     objective: bool = False  # what is minimized has a name beside the loss's own
+    has_tokens: bool = False  # the network has tokens or nodes, which are columns or rows as vectors are
 
     @property
     def rows(self) -> bool:
@@ -44,6 +45,8 @@ class Convention:
         """Whether it is written with its receiving units across, not down."""
         if len(whole.dims) == 1:
             return self.rows
+        if not whole.is_weights:
+            return not self.rows
         return not self.rows if self.is_vector(whole) else self.sender_first
 
     def is_vector(self, weights: Quantity) -> bool:
@@ -55,7 +58,8 @@ class Convention:
 class Link:
     """One layer: `total` defines `pre` from the layers before it, and `result` defines `out` from `pre`.
 
-    `steps` define what else `total` reads. In training, `keeping` renews what the layer keeps.
+    `steps` define what else `total` reads, and `aids` what only its derivative does. In training,
+    `keeping` renews what the layer keeps.
     """
 
     layer: Layer  # without its numbers
@@ -66,6 +70,7 @@ class Link:
     total: Equation = field(compare=False)
     result: Equation = field(compare=False)
     steps: tuple[Equation, ...] = field(compare=False)
+    aids: tuple[Equation, ...] = field(compare=False)
     keeping: tuple[Equation, ...] = field(compare=False)
 
     @property
@@ -80,7 +85,8 @@ class Link:
     @cached_property
     def given(self) -> list[Quantity]:
         """What it reads, and neither computes nor has for a parameter: such as a mask."""
-        read = (q.entry() for own in (*self.steps, self.total, *self.keeping) for q in entries_in(own.right))
+        equations = (*self.steps, self.total, *self.keeping)
+        read = (q.entry() for own in equations for q in entries_in(own.written))
         known = (*self.parameters, *self.between)
         return [whole for whole in dict.fromkeys(read) if whole.role != Role.UNIT and whole not in known]
 
@@ -96,8 +102,7 @@ class Link:
 
     @property
     def parameters(self) -> list[Quantity]:
-        weights = self.weights if self.layer.has_weights else None
-        return [whole for whole in (weights, self.bias) if whole is not None]
+        return [Quantity(role, self.out.layer, shape) for role, shape in self.layer.parameter_shapes.items()]
 
     @property
     def units(self) -> Any:
@@ -144,8 +149,9 @@ def _result(function: Nonlinearity, pre: Quantity, out: Quantity) -> Equation:
 def _with_skip(equation: Equation, earlier: int | None) -> Equation:
     if earlier is None:
         return equation
-    left = equation.left
-    return Equation(left, equation.right + Quantity(Role.UNIT, earlier, left.dims, left.at))
+    left, shorthand = equation.left, equation.shorthand
+    added = Quantity(Role.UNIT, earlier, left.dims, left.at)
+    return Equation(left, equation.right + added, None if shorthand is None else shorthand + added)
 
 
 @cacheit
@@ -153,21 +159,29 @@ def _link(number: Any, layer: Layer, activation: Activation | None) -> Link:
     shapes = layer.shapes
     source = Quantity(Role.UNIT, number - 1, layer.source_shape)
     pre, out = Quantity(Role.PRE, number, shapes.units), Quantity(Role.UNIT, number, shapes.units)
-    *steps, total = layer.equations(number)
+    *before, total = layer.equations(number)
+    steps, aids = (
+        tuple(own for own in before if (own.left.role in AIDS) == is_aid) for is_aid in (False, True)
+    )
     result = _with_skip(_result(Nonlinearity(activation, number), pre, out), layer.skip_after)
     keeping = tuple(layer.kind.keeping(source, pre)) if layer.is_training else ()
     return Link(
-        layer, source, pre, out, activation, _with_skip(total, layer.skip), result, tuple(steps), keeping
+        layer, source, pre, out, activation, _with_skip(total, layer.skip), result, steps, aids, keeping
     )
 
 
 def link_of(net: Network, k: int) -> Link:
     layer = layers_of(net)[k - 1]
-    return _link(k, replace(layer, weights=None, bias=None), layer.activation)
+    return _link(k, layer.bare, layer.activation)
 
 
 def chain(net: Network) -> list[Link]:
     return [link_of(net, k) for k in range(1, len(layers_of(net)) + 1)]
+
+
+def has_tokens(links: Sequence[Link]) -> bool:
+    """Whether a tensor with two axes is tokens or nodes × features, and not channels × length."""
+    return len(links[0].source.dims) == 2 and not any(link.layer.kind.has_channels for link in links)
 
 
 def parameters_of(links: Sequence[Link]) -> list[Quantity]:

@@ -12,7 +12,7 @@ from symnet.derive.chain import Link
 from symnet.derive.slopes import VALUE, textbook_shape
 from symnet.model.losses import OUTPUT, TARGET, Loss
 from symnet.model.nodes import Applied, Kronecker, Quantity, Summation
-from symnet.model.roles import GRADIENT_OF, Role
+from symnet.model.roles import AIDS, GRADIENT_OF, Role
 from symnet.model.tensors import (
     Equation,
     Index,
@@ -33,7 +33,10 @@ def derivative_of(q: Quantity) -> Quantity:
 
 @dataclass(frozen=True)
 class Gradient:
-    """The loss's derivative by one tensor. Each of its `shares` adds its right side to its left."""
+    """The loss's derivative by one tensor. Each of its `shares` adds its right side to its left.
+
+    A layer's aids are listed among these, since the backward pass is what computes them.
+    """
 
     whole: Quantity
     shares: tuple[Equation, ...]
@@ -68,8 +71,8 @@ def _pulled_back(
 def _reusing_the_result(equation: Equation) -> Callable[[Expr], Expr]:
     """Where y = g / S, a slope says y S for g. That makes exp(f) / S in softmax's slopes its own output."""
     numerator, denominator = sympy.fraction(equation.right)
-    own = free_indices(numerator)
-    if not numerator.is_Function or len(own) != 1 or own != free_indices(equation.left):
+    own = [index for index in free_indices(numerator) if index not in free_indices(denominator)]
+    if not numerator.is_Function or len(own) != 1 or free_indices(numerator) != free_indices(equation.left):
         return lambda slope: slope
 
     def simplified(slope: Expr) -> Expr:
@@ -107,6 +110,8 @@ def loss_share(link: Link, loss: Loss) -> Equation:
 def gathered(gradient: Gradient, held: Collection[Index] = ()) -> Equation:
     """One equation for every entry. The indices that are `held` stay free."""
     whole = gradient.whole
+    if whole.role in AIDS:
+        return gradient.shares[0]
     axes = _axes_like(gradient.shares[0].left)
     terms = [_solved(share, axes, held) for share in gradient.shares]
     common = [
@@ -117,8 +122,11 @@ def gathered(gradient: Gradient, held: Collection[Index] = ()) -> Equation:
 
 
 def _axes_like(entry: Quantity) -> list[Index]:
-    """With the letters that the layer gave them. An index that is computed becomes j."""
-    return indices([place.name if isinstance(place, Index) else "j" for place in entry.at], entry.dims)
+    """With the letters that the layer gave them. A computed index becomes j, and two become p and q."""
+    spare = iter("j" if sum(not isinstance(place, Index) for place in entry.at) == 1 else "pqrs")
+    return indices(
+        [place.name if isinstance(place, Index) else next(spare) for place in entry.at], entry.dims
+    )
 
 
 def _solved(share: Equation, axes: Sequence[Index], held: Collection[Index]) -> Expr:
@@ -185,6 +193,12 @@ def cancelled(link: Link, loss: Loss) -> tuple[Equation, Equation]:
     return Equation(error.left, right), Equation(error.left, right.xreplace(known))
 
 
+def _as_needed(link: Link, between: Sequence[Quantity]) -> list[Quantity]:
+    """The parameters of the last equation come first, and those of the steps after the steps."""
+    last = [whole for whole in link.parameters if whole in {q.entry() for q in entries_in(link.total.right)}]
+    return [*last, *between, *(whole for whole in link.parameters if whole not in last)]
+
+
 def backward_pass(links: Sequence[Link], loss: Loss) -> list[Gradient]:
     """From the output back: by each layer's units, by its sums, by its parameters, and by its steps."""
     shares: dict[Quantity, list[Equation]] = defaultdict(list)
@@ -195,7 +209,8 @@ def backward_pass(links: Sequence[Link], loss: Loss) -> list[Gradient]:
             shares[share.left.entry()].append(share)
         if link is links[-1] and cancels(link, loss):
             shares[derivative_of(link.pre)] = [cancelled(link, loss)[1]]
+        gradients += [Gradient(aid.left.entry(), (aid,)) for aid in link.aids]
         between = [whole for whole in reversed(link.between) if whole.role in GRADIENT_OF]
-        for whole in map(derivative_of, (link.out, link.pre, *link.parameters, *between)):
+        for whole in map(derivative_of, (link.out, link.pre, *_as_needed(link, between))):
             gradients.append(Gradient(whole, tuple(reversed(shares[whole]))))
     return gradients

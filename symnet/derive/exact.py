@@ -45,10 +45,15 @@ def _is_finite(number: Expr) -> bool:
     return bool((number.is_Rational or number.is_Float) and abs(number) <= _HUGE)
 
 
+def _jointly(activation: Activation, sums: list[Expr]) -> list[Expr]:
+    """In floats, so that SymPy does not keep a sum of exponentials; unless they cancel."""
+    are_alike = len(set(sums) - {-sympy.oo}) == 1
+    return list(activation(sums if are_alike else [sympy.Float(value, DIGITS) for value in sums]))
+
+
 def _activated(activation: Activation, z: Array) -> Array:
     if is_joint(activation):
-        # Floats, so that SymPy does not keep a sum of exponentials.
-        results = activation(list(z) if len(set(z)) == 1 else [sympy.Float(value, DIGITS) for value in z])
+        results = [result for row in z.reshape(-1, z.shape[-1]) for result in _jointly(activation, list(row))]
     else:
         results = [activation(value) for value in z.flat]
     numbers = [_as_number(result) for result in results]

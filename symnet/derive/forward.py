@@ -50,7 +50,7 @@ def _total_by_terms(link: Link, convention: Convention) -> Statement:
     """Where vectors are rows, each source stands before its weight, as in the product of matrices."""
     total = arranged(link.total, convention)
     rhs = term_by_term(total.rhs)
-    if convention.rows:
+    if convention.rows and link.layer.has_weights:
         rhs = rhs.xreplace({product: Factors(*reversed(product.args)) for product in rhs.atoms(Factors)})
     return replace(total, rhs=rhs)
 
@@ -93,15 +93,18 @@ def _activated(link: Link, total: Statement, wholes: Wholes) -> list[Statement]:
 
 
 def _in_wholes(links: list[Link], wholes: Wholes) -> Iterator[Statement]:
-    """A layer that is no product of matrices keeps its indices."""
+    """An equation that is no product of matrices keeps its indices."""
+    convention = wholes.convention
     for link in links:
+        for step in (arranged(own, convention) for own in link.steps):
+            try:
+                yield wholes.statement(step)
+            except NoMatrixForm:
+                yield lettered(step, links, convention)
         try:
-            *before, total = (
-                wholes.statement(arranged(own, wholes.convention)) for own in link.equations[:-1]
-            )
-            yield from (*before, *_activated(link, total, wholes))
+            yield from _activated(link, wholes.statement(arranged(link.total, convention)), wholes)
         except NoMatrixForm:
-            yield from _index_lines(link, links, wholes.convention)
+            yield from _index_lines(link, links, convention)[len(link.steps) :]
 
 
 def matrix(links: list[Link], convention: Convention) -> Iterator[Statement]:

@@ -21,6 +21,7 @@ from symnet.model.activations import Activation, is_joint
 from symnet.model.in_numpy import in_numpy
 from symnet.model.nodes import Quantity, Statement
 from symnet.model.roles import Role
+from symnet.model.tensors import entries_in
 
 Array = NDArray[Any]
 Bound = Mapping[Expr, Array]
@@ -89,9 +90,7 @@ class Interpreter:
             case nodes.Called():
                 return self.called(expr.args[0].function, *(self.value(arg, bound) for arg in expr.args[1:]))
             case nodes.Kronecker():
-                equal = _index(expr.args[0], bound) == _index(expr.args[1], bound)
-                one, zero = self.number(sympy.S.One), self.number(sympy.S.Zero)
-                return np.broadcast_to(np.where(equal, one, zero), _shape(bound))
+                return self._indicator(_index(expr.args[0], bound) == _index(expr.args[1], bound), bound)
             case nodes.Hadamard():
                 first, *others = (self.value(arg, bound) for arg in expr.args)
                 for other in others:
@@ -106,7 +105,23 @@ class Interpreter:
                 return np.concatenate([self._items(arg, bound) for arg in expr.args], axis=len(bound))
             case nodes.Applied():
                 activation, z = expr.args[0].activation, self.value(expr.args[1], bound)
-                return self.apply(activation, z.ravel() if is_joint(activation) else z).reshape(z.shape)
+                if is_joint(activation) and z.ndim == 2 and not self.convention.rows:
+                    return self.apply(activation, z.T).T  # each column on its own
+                return self.apply(activation, z).reshape(z.shape)
+            case nodes.Largest():
+                return self._candidates(expr, bound).max(axis=-1)
+            case nodes.Wins():
+                first = self._candidates(expr.args[1], bound).argmax(axis=-1)
+                return self._indicator(first == _index(expr.args[0], bound), bound)
+            case nodes.AtMost():
+                return self._indicator(_index(expr.args[0], bound) <= _index(expr.args[1], bound), bound)
+            case nodes.Among():
+                holds, item = (self.value(arg, bound) for arg in expr.args)
+                return np.where(holds.astype(float) != 0, item, self.number(-sympy.oo))
+            case nodes.Lowest():
+                return np.broadcast_to(self.number(-sympy.oo), _shape(bound))
+            case nodes.Ones() if expr.args:
+                return np.ones((int(expr.args[0]), 1))
             case nodes.Component():
                 function, unit, totals = expr.args
                 if not any(i in bound for q in totals.atoms(Quantity) for i in q.at):  # one list serves all
@@ -115,6 +130,24 @@ class Interpreter:
                 outputs = self.apply(function.activation, self.value(totals, bound))
                 return np.take_along_axis(outputs, _index(unit, bound)[..., None], axis=-1)[..., 0]
         return np.broadcast_to(1 if isinstance(expr, nodes.Ones) else self.number(expr), _shape(bound))
+
+    def _indicator(self, holds: Array, bound: Bound) -> Array:
+        one, zero = self.number(sympy.S.One), self.number(sympy.S.Zero)
+        return np.broadcast_to(np.where(holds, one, zero), _shape(bound))
+
+    def _candidates(self, largest: Expr, bound: Bound) -> Array:
+        """Its items along a last axis."""
+
+        def items(arg: Expr, inner: Bound) -> Array:
+            if isinstance(arg, nodes.Repeated):
+                index, size, body = arg.args
+                outer = {name: values[..., None] for name, values in inner.items()}
+                return items(body, {**outer, index: np.arange(1, int(size) + 1)})
+            return self._entry(arg, inner, -sympy.oo) if isinstance(arg, Quantity) else self.value(arg, inner)
+
+        return np.concatenate(
+            [items(arg, bound).reshape(*_shape(bound), -1) for arg in largest.args], axis=-1
+        )
 
     def _sum(self, terms: list[Array]) -> Array:
         for term in terms[1:]:
@@ -134,7 +167,7 @@ class Interpreter:
             value.ravel() if isinstance(arg, Quantity) and not arg.at else np.expand_dims(value, len(bound))
         )
 
-    def _entry(self, q: Quantity, bound: Bound) -> Array:
+    def _entry(self, q: Quantity, bound: Bound, outside: Expr = sympy.S.Zero) -> Array:
         at = tuple(_index(i, bound) for i in q.at)
         inside = [(i >= 0) & (i < size) for i, size in zip(at, q.dims, strict=True)]
         if all(own.all() for own in inside):
@@ -142,7 +175,7 @@ class Interpreter:
         if q.is_flat and all(isinstance(i, sympy.Symbol) for i in q.at):
             raise Misfit(f"an index of a {q.role} in layer {q.layer} is out of range")
         nearest = tuple(np.clip(i, 0, size - 1) for i, size in zip(at, q.dims, strict=True))
-        values = np.where(reduce(np.logical_and, inside), self.entries(q, nearest), self.number(sympy.S.Zero))
+        values = np.where(reduce(np.logical_and, inside), self.entries(q, nearest), self.number(outside))
         return np.broadcast_to(values, _shape(bound))
 
     def _whole(self, q: Quantity) -> Array:
@@ -177,7 +210,8 @@ def blocks_of(ranges: Mapping[Any, Any], side: Expr, terms_at_once: int) -> list
 def _terms(expr: Expr) -> int:
     if isinstance(expr, nodes.Summation | nodes.Repeated):
         return int(expr.args[1]) * _terms(expr.args[2])
-    return 1 if isinstance(expr, nodes.Component) else max(map(_terms, expr.args), default=1)
+    is_one_list = isinstance(expr, nodes.Component) and len(entries_in(expr)[0].dims) == 1
+    return 1 if is_one_list else max(map(_terms, expr.args), default=1)
 
 
 @cache

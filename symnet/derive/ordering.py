@@ -48,7 +48,7 @@ def _terms(total: Expr, rank: Rank) -> list[Expr]:
     terms = sorted(rest.as_ordered_terms(), key=lambda term: (_is_negative(term), rank(term)))
     if constant == 0:
         return terms
-    leads = constant > 0 and (rest.has(sympy.Function) or _is_negative(terms[-1]))
+    leads = constant > 0 and (rest.has(sympy.Function, Summation) or _is_negative(terms[-1]))
     return [constant, *terms] if leads else [*terms, constant]
 
 

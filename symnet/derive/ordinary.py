@@ -17,7 +17,7 @@ from symnet.model import nodes
 from symnet.model.activations import Activation, Z, is_joint
 from symnet.model.nodes import Quantity
 from symnet.model.roles import Role
-from symnet.model.tensors import Index
+from symnet.model.tensors import Index, with_indices
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,34 @@ class Converter:
             case nodes.Component():
                 return self._component(*expr.args)
             case nodes.Ones():
-                return sympy.Integer(1)
+                return ImmutableMatrix.ones(int(expr.args[0]), 1) if expr.args else sympy.Integer(1)
+            case nodes.Largest():
+                return sympy.Max(*self._candidates(expr))
+            case nodes.Wins():
+                return self._wins(self.convert(expr.args[0]), self._candidates(expr.args[1]))
+            case nodes.AtMost():
+                return sympy.Le(*map(self.convert, expr.args))
+            case nodes.Among():
+                condition, item = map(self.convert, expr.args)
+                holds = condition if isinstance(expr.args[0], nodes.AtMost) else sympy.Ne(condition, 0)
+                return Piecewise((item, holds), (-sympy.oo, True))
+            case nodes.Lowest():
+                return -sympy.oo
             case nodes.LayerIndex():
                 return sympy.Symbol(expr.name)
         return expr.xreplace({index: sympy.Symbol(index.name) for index in expr.atoms(Index)})
+
+    def _candidates(self, largest: Expr) -> list[Expr]:
+        return [self.convert(item) for item in written_out(largest, None, {}).args]
+
+    def _wins(self, place: Expr, items: list[Expr]) -> Expr:
+        def is_first_largest(n: int) -> Any:
+            return sympy.And(
+                *(items[n] > own for own in items[:n]), *(items[n] >= own for own in items[n + 1 :])
+            )
+
+        cases = (sympy.And(sympy.Eq(place, n + 1), is_first_largest(n)) for n in range(len(items)))
+        return Piecewise((1, sympy.Or(*cases)), (0, True))
 
     def _quantity(self, q: Quantity) -> Any:
         if (
@@ -121,6 +145,9 @@ class Converter:
             return z.applyfunc(sympy.Function(f"a_{function.layer}"))
         if not is_joint(activation):
             return z.applyfunc(lambda e: apply(activation, e)) if _is_matrix(z) else apply(activation, z)
+        if isinstance(z, ImmutableMatrix) and min(z.shape) > 1:  # each token on its own
+            rows = ImmutableMatrix([activation(row) for row in (z if self.convention.rows else z.T).tolist()])
+            return rows if self.convention.rows else rows.T
         if isinstance(z, ImmutableMatrix):
             return ImmutableMatrix(*z.shape, activation(list(z)))
         if not _is_matrix(z):
@@ -131,9 +158,9 @@ class Converter:
     def _component(self, function: nodes.Nonlinearity, unit: Expr, totals: Expr) -> Expr:
         if unit.is_Integer and not isinstance(totals.args[0], nodes.Repeated):
             return self._applied(function, self.convert(totals))[int(unit) - 1]
-        _, size, entry = totals.args[0].args
+        index, size, item = totals.args[0].args
         other = sympy.Dummy("k")
-        own, others = (sympy.exp(self.convert(entry.entry(i))) for i in (unit, other))
+        own, others = (sympy.exp(self.convert(with_indices(item, {index: i}))) for i in (unit, other))
         return own / sympy.Sum(others, (other, 1, size))
 
 

@@ -79,7 +79,7 @@ def step(
     statements = list(backward.scalar(links, convention, loss))
     slopes = _slopes(links, statements, before)
     before.work([*(Statement(q, formula) for q, formula in slopes.items()), *statements])
-    moved = [whole for whole in parameters_of(links) if whole.role == Role.WEIGHT or not request.fixed_biases]
+    moved = [whole for whole in parameters_of(links) if whole.is_weights or not request.fixed_biases]
     after = Sheet(before.parameters, carry, dict(before.values))
     for whole in moved:
         each = entries_of(whole)

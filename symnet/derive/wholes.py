@@ -7,15 +7,13 @@ from sympy import Expr, Symbol
 
 from symnet.derive.arranging import flat_products
 from symnet.derive.chain import Convention
+from symnet.derive.matrices import Matrices, as_letter
+from symnet.derive.matrices import NoMatrixForm as NoMatrixForm
 from symnet.model import nodes
-from symnet.model.nodes import Factors, Grid, Listing, Quantity, Repeated, Statement, Summation, Transposed
+from symnet.model.nodes import Factors, Grid, Listing, Quantity, Repeated, Statement, Summation
 from symnet.model.tensors import Index, entries_in, free_indices, is_plain
 
 UNIT, SOURCE = Symbol("unit"), Symbol("source")  # written out, so never printed
-
-
-class NoMatrixForm(Exception):
-    """Such as a convolution, or a quotient of vectors: no common symbol writes it."""
 
 
 def times(weights: Expr, source: Expr, convention: Convention) -> Expr:
@@ -42,10 +40,7 @@ class Wholes:
 
     @classmethod
     def as_letters(cls, convention: Convention) -> "Wholes":
-        def write(whole: Quantity, transposed: bool) -> Expr:
-            return Transposed(whole) if transposed and any(size != 1 for size in whole.dims) else whole
-
-        return cls(convention, write)
+        return cls(convention, as_letter)
 
     @classmethod
     def with_entries(cls, convention: Convention) -> "Wholes":
@@ -54,6 +49,8 @@ class Wholes:
 
     def statement(self, given: Statement) -> Statement:
         left = given.lhs
+        if self.convention.has_tokens and not all(q.is_flat for q in (left, *entries_in(given.rhs))):
+            return Matrices(self.convention.transposes, self.write).statement(given)
         indexed = (q for q in (left, *entries_in(given.rhs)) if _has_indices(q))
         if not left.at or not all(q.is_flat and is_plain(q) for q in indexed):
             raise NoMatrixForm

@@ -9,7 +9,20 @@ from sympy import Expr
 
 from symnet.derive.reach import reach_of
 from symnet.model.network import Network, layers_of
-from symnet.model.nodes import Dots, Factors, Kronecker, Node, Quantity, Repeated, Statement, Terms
+from symnet.model.nodes import (
+    Among,
+    AtMost,
+    Dots,
+    Factors,
+    Kronecker,
+    Largest,
+    Lowest,
+    Node,
+    Quantity,
+    Repeated,
+    Statement,
+    Terms,
+)
 from symnet.model.roles import KEPT, PARAMETERS
 from symnet.model.tensors import position, with_indices
 
@@ -35,12 +48,27 @@ def written_out(expr: Expr, limit: int | None, at: Mapping[Expr, Any]) -> Expr:
         return expr.entry(*(position(i, at) for i in expr.at)) if expr.at else expr
     if not isinstance(expr, Node):
         return sympy.sympify(position(expr, at)) if at and expr.free_symbols & set(at) else expr
+    if isinstance(expr, Largest):
+        return Largest(*(item for arg in expr.args for item in _items(arg, limit, at)))
     args = [written for arg in expr.args for written in _arguments(arg, limit, at)]
     if isinstance(expr, Terms):
         args = _without_zero_terms(args) or [sympy.S.Zero]
     elif isinstance(expr, Factors):
         args = [arg for arg in args if not _is_always(1, arg)]
+    elif isinstance(expr, Among) and isinstance(args[0], AtMost) and all(i.is_Integer for i in args[0].args):
+        return args[1] if args[0].args[0] <= args[0].args[1] else Lowest()
     return type(expr)(*args)
+
+
+def _items(arg: Expr, limit: int | None, at: Mapping[Expr, Any]) -> Iterator[Expr]:
+    """Of a maximum. Padding keeps its place among them."""
+    if isinstance(arg, Repeated):
+        index, size, body = arg.args
+        for i in shown(size, limit):
+            yield from [Dots()] if i is None else _items(body, limit, {**at, index: i})
+    else:
+        item = written_out(arg, limit, at)
+        yield Lowest() if isinstance(item, Quantity) and is_outside(item) else item
 
 
 def _arguments(arg: Expr, limit: int | None, at: Mapping[Expr, Any]) -> Iterator[Expr]:
@@ -98,7 +126,8 @@ def parameter_values(net: Network) -> Lookup:
     def value(q: Quantity) -> Expr:
         if is_outside(q):
             return sympy.S.Zero
-        if q.role not in (*PARAMETERS, *KEPT) or not q.at or not all(isinstance(i, int) for i in q.at):
+        is_held = q.role in PARAMETERS or q.role in KEPT
+        if not is_held or not q.at or not all(isinstance(i, int) for i in q.at):
             return q
         numbers = layers[q.layer - 1].numbers(q.role)
         return q if numbers is None else sympy.Rational(numbers.exact(*(i - 1 for i in q.at)))

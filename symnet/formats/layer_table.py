@@ -4,7 +4,7 @@ from dataclasses import MISSING, fields
 from typing import Any
 
 from symnet.formats.files import known_keys
-from symnet.model.errors import SymnetError, brief, choose
+from symnet.model.errors import SymnetError, choose
 from symnet.model.kinds import KINDS, Dense, LayerKind, Shape
 from symnet.model.network import ABOUT, MAX_AXES
 
@@ -12,7 +12,6 @@ NEWEST = 2  # written only where format 1 falls short, so that older versions op
 DEFAULT_KIND = Dense
 _SKIP_KEYS = ("skip", "skip_after")
 _SHARED_KEYS = ("activation", "dtype", "weights", "bias")
-_PER_AXIS_KEYS = ("kernel", "stride", "padding", "dilation")
 
 
 def require_newest(what: str, version: int) -> None:
@@ -63,8 +62,6 @@ def _settings(kind: type[LayerKind], table: dict[str, Any]) -> dict[str, Any]:
             continue
         if own.name in table:
             settings[own.name] = _frozen(table[own.name])
-            if own.name in _PER_AXIS_KEYS and own.type in (int, "int"):
-                settings[own.name] = _for_one_axis(kind, own.name, table[own.name])
         elif own.name not in settings and own.default is MISSING and own.default_factory is MISSING:
             shown_by_weights = own.name in kind.settings_from((1,) * MAX_AXES)
             remedy = f"Give {own.name}, or weights as a list of rows" if shown_by_weights else "Give it"
@@ -85,17 +82,6 @@ def _weights_shape(kind: type[LayerKind], table: dict[str, Any]) -> Shape:
     if isinstance(table.get("bias"), list) and len(table["bias"]) == columns:
         return columns, rows
     return rows, columns
-
-
-def _for_one_axis(kind: type[LayerKind], key: str, value: Any) -> Any:
-    if not isinstance(value, list) or not value:
-        return value
-    if len(value) > 1:
-        raise SymnetError(
-            f"{key} is {brief(value)}, but a {len(value)}-D {kind.name} layer is not supported: "
-            "give one number, for inputs of channels × length."
-        )
-    return value[0]
 
 
 def _frozen(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from fractions import Fraction
 from numbers import Integral
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from symnet.formats.files import FORMAT
 from symnet.formats.layer_table import DEFAULT_KIND, NEWEST
 from symnet.model.activations import Activation, kind_of, settings
 from symnet.model.errors import SymnetError, brief, place
-from symnet.model.kinds import shape_text
+from symnet.model.kinds import Weighted, shape_text
 from symnet.model.layer import Layer
 from symnet.model.network import Network, example_of, is_dense_chain, layers_of, target_of
 from symnet.model.numbers import Numbers
@@ -20,20 +21,15 @@ _SINGLE = 'dtype = "float32"  # each weight and bias stands for the nearest floa
 
 def network_text(net: Network, folder: Path) -> str:
     with_parameters = [layer for layer in layers_of(net) if layer.parameters]
-    all_single = bool(with_parameters) and all(map(_is_single, with_parameters))
+    all_single = bool(with_parameters) and all(layer.single for layer in with_parameters)
     lines = _head(net, folder, all_single)
     for number, layer in enumerate(layers_of(net), 1):
         with place(f"layer {number}"):
             lines += ["", "[[layer]]", *_description(layer)]
-        if _is_single(layer) and not all_single:
+        if layer.single and not all_single:
             lines.append(_SINGLE)
         lines += [*_weights(layer), *_bias(layer)]
     return "\n".join(lines) + "\n"
-
-
-def _is_single(layer: Layer) -> bool:
-    given = [numbers for numbers in (layer.weights, layer.bias) if numbers]
-    return bool(given) and all(numbers.single for numbers in given)
 
 
 def _head(net: Network, folder: Path, all_single: bool) -> list[str]:
@@ -60,7 +56,7 @@ def _head(net: Network, folder: Path, all_single: bool) -> list[str]:
 
 
 def _description(layer: Layer) -> list[str]:
-    kind, lines = layer.kind, []
+    kind, lines = layer.described(), []
     if type(kind) is not DEFAULT_KIND:
         lines.append(f"kind = {_value(kind.name)}")
     for key in kind.setting_names():
@@ -85,7 +81,7 @@ def _weights(layer: Layer) -> list[str]:
     shape = layer.shapes.weights
     if shape is None:
         return []
-    receiver = "unit" if shape[0] == layer.units else "channel"
+    receiver = "channel" if layer.kind.has_channels else "unit"
     remark = f'{shape_text(shape)}: one row per {receiver}; numbers, or fractions such as "1/6"'
     if layer.weights is None:
         return [f"# weights = {'[' * len(shape)}...]{', ...]' * (len(shape) - 1)}  # {remark}"]
@@ -101,7 +97,7 @@ def _bias(layer: Layer) -> list[str]:
         return [f"bias = {_list(layer.bias)}"]
     if not layer.has_bias:
         return ["bias = false"]
-    receiver = "unit" if layer.shapes.bias == layer.shapes.units else "channel"
+    receiver = "channel" if layer.kind.has_channels else "unit"
     return [f"# bias = [...]  # one per {receiver}; false for none"]
 
 
@@ -110,6 +106,10 @@ def _optional(key: str, value: object, hint: str) -> str:
 
 
 def _value(value: object) -> str:
+    if isinstance(value, Weighted):
+        return _table(value)
+    if isinstance(value, Fraction):
+        return f'"{value}"'
     if isinstance(value, Numbers):
         return _list(value)
     if isinstance(value, tuple | list):
@@ -123,6 +123,16 @@ def _value(value: object) -> str:
     raise SymnetError(
         f"{brief(value)} cannot be saved. Use an int, a float, a bool, text or a tuple of them."
     )
+
+
+def _table(part: Weighted) -> str:
+    items = []
+    if part.weights:
+        rows = "".join(f"  {_list(part.weights, i)},\n" for i in range(len(part.weights.floats)))
+        items.append(f"weights = [\n{rows}]")
+    if part.bias or not part.has_bias:
+        items.append(f"bias = {_value(part.bias or False)}")
+    return f"{{ {', '.join(items)} }}" if items else "true"
 
 
 def _list(numbers: Numbers, *at: int) -> str:

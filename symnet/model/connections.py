@@ -4,7 +4,7 @@ Units are numbered from 1, one channel after another. Unit 0 is the "1" that car
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ import numpy as np
 from symnet.model.in_numpy import in_numpy
 from symnet.model.layer import Layer
 from symnet.model.nodes import Quantity, Summation
-from symnet.model.roles import PARAMETERS, Role
+from symnet.model.roles import AIDS, PARAMETERS, Role
 from symnet.model.tensors import Equation, Index, entries_in, free_indices, inlined
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Term:
     source: Quantity | None
     parameter: Quantity | None
     among_others: bool = False  # it joins the head to all units but its own
+    rows_joined: Any = field(default=None, compare=False)  # as its kind says
 
     @property
     def entries(self) -> list[Quantity]:
@@ -74,7 +75,8 @@ def skips_into(layer: Layer) -> dict[str, int]:
 
 def terms_of(layer: Layer, k: int) -> list[Term]:
     """Of layer number k, without its skips. Biases come first."""
-    *steps, equation = layer.equations(k)
+    *steps, equation = (own for own in layer.equations(k) if own.left.role not in AIDS)
+    joined = layer.kind.rows_joined(layer.source_shape)
     terms = []
     for entries in _products(equation.right):
         reached = [own for entry in entries for own in _sources_of(entry, steps)]
@@ -82,9 +84,10 @@ def terms_of(layer: Layer, k: int) -> list[Term]:
         aside = [own for own in reached if own not in entries and own.at != equation.left.at]
         sources: list[Quantity | None] = [own for own in reached if own not in aside]
         parameters: list[Quantity | None] = [entry for entry in entries if entry.role in PARAMETERS]
-        if entries:
+        if sources or (parameters and not aside):
             terms += [Term(equation.left, *pair) for pair in product(sources or [None], parameters or [None])]
-        terms += [Term(equation.left, source, None, among_others=True) for source in aside]
+        indirect = [Term(equation.left, source, None, bool(sources), joined) for source in aside]
+        terms += sorted(indirect, key=lambda term: term.most_uses)[-1:]  # the widest covers the others
     return sorted(dict.fromkeys(terms), key=lambda term: term.source is not None)
 
 
@@ -122,6 +125,9 @@ def uses_of(term: Term, heads: Collection[int], sources: Collection[int]) -> Use
     kept = np.isin(head, list(heads))
     if term.source is not None:
         kept &= np.isin(source, list(sources))
+    if term.rows_joined is not None and term.source is not None:
+        rows = ((number - 1) // q.dims[-1] for number, q in ((head, term.head), (source, term.source)))
+        kept &= term.rows_joined[tuple(rows)] != 0
     if term.among_others:
         kept &= head != source
     if term.parameter is not None:

@@ -74,3 +74,9 @@ def whole(value: object, what: str, least: int, most: int | None = None) -> int:
             return number
     bounds = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
     raise SymnetError(f"{what} is {brief(value)}. Give a whole number {bounds}.")
+
+
+def truth(value: object, what: str) -> bool:
+    if not isinstance(value, bool):
+        raise SymnetError(f"{what} is {brief(value)}. Give true or false.")
+    return value

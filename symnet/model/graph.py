@@ -18,6 +18,7 @@ from symnet.model.network import Network, is_dense_chain, layers_of, require_den
 
 if TYPE_CHECKING:
     import networkx
+from symnet.model.roles import family
 
 MAX_EDGES = 1_000_000
 _PLACES = {
@@ -94,8 +95,8 @@ def role_of(k: Any, last: Any) -> str:
 
 
 def _edges(uses: Uses, layer: Layer, k: int) -> Iterator[tuple[Unit, Unit, dict[str, Any]]]:
-    role = "fixed" if uses.term.parameter is None else uses.term.parameter.role
-    numbers = {"weight": layer.weights, "bias": layer.bias}.get(role)
+    own = uses.term.parameter
+    role, numbers = ("fixed", None) if own is None else (family(own.role), layer.numbers(own.role))
     for source, head, parameter in zip(
         uses.sources.tolist(), uses.heads.tolist(), uses.parameters.tolist(), strict=True
     ):

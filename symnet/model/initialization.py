@@ -9,6 +9,7 @@ import sympy
 
 from symnet.model.layer import Layer, neutral
 from symnet.model.numbers import Floats
+from symnet.model.roles import Role
 
 FAN_IN, FAN_OUT = sympy.symbols("fan_in fan_out", positive=True)
 SCHEMES = ("default", "he", "xavier")
@@ -19,15 +20,16 @@ def variance(scheme: str, fan_in: Any = FAN_IN, fan_out: Any = FAN_OUT) -> Any:
     return {"default": 1 / fan_in, "he": 2 / fan_in, "xavier": 2 / (fan_in + fan_out)}[scheme]
 
 
-def drawn(layer: Layer, scheme: str, rng: "np.random.Generator") -> tuple[Floats | None, Floats | None]:
-    """Normal weights, and a bias: by default drawn like them, and else zero."""
-    shape, bias = layer.shapes.weights, layer.shapes.bias if layer.has_bias else None
+def drawn(layer: Layer, scheme: str, rng: "np.random.Generator") -> dict[Role, Floats]:
+    """Normal weights, and biases: by default drawn like them, and else zero."""
     if layer.kind.starts_neutral:
-        ones, zeros = neutral(layer.shapes)
-        return ones, zeros if layer.has_bias else None
-    fan_in, fan_out = prod((shape or ())[1:]), (shape or (1,))[0] * prod((shape or ())[2:])
-    spread = float(1 / variance(scheme, Fraction(fan_in), Fraction(fan_out))) ** -0.5
-    weights = None if shape is None else rng.normal(0, spread, shape)
-    if bias is None:
-        return weights, None
-    return weights, rng.normal(0, spread, bias) if scheme == "default" else np.zeros(bias)
+        return dict(zip(layer.parameter_shapes, neutral(layer.shapes), strict=False))
+    found = {}
+    for part in layer.parts:
+        units, *sources = part.stored.get(part.roles[0], (1,))
+        fan_in, fan_out = Fraction(prod(sources)), Fraction(units * prod(sources[1:]))
+        spread = float(1 / variance(scheme, fan_in, fan_out)) ** -0.5
+        for role, shape in part.shapes.items():
+            is_drawn = role == part.roles[0] or scheme == "default"
+            found[role] = rng.normal(0, spread, shape) if is_drawn else np.zeros(shape)
+    return found

@@ -1,6 +1,6 @@
 """One layer of a network: its kind, fitted to the layer before it, with its numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
@@ -10,10 +10,10 @@ import numpy as np
 
 from symnet.model.activations import Activation, as_activation, is_joint
 from symnet.model.errors import SymnetError, brief, choose, count, whole
-from symnet.model.kinds import Dense, LayerKind, Shape, Shapes, shape_text
+from symnet.model.kinds import Dense, LayerKind, Part, Shape, Shapes, Weighted, shape_text
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats, Numbers
-from symnet.model.roles import PARAMETERS, Role
+from symnet.model.roles import Role
 from symnet.model.tensors import Equation
 
 
@@ -37,6 +37,7 @@ class Layer:
     bias: Numbers | None
     skip: int | None = None
     skip_after: int | None = None
+    more: tuple[tuple[Role, Numbers], ...] = ()  # the values of its other parts, where it has them
     is_training: bool = False
 
     @property
@@ -51,32 +52,59 @@ class Layer:
     def has_weights(self) -> bool:
         return self.shapes.weights is not None
 
-    @property
-    def parameter_shapes(self) -> list[Shape]:
-        return [shape for shape in (self.shapes.weights, self.has_bias and self.shapes.bias) if shape]
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Each has an item in a network's weights and biases; also where it has neither."""
+        shapes = self.shapes
+        main = Part((Role.WEIGHT, Role.BIAS), shapes.weights, shapes.bias if self.has_bias else None)
+        return [main, *shapes.more] if main.shapes or not shapes.more else list(shapes.more)
+
+    @cached_property
+    def parameter_shapes(self) -> dict[Role, Shape]:
+        return {role: shape for part in self.parts for role, shape in part.shapes.items()}
 
     @property
     def parameters(self) -> int:
-        return sum(map(prod, self.parameter_shapes))
+        return sum(map(prod, self.parameter_shapes.values()))
+
+    @cached_property
+    def values(self) -> dict[Role, Numbers]:
+        """Of the parameters that have any, shaped as in the equations."""
+        stored = {Role.WEIGHT: self.weights, Role.BIAS: self.bias, **dict(self.more)}
+        shapes = self.parameter_shapes.items()
+        return {role: numbers.reshaped(shape) for role, shape in shapes if (numbers := stored.get(role))}
+
+    def with_values(self, values: Mapping[Role, Numbers | None]) -> "Layer":
+        """Of some parameters. None leaves symbols."""
+        found, shapes = {**self.values, **values}, [part.stored for part in self.parts]
+        stored = {
+            r: own.reshaped(shape) for part in shapes for r, shape in part.items() if (own := found.get(r))
+        }
+        weights, bias = stored.pop(Role.WEIGHT, None), stored.pop(Role.BIAS, None)
+        return replace(self, weights=weights, bias=bias, more=tuple(stored.items()))
+
+    @property
+    def bare(self) -> "Layer":
+        """Without the values of its parameters."""
+        return replace(self, weights=None, bias=None, more=())
 
     @property
     def single(self) -> bool:
-        return bool(self.weights and self.weights.single and (self.bias is None or self.bias.single))
+        return bool(self.values) and all(numbers.single for numbers in self.values.values())
 
     @property
     def has_numbers(self) -> bool:
-        return bool((self.weights or not self.has_weights) and (self.bias or not self.has_bias))
+        return len(self.values) == len(self.parameter_shapes)
 
     @property
     def is_plain(self) -> bool:
         """Whether it is a layer of a multilayer perceptron."""
-        return type(self.kind) is Dense and self.skip is None and self.skip_after is None
+        is_dense = type(self.kind) is Dense and len(self.source_shape) == 1
+        return is_dense and self.skip is None and self.skip_after is None
 
     def numbers(self, role: Role) -> Numbers | None:
-        """Its weights, its bias, or what it has kept."""
-        if role in PARAMETERS:
-            return self.weights if role == Role.WEIGHT else self.bias
-        return self.kept.get(role)
+        """Of a parameter, or of what it keeps."""
+        return self.values.get(role) or self.kept.get(role)
 
     @cached_property
     def kept(self) -> Mapping[Role, Numbers]:
@@ -99,7 +127,7 @@ class Layer:
     def described(self) -> LayerKind:
         """What `fitted` makes this layer from."""
         return replace(
-            self.kind,
+            _with_parts(self.kind, self.shapes, dict(self.more)),
             activation=self.activation,
             weights=self.weights,
             bias=self.bias or self.has_bias,
@@ -125,14 +153,16 @@ def fitted(given: LayerKind, earlier: Sequence[Shape]) -> Layer:
     if given.starts_neutral:
         ones, zeros = neutral(shapes)
         weights, bias = weights or Numbers(ones), Numbers(zeros) if given.bias is True else bias
+    more = dict(_more(given, earlier[-1], shapes))
     if choose(given.dtype, ["float64", "float32"], "dtype") == "float32":
         weights, bias = weights and weights.as_single("weights"), bias and bias.as_single("bias")
+        more = {role: numbers.as_single("weights") for role, numbers in more.items()}
     has_bias = shapes.bias is not None and given.bias is not None and given.bias is not False
     skip, skip_after = (
         _skip(getattr(given, key), key, earlier, shapes.units) for key in ("skip", "skip_after")
     )
     return Layer(
-        replace(given, weights=None, bias=True),
+        replace(_with_parts(given, shapes, {}), weights=None, bias=True),
         earlier[-1],
         shapes,
         activation,
@@ -141,7 +171,34 @@ def fitted(given: LayerKind, earlier: Sequence[Shape]) -> Layer:
         bias,
         skip,
         skip_after,
+        tuple(more.items()),
     )
+
+
+def _with_parts(kind: LayerKind, shapes: Shapes, values: Mapping[Role, Numbers]) -> LayerKind:
+    settings: dict[str, Any] = {}
+    for part in shapes.more:
+        weights, bias = map(values.get, part.roles)
+        settings[part.name] = Weighted(part.stored[part.roles[0]][0], bool(part.bias), weights, bias)
+    return replace(kind, **settings)
+
+
+def _more(given: LayerKind, source: Shape, shapes: Shapes) -> Iterator[tuple[Role, Numbers]]:
+    for part in shapes.more:
+        own = getattr(given, part.name)
+        for role, what, numbers in zip(
+            part.roles, ("weights are", "bias is"), (own.weights, own.bias), strict=True
+        ):
+            if numbers is None:
+                continue
+            found, needed = numbers.floats.shape, part.stored[role]
+            if found != needed:
+                hint = " They look transposed." if found == needed[::-1] else ""
+                raise SymnetError(
+                    f"the {part.name} {what} {shape_text(found)}, but this layer, "
+                    f"fed by {shape_text(source)}, needs {shape_text(needed)}.{hint}"
+                )
+            yield role, numbers
 
 
 def neutral(shapes: Shapes) -> tuple[Floats, Floats]:
@@ -153,13 +210,15 @@ def _weights(given: LayerKind, source: Shape, shapes: Shapes) -> Numbers | None:
     if given.weights is None:
         return None
     if shapes.weights is None:
+        if shapes.more:
+            raise SymnetError(f"put the weights under {', '.join(part.name for part in shapes.more)}.")
         raise SymnetError(f"a {given.name} layer has no weights. Remove them.")
     weights = Numbers.of(given.weights, "weights")
     shape, needed = weights.floats.shape, shapes.weights
     if shape == needed:
         return weights
     found = shape_text(shape) if len(shape) > 1 else "not a list of rows, [[…], […]]"
-    if len(needed) == 2 and len(shapes.units) == 1:
+    if len(needed) == 2 and len(source) == 1:
         units = shapes.units[0]
         layer = f"{count(units, 'unit')} fed by {shape_text(source)} {'needs' if units == 1 else 'need'}"
         layout = " (one row per unit)"

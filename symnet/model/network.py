@@ -14,12 +14,14 @@ from symnet.model.activations import Activation
 from symnet.model.errors import SymnetError, TooLarge, brief, choose, count, place, whole
 from symnet.model.initialization import SCHEMES, drawn
 from symnet.model.kinds import Dense, LayerKind, Shape, shape_text
+from symnet.model.kinds.dense import refuse_unflattened
 from symnet.model.layer import Layer, fitted
 from symnet.model.numbers import Floats, Numbers
 
 MAX_UNITS = 100_000
 MAX_LAYERS = 500
 MAX_PARAMETERS = 20_000_000
+MAX_DESCRIBED = 10**12  # parameters, or units of a layer, where other kinds than dense have no weights yet
 MAX_AXES = 4
 MAX_TEXT = 200
 ABOUT = ("title", "notation", "input_names", "output_names", "class_names", "example", "target")
@@ -111,18 +113,28 @@ class Network:
     def weights(self) -> tuple[Any, ...] | None:
         """Read-only float64 arrays, one row per receiving unit; None if any is only symbols.
 
-        A layer without weights, such as flatten, has None.
+        A layer without weights, such as flatten, has None. Attention has an item each for query, key, value
+        and any output, and a graph layer a second one for any root.
         """
-        if any(layer.has_weights and not layer.weights for layer in self._layers):
-            return None
-        return tuple(layer.weights.floats if layer.weights else None for layer in self._layers)
+        return self._listed(0)
 
     @property
     def biases(self) -> tuple[Floats | None, ...] | None:
         """Read-only float64 vectors, None for a layer without one; None if any is only symbols."""
-        if any(not (layer.bias if layer.has_bias else layer.has_numbers) for layer in self._layers):
+        if any(not layer.has_numbers and not layer.has_bias for layer in self._layers):
             return None
-        return tuple(layer.bias.floats if layer.bias else None for layer in self._layers)
+        return self._listed(1)
+
+    def _listed(self, side: int) -> tuple[Any, ...] | None:
+        found: list[Floats | None] = []
+        for layer, part in ((own, part) for own in self._layers for part in own.parts):
+            role = part.roles[side]
+            if role in part.shapes and role not in layer.values:
+                return None
+            found.append(
+                layer.values[role].floats.reshape(part.stored[role]) if role in part.shapes else None
+            )
+        return tuple(found)
 
     @property
     def example(self) -> Floats | None:
@@ -162,10 +174,12 @@ class Network:
         The schemes "he" and "xavier" have 2 / fan-in and 2 / (fan-in + fan-out), and biases of zero.
         """
         rng, scheme = np.random.default_rng(whole(seed, "seed", 0)), choose(scheme, SCHEMES, "scheme")
+        require_computable(self)
         layers = []
         for layer in self._layers:
-            weights, bias = (None if own is None else Numbers(own) for own in drawn(layer, scheme, rng))
-            layers.append(replace(layer, weights=weights, bias=bias))
+            layers.append(
+                layer.with_values({r: Numbers(own) for r, own in drawn(layer, scheme, rng).items()})
+            )
         return with_layers(self, layers)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
@@ -192,7 +206,7 @@ def sequential(inputs: int | Sequence[int], layers: Sequence[LayerKind], **about
         raise SymnetError(f"the layers are {brief(layers)}. Give a list, such as [symnet.Dense(3)].")
     axes: Any = inputs if _is_list(inputs) else [inputs]
     whole(len(axes), "the number of axes of the inputs", 1, MAX_AXES)
-    shape = tuple(whole(size, "the number of inputs", 1, MAX_UNITS) for size in axes)
+    shape = tuple(whole(size, "the number of inputs", 1, MAX_DESCRIBED) for size in axes)
     net = object.__new__(Network)
     vars(net).update(_contents(shape, layers, {choose(key, ABOUT, "keyword"): about[key] for key in about}))
     return net
@@ -216,16 +230,32 @@ def _contents(inputs: Shape, given: Sequence[LayerKind], about: dict[str, Any]) 
 
 def _fitted_layers(inputs: Shape, given: Sequence[LayerKind]) -> tuple[Layer, ...]:
     _check_depth(len(given))
-    whole(prod(inputs), "the number of inputs", 1, MAX_UNITS)
-    layers, shapes = [], [inputs]
+    layers: list[Layer] = []
+    shapes, has_channels = [inputs], False
     for number, own in enumerate(given, 1):
         with place(f"layer {number}"):
+            if has_channels and type(own) is Dense and len(shapes[-1]) > 1:
+                refuse_unflattened(shapes[-1])
             layers.append(fitted(own, shapes))
-        whole(layers[-1].units, f"the size of layer {number}", 1, MAX_UNITS)
         shapes.append(layers[-1].shapes.units)
-    _check_parameter_count(sum(layer.parameters for layer in layers))
+        has_channels |= own.has_channels
+    is_computed = all(layer.is_plain for layer in layers) or all(layer.has_numbers for layer in layers)
+    _check_sizes(layers, *((MAX_UNITS, MAX_PARAMETERS) if is_computed else (MAX_DESCRIBED, MAX_DESCRIBED)))
     _check_names_differ(layers)
     return tuple(layers)
+
+
+def _check_sizes(layers: Sequence[Layer], units: int, parameters: int) -> None:
+    whole(layers[0].sources, "the number of inputs", 1, units)
+    for number, layer in enumerate(layers, 1):
+        whole(layer.units, f"the size of layer {number}", 1, units)
+    _check_parameter_count(sum(layer.parameters for layer in layers), parameters)
+
+
+def require_computable(net: Network) -> None:
+    """Without weights, a network may be far larger. It then has shapes and counts, but no numbers."""
+    with place("a network this large can only be described"):
+        _check_sizes(layers_of(net), MAX_UNITS, MAX_PARAMETERS)
 
 
 def _check_depth(depth: int) -> None:
@@ -233,9 +263,9 @@ def _check_depth(depth: int) -> None:
         raise TooLarge(f"the network has {depth:,} layers. The limit is {MAX_LAYERS}.")
 
 
-def _check_parameter_count(total: int) -> None:
-    if total > MAX_PARAMETERS:
-        raise TooLarge(f"the network has {total:,} parameters. The limit is {MAX_PARAMETERS:,}; narrow it.")
+def _check_parameter_count(total: int, most: int = MAX_PARAMETERS) -> None:
+    if total > most:
+        raise TooLarge(f"the network has {total:,} parameters. The limit is {most:,}; narrow it.")
 
 
 def is_dense_chain(net: Network) -> bool:
@@ -246,7 +276,9 @@ def require_dense_chain(net: Network, what: str) -> None:
     """The gate before everything that only a multilayer perceptron has."""
     for number, layer in enumerate(layers_of(net), 1):
         if not layer.is_plain:
-            why = "has a skip connection" if type(layer.kind) is Dense else f"is a {layer.kind.name} layer"
+            why = f"is {'an' if layer.kind.name[0] in 'aeiou' else 'a'} {layer.kind.name} layer"
+            if type(layer.kind) is Dense:
+                why = "takes several rows" if layer.source_shape[1:] else "has a skip connection"
             raise SymnetError(f"{what} is for a chain of dense layers, and layer {number} {why}.")
 
 
@@ -276,7 +308,7 @@ def require_numbers(net: Network) -> None:
     for number, layer in enumerate(layers_of(net), 1):
         if not layer.has_numbers:
             missing = "weight values. Give them"
-            if layer.weights:
+            if any(part.roles[0] in layer.values for part in layer.parts):
                 missing = "bias values. Give them (or bias = false)"
             raise SymnetError(
                 f"layer {number} has no {missing} in the network, or draw some with --seed 0 "
@@ -323,18 +355,27 @@ def changed(net: Network, activations: Any = None, weights: Any = None, biases: 
     layers = [layer.described() for layer in layers_of(net)]
     if isinstance(activations, str):
         activations = activations.split(",")
+    if activations is not None:
+        pairs = zip(layers, _per_layer(activations, "activations", len(layers)), strict=True)
+        layers = [replace(layer, activation=own) for layer, own in pairs]
+    parts = [(k, part) for k, layer in enumerate(layers_of(net)) for part in layer.parts]
     if isinstance(biases, bool):
-        biases = [biases] * len(layers)
-    changes = {
-        "activation": ("activations", activations),
-        "weights": ("weights", weights),
-        "bias": ("biases", biases),
-    }
-    for key, (what, given) in changes.items():
-        if given is not None:
-            pairs = zip(layers, _per_layer(given, what, len(layers)), strict=True)
-            layers = [replace(layer, **{key: value}) for layer, value in pairs]
+        biases = [biases] * len(parts)
+    for key, what, given in (("weights", "weights", weights), ("bias", "biases", biases)):
+        for (k, part), value in zip(
+            parts, () if given is None else _per_layer(given, what, len(parts)), strict=False
+        ):
+            layers[k] = _with_given(layers[k], part.name, key, value)
     return with_layers(net, _fitted_layers(net.shapes[0], layers))
+
+
+def _with_given(layer: LayerKind, part: str, key: str, value: Any) -> LayerKind:
+    if not part:
+        return replace(layer, **{key: value})
+    own = getattr(layer, part)
+    table = {"weights": own.weights, "bias": own.bias or own.has_bias, key: value}
+    setting: dict[str, Any] = {part: table}
+    return replace(layer, **setting)
 
 
 def completed(net: Network, seed: int, scheme: str = "default") -> Network:
@@ -344,7 +385,7 @@ def completed(net: Network, seed: int, scheme: str = "default") -> Network:
     pairs = zip(net._layers, net.initialized(seed, scheme=scheme)._layers, strict=True)
     return with_layers(
         net,
-        [replace(own, weights=own.weights or new.weights, bias=own.bias or new.bias) for own, new in pairs],
+        [new.with_values(own.values) for own, new in pairs],
     )
 
 
@@ -353,7 +394,7 @@ def one_input(values: Any, shape: int | Shape, what: str, noun: str = "input") -
     numbers = Numbers.of([values] if np.isscalar(values) else values, what)
     size = shape if isinstance(shape, int) else prod(shape)
     if numbers.floats.shape == shape and numbers.floats.ndim > 1:
-        return numbers.flattened()
+        return numbers.reshaped((size,))
     if numbers.floats.shape != (size,):
         found = count(numbers.floats.size, "value") if numbers.floats.ndim == 1 else "no flat list of values"
         raise SymnetError(f"{what} has {found}, but the network has {count(size, noun)}. Give one for each.")

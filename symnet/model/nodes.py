@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 from sympy import AtomicExpr, Basic, Expr
 
-from symnet.model.roles import Role
+from symnet.model.roles import Role, family
 
 if TYPE_CHECKING:
     from symnet.model.activations import Activation
@@ -68,7 +68,7 @@ class Quantity(AtomicExpr):
 
     @property
     def is_weights(self) -> bool:
-        return self.role in (Role.WEIGHT, Role.WEIGHT_GRADIENT, Role.WEIGHT_STEP)
+        return family(self.role) in (Role.WEIGHT, Role.WEIGHT_GRADIENT, Role.WEIGHT_STEP)
 
     @property
     def is_flat(self) -> bool:
@@ -200,7 +200,27 @@ class Dots(Node):
 
 
 class Ones(Node):
-    """The dummy input of a batch: a column of ones."""
+    """(size): a column of ones. Without a size, it is the dummy input of a batch."""
+
+
+class Largest(Node):
+    """The maximum of its items. Here, an entry outside its tensor is −∞."""
+
+
+class Wins(Node):
+    """(place, largest): 1 if the first of the largest items has that place among them, else 0."""
+
+
+class Among(Node):
+    """(condition, item): the item if the condition holds, or is a tensor's entry other than 0; else −∞."""
+
+
+class AtMost(Node):
+    """(i, j): the condition that one index does not exceed another."""
+
+
+class Lowest(Node):
+    """−∞."""
 
 
 @dataclass(frozen=True)

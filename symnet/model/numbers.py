@@ -97,9 +97,15 @@ class Numbers:
         at = tuple(map(int, at))
         return self.fractions.get(at) or Fraction(Decimal(repr(self.floats.item(at))))
 
-    def flattened(self) -> "Numbers":
-        places = {at: int(np.ravel_multi_index(at, self.floats.shape)) for at in self.fractions}
-        return Numbers(self.floats.ravel(), {(places[at],): value for at, value in self.fractions.items()})
+    def reshaped(self, shape: tuple[int, ...]) -> "Numbers":
+        if shape == self.floats.shape:
+            return self
+
+        def moved(at: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(map(int, np.unravel_index(np.ravel_multi_index(at, self.floats.shape), shape)))
+
+        fractions = {moved(at): value for at, value in self.fractions.items()}
+        return Numbers(self.floats.reshape(shape), fractions, self.single)
 
     def first_rows(self, rows: int) -> "Numbers":
         return Numbers(self.floats[:rows], {at: own for at, own in self.fractions.items() if at[0] < rows})

@@ -1,6 +1,7 @@
 """What a quantity is to its layer."""
 
 from enum import StrEnum
+from typing import cast
 
 
 class Role(StrEnum):
@@ -59,10 +60,10 @@ STEP_OF = {Role.WEIGHT: Role.WEIGHT_STEP, Role.BIAS: Role.BIAS_STEP}
 GRADIENT_BY = {gradient: role for role, gradient in GRADIENT_OF.items()}
 STEP_IN = {step: role for role, step in STEP_OF.items()}
 
-PARAMETERS = (Role.WEIGHT, Role.BIAS)
-KEPT = (Role.KEPT_MEAN, Role.KEPT_VARIANCE)
+PARAMETERS = {Role.WEIGHT, Role.BIAS}
+KEPT = {Role.KEPT_MEAN, Role.KEPT_VARIANCE}  # the layer holds their numbers, and no gradient moves them
 # These are the same for all examples of a batch. An equation for one adds up its right side over them.
-_SHARED = (
+SHARED = {
     *PARAMETERS,
     *KEPT,
     Role.BATCH_MEAN,
@@ -70,5 +71,49 @@ _SHARED = (
     Role.DROPPED,
     Role.EPSILON,
     Role.BATCH_SIZE,
-)
-SHARED = frozenset([*_SHARED, *(GRADIENT_OF[role] for role in _SHARED if role in GRADIENT_OF)])
+}
+SHARED |= {GRADIENT_OF[role] for role in SHARED if role in GRADIENT_OF}
+AIDS: set[Role] = set()  # defined by the forward pass, but of use to the backward pass alone
+_FAMILIES: dict[Role, Role] = {}
+
+
+def family(role: Role) -> Role:
+    """A query's weights are weights, and their gradient is a gradient of weights."""
+    return _FAMILIES.get(role, role)
+
+
+def is_gradient_of_a_parameter(role: Role) -> bool:
+    return GRADIENT_BY.get(role) in PARAMETERS
+
+
+# A kind of layer may bring roles of its own. A role is no more than its name.
+
+
+def computed_role(name: str) -> Role:
+    """Of a tensor that each example has, and through which gradients pass."""
+    role, gradient = cast(Role, name), cast(Role, f"d{name}")
+    GRADIENT_OF[role], GRADIENT_BY[gradient] = gradient, role
+    return role
+
+
+def parameter_role(name: str, like: Role) -> Role:
+    role, step = computed_role(name), cast(Role, f"Δ{name}")
+    STEP_OF[role], STEP_IN[step] = step, role
+    _FAMILIES.update({role: like, GRADIENT_OF[role]: GRADIENT_OF[like], step: STEP_OF[like]})
+    PARAMETERS.add(role)
+    SHARED.update([role, GRADIENT_OF[role]])
+    return role
+
+
+def shared_role(name: str, is_kept: bool = False) -> Role:
+    """Of a tensor that depends on no example and no parameter."""
+    role = cast(Role, name)
+    SHARED.add(role)
+    if is_kept:
+        KEPT.add(role)
+    return role
+
+
+def aiding_role(name: str) -> Role:
+    AIDS.add(cast(Role, name))
+    return cast(Role, name)

@@ -22,7 +22,7 @@ from symnet.model.kinds import Shape
 from symnet.model.network import Network, changed, layers_of, require_numbers
 from symnet.model.nodes import Applied, Component, Quantity
 from symnet.model.numbers import Floats
-from symnet.model.roles import KEPT, Role
+from symnet.model.roles import KEPT, SHARED, Role
 from symnet.model.tensors import Equation, entries_in
 from symnet.numeric import arrays
 from symnet.numeric.code import ChainPrinter, Share, Spent, variable
@@ -31,6 +31,7 @@ Kernel = Callable[[Floats], Floats]
 _ERF = np.vectorize(math.erf, otypes=[float])
 _BLOCK = 16384  # examples at a time: narrow layers then stay in the cache
 _BLOCK_VALUES = 2**22  # fewer where layers are wide
+_SHAPED_VALUES = 320_000  # and fewer still of images or sequences, whose products are large enough anyway
 
 
 def vectorized(arguments: Sequence[sympy.Symbol], expr: Expr) -> Callable[..., Any]:
@@ -80,7 +81,7 @@ def compile_equations(
     for whole, shares in groupby(reversed(equations), key=lambda equation: equation.left.entry()):
         if whole in needed:
             steps.append((variable(whole), _sum_of(list(shares), needed)))
-    helpers = {name: getattr(arrays, name) for name in ("matmul", "added", "gathered", "scattered")}
+    helpers = {name: getattr(arrays, name) for name in arrays.__all__}
     return sympy.lambdify(
         list(map(variable, arguments)),
         list(map(variable, outputs)),
@@ -97,7 +98,7 @@ def _sum_of(shares: list[Equation], needed: set[Quantity]) -> Expr:
     for share in shares:
         read = entries_in(share.written)
         activated = [q for own in share.written.atoms(Applied, Component) for q in entries_in(own)]
-        spent = {q: Spent(q) for q in activated if q.entry() not in needed}
+        spent = {q: Spent(q) for q in activated if q.role == Role.PRE and q.entry() not in needed}
         terms.append(Share(share.left, share.written.xreplace(spent)))
         needed.update(q.entry() for q in read)
         needed.update(
@@ -148,7 +149,7 @@ def examples_last(rows: Floats, shape: Shape) -> Floats:
 
 def parameters(net: Network) -> list[Floats]:
     require_numbers(net)
-    return [numbers.floats for layer in layers_of(net) for numbers in (layer.weights, layer.bias) if numbers]
+    return [numbers.floats for layer in layers_of(net) for numbers in layer.values.values()]
 
 
 def as_batch(x: Any, shape: int | Shape, what: str = "input") -> tuple[Floats, bool]:
@@ -201,6 +202,9 @@ class Compiled:
         self._net, self._sizes, self._shapes = net, net.sizes, net.shapes
         self._function = compile_chain(links, [links[-1].out])
         self._block = max(16, min(_BLOCK, _BLOCK_VALUES // max(self._sizes[1:])))
+        if len(net.shapes[0]) > 1:
+            wholes = (q for link in links for q in (*link.between, link.out) if q.role not in SHARED)
+            self._block = max(8, _SHAPED_VALUES // max(math.prod(q.dims) for q in wholes))
 
     def __call__(self, x: Any, *, weights: Any = None, biases: Any = None) -> Floats:
         own = weights is None and biases is None

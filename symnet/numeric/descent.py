@@ -15,9 +15,9 @@ from symnet.model.network import Network, in_training, layers_of, with_layers
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats, Numbers
 from symnet.model.optimizers import DECAY, Optimizer, optimizer_for
-from symnet.model.roles import Role
+from symnet.model.roles import Role, family
 from symnet.numeric.compile import compile_chain, examples_last, kept_values, keywords, parameters
-from symnet.numeric.gradients import Backward, by_layer, drawn_for, fewest_examples, loss_value, require_batch
+from symnet.numeric.gradients import Backward, by_role, drawn_for, fewest_examples, loss_value, require_batch
 from symnet.numeric.stepping import Stepper
 
 MAX_STEPS = 10_000_000
@@ -33,6 +33,7 @@ class Plan:
     mean: bool = False
     seed: int = 0
     fixed_biases: bool = False
+    in_use: bool = False  # without masks and a batch's statistics, as in a worked step
 
 
 State = tuple[Floats, dict[Quantity, Floats]]  # the parameters, and what layers keep
@@ -46,19 +47,20 @@ class Descent:
         self.losses: list[float] = []
         seen = as_seen_by(plan.loss, net)
         self._links = chain(seen)
-        self._backward = Backward.of(chain(in_training(seen)), plan.loss)
+        self._backward = Backward.of(self._links if plan.in_use else chain(in_training(seen)), plan.loss)
         self._in_use: Any = None
         self._starts = self._batch_starts()
-        self._kept = kept_values(self._backward.links)
+        renewed = (own.left.entry() for link in self._backward.links for own in link.keeping)
+        self._kept = {whole: kept_values(self._backward.links)[whole] for whole in renewed}
         # One flat array holds all weights, and then all biases.
         self._wholes = parameters_of(self._links)
-        order = sorted(self._wholes, key=lambda whole: whole.role != Role.WEIGHT)
+        order = sorted(self._wholes, key=lambda whole: not whole.is_weights)
         ends = np.cumsum([0, *(math.prod(whole.dims) for whole in order)]).tolist()
         self._places = {whole: slice(*span) for whole, span in zip(order, pairwise(ends), strict=True)}
         self._flat = np.empty(ends[-1])
         for view, values in zip(self._views(self._flat), parameters(net), strict=True):
             view[...] = values
-        weights = sum(math.prod(whole.dims) for whole in order if whole.role == Role.WEIGHT)
+        weights = sum(math.prod(whole.dims) for whole in order if whole.is_weights)
         moved = self._flat[:weights] if plan.fixed_biases else self._flat
         self._stepper = Stepper(plan.optimizer, moved, None if plan.optimizer.book.decays_biases else weights)
 
@@ -141,25 +143,29 @@ class Descent:
         if not all(np.isfinite(values).all() for values in (flat, *kept.values())):
             raise SymnetError(_diverged(self.losses, float(self.plan.optimizer.rate), True))
         layers = []
-        arrays = zip(layers_of(self.start), *by_layer(self.start, self._views(flat)), strict=True)
-        for k, (layer, weights, bias) in enumerate(arrays, 1):
-            own = {q.role: values for q, values in kept.items() if q.layer == k}
-            layers.append(
-                replace(
-                    layer,
-                    kind=layer.kind.with_kept(own),
-                    weights=None if weights is None else Numbers(weights),
-                    bias=layer.bias if self.plan.fixed_biases or bias is None else Numbers(bias),
-                )
-            )
+        arrays = zip(layers_of(self.start), by_role(self.start, self._views(flat)), strict=True)
+        for k, (layer, values) in enumerate(arrays, 1):
+            renewed = {q.role: own for q, own in kept.items() if q.layer == k}
+            kind = layer.kind.with_kept(renewed) if renewed else layer.kind
+            fixed = [role for role in values if self.plan.fixed_biases and family(role) == Role.BIAS]
+            moved = {role: Numbers(own) for role, own in values.items() if role not in fixed}
+            layers.append(replace(layer, kind=kind).with_values(moved))
         return with_layers(self.start, layers)
 
 
 def descend(
-    net: Network, x: Floats, y: Floats, loss: Loss, *, rate: float, steps: int, mean: bool = False
+    net: Network,
+    x: Floats,
+    y: Floats,
+    loss: Loss,
+    *,
+    rate: float,
+    steps: int,
+    mean: bool = False,
+    in_use: bool = False,
 ) -> tuple[Network, Floats]:
     """Plain steps on all examples: the trained network, and the `losses`."""
-    run = Descent(net, x, y, Plan(loss, optimizer_for(rate=rate), mean=mean))
+    run = Descent(net, x, y, Plan(loss, optimizer_for(rate=rate), mean=mean, in_use=in_use))
     for _ in run.steps(steps):
         pass
     return run.network(), np.array(run.losses)

@@ -137,12 +137,19 @@ class Backward:
 
 
 def by_layer(net: Network, flat: Sequence[Any]) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-    """Weights and biases from one list in which they alternate. A layer that lacks one has None."""
-    remaining, weights, biases = iter(flat), [], []
-    for layer in layers_of(net):
-        weights.append(next(remaining) if layer.has_weights else None)
-        biases.append(next(remaining) if layer.has_bias else None)
-    return tuple(weights), tuple(biases)
+    """From a list with an array for each parameter to weights and biases, as a network lists its own."""
+    listed = [
+        [own[role].reshape(part.stored[role]) if role in part.shapes else None for role in part.roles]
+        for layer, own in zip(layers_of(net), by_role(net, flat), strict=True)
+        for part in layer.parts
+    ]
+    return tuple(weights for weights, _ in listed), tuple(bias for _, bias in listed)
+
+
+def by_role(net: Network, flat: Sequence[Any]) -> list[dict[Role, Any]]:
+    """From such a list to a table for each layer."""
+    remaining = iter(flat)
+    return [{role: next(remaining) for role in layer.parameter_shapes} for layer in layers_of(net)]
 
 
 def examples(net: Network, loss: Loss | None, x: Any, y: Any) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from symnet.derive.chain import Link, chain
 from symnet.model.activations import Activation, is_joint, kind_of
 from symnet.model.layer import Layer
 from symnet.model.network import Network, layers_of
-from symnet.model.nodes import Quantity
+from symnet.model.nodes import Component, Quantity
 from symnet.model.numbers import Floats
 from symnet.model.roles import SHARED, Role
 from symnet.model.tensors import Equation, entries_in
@@ -68,7 +68,7 @@ def _every_value(links: tuple[Link, ...]) -> Callable[..., list[Floats]]:
 @cacheit
 def _size_of_terms(equation: Equation) -> tuple[list[Quantity], Callable[..., list[Floats]]]:
     """The tensors that it reads; and, of their sizes, its right side with every term made positive."""
-    right = equation.right
+    right = equation.written
     positive = right.replace(lambda own: own.is_Mul and own.as_coeff_Mul()[0] < 0, lambda own: -own)
     read = list(dict.fromkeys(q.entry() for q in entries_in(right)))
     return read, compile_equations([Equation(equation.left, positive)], read, [equation.left.entry()], {})
@@ -81,6 +81,9 @@ def _for_each_example(q: Quantity, values: Floats, examples: int) -> Floats:
 def _size_of(equation: Equation, layer: Layer, found: Trace, carry: bool) -> Floats:
     """A divisor counts with its value, since a larger one would make the size smaller."""
     read, function = _size_of_terms(equation)
+    if isinstance(equation.written, Component):  # a softmax
+        sizes = found.sizes[read[0].role, read[0].layer]
+        return found.values[equation.left.role, equation.left.layer] * (1 + sizes.max(axis=-2, keepdims=True))
     powers = (own for own in equation.right.atoms(sympy.Pow) if own.exp.is_negative)
     divisors = {q.entry() for power in powers for q in entries_in(power)}
 

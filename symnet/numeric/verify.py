@@ -82,8 +82,7 @@ def _against_loop(found: Trace, tally: Tally) -> None:
         for k, layer in enumerate(layers_of(net), 1):
             totals = found.values[Role.PRE, k][..., e]
             if layer.kind.name in TOTALS:
-                weights, bias = (numbers and numbers.floats for numbers in (layer.weights, layer.bias))
-                totals = loop_totals(layer, weights, bias, units)
+                totals = loop_totals(layer, {role: own.floats for role, own in layer.values.items()}, units)
             expected = loop_units(layer, totals, units)
             units.append(outputs[e] if k == last else found.values[Role.UNIT, k][..., e])
             tally.add(units[-1], expected, found.sizes[Role.UNIT, k][..., e], f"layer {k}, {found.at(e)}")

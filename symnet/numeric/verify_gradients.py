@@ -21,7 +21,7 @@ from symnet.model.network import Network
 from symnet.model.numbers import Floats
 from symnet.model.roles import SHARED, Role
 from symnet.numeric.compile import examples_last, parameters
-from symnet.numeric.gradients import Backward, backward_equations, by_layer, compile_backward, slope_of
+from symnet.numeric.gradients import Backward, backward_equations, by_role, compile_backward, slope_of
 from symnet.numeric.loop import TOTALS, loop_totals
 from symnet.numeric.report import Check, Tally
 from symnet.numeric.trace import Trace, Values, trace
@@ -87,13 +87,11 @@ def case_for(net: Network, loss: Loss, x: Floats, y: Floats) -> Case:
     return Case(net, links, loss, values, gradients, gradient_sizes(gradients, total))
 
 
-def _totals(link: Link, weights: Any, bias: Any, units: Sequence[Any]) -> Any:
+def _totals(link: Link, values: dict[Role, Any], units: Sequence[Any]) -> Any:
     """From the plain loop; or, for a kind that has none, from its equation."""
     if link.layer.kind.name in TOTALS:
-        return loop_totals(link.layer, weights, bias, units)
-    own = {Role.WEIGHT: weights, Role.BIAS: bias} | {
-        role: kept.floats for role, kept in link.layer.kept.items()
-    }
+        return loop_totals(link.layer, values, units)
+    own = values | {role: kept.floats for role, kept in link.layer.kept.items()}
     stated = Interpreter(
         Convention(), lambda role, k, at: (units[k] if role == Role.UNIT else own[role])[at], lambda _, z: z
     )
@@ -158,8 +156,8 @@ def _against_diff(case: Case, tally: Tally, rng: np.random.Generator) -> None:
 
     def loss_of(moved: list[Any]) -> Expr:
         units = [precise(case.vector(Role.UNIT, 0))]
-        for link, weights, bias in zip(case.links, *by_layer(case.net, moved), strict=True):
-            totals = np.frompyfunc(sympy.sympify, 1, 1)(_totals(link, weights, bias, units))
+        for link, values in zip(case.links, by_role(case.net, moved), strict=True):
+            totals = np.frompyfunc(sympy.sympify, 1, 1)(_totals(link, values, units))
             activated = _activated(link, case.vector(Role.PRE, link.out.layer), totals, precise=False)
             units.append(_plus_skip(link, activated, units))
         targets = precise(case.vector(Role.TARGET, len(case.links)))
@@ -178,7 +176,7 @@ def _against_diff(case: Case, tally: Tally, rng: np.random.Generator) -> None:
 
 def _array_name(net: Network, n: int) -> str:
     whole = parameters_of(chain(net))[n]
-    return f"{'weights' if whole.role == Role.WEIGHT else Role.BIAS} of layer {whole.layer}"
+    return f"{whole.role.replace('_', ' ')}{'s' * whole.is_weights} of layer {whole.layer}"
 
 
 def _precisely(values: Any) -> Any:
@@ -196,8 +194,8 @@ def _difference(case: Case, base: list[Any], direction: Sequence[Floats]) -> flo
         old + 1j * _STEP * own if own.any() else old
         for old, own in zip(parameters(case.net), direction, strict=True)
     ]
-    for link, old, weights, bias in zip(case.links, base, *by_layer(case.net, moved), strict=True):
-        z, shift = case.vector(Role.PRE, link.out.layer), _totals(link, weights, bias, units).imag
+    for link, old, values in zip(case.links, base, by_role(case.net, moved), strict=True):
+        z, shift = case.vector(Role.PRE, link.out.layer), _totals(link, values, units).imag
         new = _activated(link, z, _precisely(z) + shift, True) if shift.any() else old
         change = _plus_skip(link, 1j * (new - old).astype(float), units).imag
         units.append(case.vector(Role.UNIT, link.out.layer) + 1j * change)

@@ -11,8 +11,9 @@ from symnet.model.network import Network, in_training, layers_of
 from symnet.model.numbers import Floats
 from symnet.model.roles import Role
 from symnet.numeric.compile import parameters
-from symnet.numeric.gradients import Backward, by_layer, drawn_for
-from symnet.numeric.loop import IN_TRAINING, TOTALS, loop_in_training
+from symnet.numeric.gradients import Backward, by_role, drawn_for
+from symnet.numeric.loop import loop_in_training
+from symnet.numeric.loop_kinds import IN_TRAINING, TOTALS
 from symnet.numeric.report import Check, Tally
 from symnet.numeric.verify_gradients import drawn_targets
 
@@ -35,8 +36,7 @@ def training_check(net: Network, loss: Loss, seed: int) -> Check:
     masks = {q.layer: np.moveaxis(own, -1, 0) for q, own in given.items() if q.role == Role.MASK}
 
     def by_loop(moved: Sequence[Floats]) -> float:
-        pairs = list(zip(*by_layer(net, moved), strict=True))
-        outputs = loop_in_training(layers_of(net), pairs, x.reshape(-1, *net.shapes[0]), masks)
+        outputs = loop_in_training(layers_of(net), by_role(net, moved), x.reshape(-1, *net.shapes[0]), masks)
         return float(term(outputs.reshape(y.shape), y).sum())
 
     with np.errstate(all="ignore"):

@@ -23,7 +23,7 @@ from symnet.model.nodes import (
     Statement,
     Terms,
 )
-from symnet.model.roles import Role
+from symnet.model.roles import SHARED
 from symnet.typeset import measure, pattern, tree
 from symnet.typeset.breaking import broken, with_product_signs
 from symnet.typeset.latex import html_display, latex_display, markdown_display
@@ -113,14 +113,16 @@ def shape_of(q: Quantity, speller: Speller) -> Node:
     """Such as Ω₁ ∈ ℝ^{2×4}."""
     convention, dims = speller.convention, list(q.dims)
     dims[-1] += int(q.folded)
-    if len(dims) > 2 or (len(dims) == 2 and q.role != Role.WEIGHT):
-        if convention.vectors == "batch" and q.role != Role.WEIGHT:  # the rest is the same in every book
+    if len(dims) == 2 and not q.is_weights and convention.has_tokens:
+        dims = dims[::-1] if convention.transposes(q) else dims
+    elif len(dims) > 2 or (len(dims) == 2 and not q.is_weights):
+        if convention.vectors == "batch" and q.role not in SHARED:  # the rest is the same in every book
             dims = [sympy.Symbol("n"), *dims]
     elif convention.is_vector(q):
         dims = [1, dims[1]] if convention.rows else dims[1:]
     elif len(dims) == 2:
         dims = dims[::-1] if convention.sender_first else dims
-    elif convention.vectors == "batch" and q.role != Role.BIAS:
+    elif convention.vectors == "batch" and q.role not in SHARED:
         dims = [sympy.Symbol("n" if isinstance(speller.links[0].source.dims[0], int) else "N"), *dims]
     elif convention.rows:
         dims = [1, *dims]

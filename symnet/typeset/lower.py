@@ -14,7 +14,7 @@ from symnet.model import nodes
 from symnet.model.errors import SymnetError
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import as_fraction, exact, shortest
-from symnet.model.roles import Role
+from symnet.model.roles import PARAMETERS
 from symnet.typeset import pattern, tree
 from symnet.typeset.measure import height
 from symnet.typeset.numbers import DEFAULT_DIGITS, number_node
@@ -84,7 +84,7 @@ class Lowering:
         if not isinstance(expr, Quantity):
             return expr
         value = self.leaf(expr)
-        if self.speller.single and expr.role in (Role.WEIGHT, Role.BIAS) and value.is_Rational:
+        if self.speller.single and expr.role in PARAMETERS and value.is_Rational:
             short = float(shortest(float(value)))
             return value if short == float(value) else sympy.Rational(exact(short))
         return value
@@ -255,9 +255,29 @@ class Lowering:
                 return self._call(Script(self.speller.function(function), self.lower(unit)), totals)
             case nodes.Dots():
                 return tree.CDOTS
+            case nodes.Largest():
+                return self._call(tree.Word("max"), nodes.Listing(*expr.args))
+            case nodes.Wins():
+                place, largest = expr.args
+                first = self._call(tree.Word("argmax"), nodes.Listing(*largest.args))
+                return row(tree.INDICATOR, Fence("[]", row(pattern.index_node(place), tree.EQUALS, first)))
+            case nodes.Among():
+                return self._among(*expr.args)
+            case nodes.Lowest():
+                return row(tree.NEGATIVE, tree.Sign("∞"))
             case nodes.Ones():
                 return Letter("1", "bold")
         return None
+
+    def _among(self, condition: Expr, item: Expr) -> Node:
+        if (value := self._value(condition)).is_Number:
+            return self.lower(item if value != 0 else nodes.Lowest())
+        if isinstance(condition, nodes.AtMost):
+            first, last = map(self.lower, condition.args)
+            holds = row(last, tree.Sign("≥", "relation"), first)
+        else:
+            holds = row(self.lower(condition), tree.Sign(">", "relation"), tree.Digits("0"))
+        return row(self.lower(item), tree.Text(f" {phrase('common.formula.if')} "), holds)
 
     def _is_vector(self, expr: Expr) -> bool:
         """Whether the value has several entries."""

@@ -1,6 +1,5 @@
 """Numbers as a reader has them: rounded as they print, so that later work can use exactly those."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -39,7 +38,5 @@ def printed_network(net: Network, digits: int) -> Network:
     def printed(numbers: Numbers | None) -> Numbers | None:
         return numbers and printed_numbers(numbers, digits)
 
-    layers = [
-        replace(layer, weights=printed(layer.weights), bias=printed(layer.bias)) for layer in layers_of(net)
-    ]
+    layers = [own.with_values({r: printed(n) for r, n in own.values.items()}) for own in layers_of(net)]
     return with_example(with_layers(net, layers), printed(example_of(net)), target_of(net))

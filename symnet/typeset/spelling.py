@@ -5,18 +5,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from symnet.derive.chain import Link
+from symnet.derive.chain import Link, has_tokens
 from symnet.formats.words import phrase
 from symnet.model import activations
 from symnet.model.activations import Activation
 from symnet.model.nodes import LAST, WIDTH, LayerIndex, Nonlinearity, Quantity
-from symnet.model.roles import GRADIENT_BY, STEP_IN, Role
+from symnet.model.roles import GRADIENT_BY, SHARED, STEP_IN, Role, family
 from symnet.typeset import pattern, tree
 from symnet.typeset.notation import Notation, Spellings
 from symnet.typeset.numbers import number_node
 from symnet.typeset.tree import Node, Script
 
 _MOST_PRIMES = 2  # with more look-alikes than that, the layer's number is the mark
+_LIKE_UNITS = (Role.PRE, Role.ERROR, Role.TARGET)  # in their shape
 _NO_CASE = -1  # hidden layers: a book's cases for shallow networks are for multilayer perceptrons
 
 
@@ -50,7 +51,7 @@ class Speller:
         if not all(link.layer.is_plain for link in links):
             self._hidden = _NO_CASE
         self.settings = self.notation.settings(self._hidden)
-        self.convention = self.notation.convention(self._hidden)
+        self.convention = replace(self.notation.convention(self._hidden), has_tokens=has_tokens(links))
         if self._hidden is None and self.convention.objective and self._loss_looks_like_depth():
             self.settings["training.loss"] = self.settings["training.objective"]
             self.settings["training.objective"] = None
@@ -58,6 +59,10 @@ class Speller:
         self._spellings: dict[tuple[Role, Any], Spellings] = {}
         self._symbols: dict[Quantity, Script] = {}
         self._own = {(role, link.out.layer): link for link in links for role in link.layer.kind.symbols}
+        wholes = (q for link in links for q in (link.source, link.out, *link.between, *link.given))
+        self._matrices = {
+            (q.role, q.layer) for q in wholes if len(q.dims) == 2 and self.convention.has_tokens
+        }
         self._marks: dict[tuple[Role, Any], tuple[int, bool]] = {}  # primes, and whether the layer shows
         self._sum_is_output: tuple[Role, Any] | None = None  # if the two have one symbol
         self._named_errors = self.notation.spellings("error", self._hidden, None, False) is not None
@@ -216,8 +221,10 @@ class Speller:
     def _patterns(self, q: Quantity) -> Spellings:
         if (q.role, q.layer) not in self._spellings:
             found = self._of_kind(q) if (q.role, q.layer) in self._own else self._of_role(q.role, q.layer)
-            if self._is_one_of_a_batch() and q.role not in (Role.WEIGHT, Role.BIAS):
+            if self._is_one_of_a_batch() and q.role not in SHARED:
                 found = _relettered(found, _in_lower_case)
+            if (Role.UNIT if q.role in _LIKE_UNITS else q.role, q.layer) in self._matrices:
+                found = {**found, "whole": pattern.relettered(found["whole"], capital)}
             self._spellings[q.role, q.layer] = found
         return self._spellings[q.role, q.layer]
 
@@ -227,11 +234,31 @@ class Speller:
     def _of_kind(self, q: Quantity) -> Spellings:
         """A letter that the kind of layer brings along."""
         link = self._own[q.role, q.layer]
-        source = self._of_role(Role.UNIT, link.source.layer)["entry"].base
         given = pattern.parse(link.layer.kind.symbols[q.role])
-        own = pattern.relettered(given, lambda letter: source if letter == tree.Letter("x") else letter)
-        entry = replace(own, sub=tree.Row((pattern.Slot("i"),)))
-        return {"entry": entry, "whole": pattern.styled(own, "bolditalic"), "number": own}
+        borrowed = {
+            "x": (Role.UNIT, link.source.layer),
+            "w": (Role.WEIGHT, q.layer),
+            "b": (Role.BIAS, q.layer),
+        }
+
+        def lettered(variant: str) -> Script:
+            def change(own: Any) -> Node:
+                if own.char in borrowed:
+                    return self._of_role(*borrowed[own.char])[variant].base
+                return own if variant == "entry" else replace(own, style=self._vector_style)
+
+            return pattern.relettered(given, change)
+
+        entry = replace(lettered("entry"), sub=tree.Row((pattern.Slot("i"),)))
+        if family(q.role) == Role.WEIGHT and len(link.layer.parameter_shapes[q.role]) == 2:
+            order = "ji" if self.convention.sender_first else "ij"
+            entry = replace(entry, sub=tree.Row(tuple(map(pattern.Slot, order))))
+        return {"entry": entry, "whole": lettered("whole"), "number": lettered("entry")}
+
+    @property
+    def _vector_style(self) -> str:
+        """As the book sets its inputs."""
+        return getattr(self._of_role(Role.UNIT, 0)["whole"].base, "style", "bold")
 
     def _of_role(self, role: Role, layer: Any) -> Spellings:
         last = layer == self._last
@@ -286,7 +313,11 @@ class Speller:
             for link in self.links
             for q in (link.source, *link.parameters, link.pre, link.out)
         }
-        families |= {(q.role, q.layer): q for link in self.links for q in (*link.given, *link.between)}
+        families |= {
+            (q.role, q.layer): q
+            for link in self.links
+            for q in (*link.given, *link.between, *(aid.left.entry() for aid in link.aids))
+        }
         later = [link.pre.as_role(Role.ERROR) for link in self.links if self._named_errors]
         later.append(self.links[-1].out.as_role(Role.TARGET))
         later += [
@@ -341,6 +372,16 @@ def _variants(q: Quantity) -> list[str]:
 
 def _in_lower_case(own: Node) -> Node:
     return replace(own, char=own.char.lower()) if isinstance(own, tree.Letter) else own
+
+
+def capital(own: Any) -> Node:
+    """For a matrix. A Greek letter whose capital is Latin becomes that: α gives A."""
+    if not isinstance(own, tree.Letter):
+        return own
+    char = {"α": "A"}.get(own.char, own.char.upper())
+    if char in tree.GREEK.values():
+        return tree.Letter(char, "upright" if own.style == "italic" else own.style)
+    return replace(own, char=char) if char.isascii() else own
 
 
 def _as_probability(own: tree.Letter | tree.Word) -> Node:

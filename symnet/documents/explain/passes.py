@@ -24,7 +24,7 @@ from symnet.formats.words import phrase
 from symnet.model.losses import Loss
 from symnet.model.nodes import GAP, Dots, Quantity, Repeated, Statement
 from symnet.model.numbers import Numbers
-from symnet.model.roles import GRADIENT_BY, GRADIENT_OF, Role
+from symnet.model.roles import GRADIENT_BY, GRADIENT_OF, Role, family, is_gradient_of_a_parameter
 from symnet.numeric.verification import usual_losses
 from symnet.typeset import tree
 from symnet.typeset.display import GAP_LINE, slopes_in
@@ -128,7 +128,8 @@ def _unit_by_unit(s: Subject, link: Link) -> list[Statement]:
     statements = list(forward.scalar([link], replace(s.convention, split=True)))
     if link.joint:
         return statements
-    regrouped = []
+    steps, statements = statements[: len(link.steps)], statements[len(link.steps) :]
+    regrouped = steps
     for settings in zip_longest(*(instances(own, s.max_units) for own in statements)):
         if not any(at is not None for at in settings):
             regrouped.append(GAP)
@@ -190,7 +191,7 @@ def gradients_by_parameter(done: Step) -> dict[Quantity, Expr]:
     return {
         q.as_role(GRADIENT_BY[q.role]): value
         for q, value in done.before.values.items()
-        if q.role in (Role.WEIGHT_GRADIENT, Role.BIAS_GRADIENT)
+        if is_gradient_of_a_parameter(q.role)
     }
 
 
@@ -218,7 +219,7 @@ def error_terms(s: Subject, done: Step, down_to: int = 1) -> list[Block]:
     for link in reversed(s.links[down_to - 1 :]):
         k = link.out.layer
         slopes = [own for own in _shown_slopes(s, done) if own.lhs.layer == k]
-        errors = [own for own in scalar if own.lhs.layer == k and own.lhs.role not in _NO_ERROR_TERMS]
+        errors = [own for own in scalar if own.lhs.layer == k and family(own.lhs.role) not in _NO_ERROR_TERMS]
         if errors:  # no gradient needs those of a first layer without weights
             blocks.append(worked_lines(s, [*slopes, *errors], done.before))
     return blocks

@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 from sympy import Expr, sqrt
 
-from symnet.model.errors import SymnetError, brief, count, place
+from symnet.model.errors import SymnetError, brief, count, place, truth
 from symnet.model.kinds.base import LayerKind, Shape, Shapes
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats, Numbers, exact
@@ -62,8 +62,7 @@ class LayerNorm(LayerKind):
 
     def shapes(self, source: Shape) -> Shapes:
         _check_eps(self.eps)
-        if not isinstance(self.unbiased, bool):
-            raise SymnetError(f"unbiased is {brief(self.unbiased)}. Give true or false.")
+        truth(self.unbiased, "unbiased")
         if source[-1] == 1:
             raise SymnetError(
                 "one value has no spread to normalise. Widen the layer before, or remove this one."
