@@ -4,6 +4,8 @@ The numbers come from the code that runs, or from an experiment, and never from 
 """
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import add, mul
 from typing import Any
 
 import numpy as np
@@ -12,16 +14,34 @@ from sympy import Expr
 
 from symnet.checking.warrant import Warrant, require, require_close
 from symnet.derive.ordinary import calculated
-from symnet.model.nodes import Partial, Statement
+from symnet.derive.writing import written_out
+from symnet.model.nodes import Expected, Partial, Repeated, Statement
 
-Values = Mapping[Expr, Any]  # a number for each letter or derivative, and an array for each `IndexedBase`
+# A number for each letter or derivative, and an array for each `IndexedBase`. What is random, and stands
+# under `Expected`, has one more axis at the end, for the draws.
+Values = Mapping[Expr, Any]
+
+
+def _draws(expr: Expr, arrays: Values) -> Any:
+    """Of a polynomial in what is random."""
+    if expr.is_number:
+        return float(expr)
+    if isinstance(expr, sympy.Indexed):
+        return arrays[expr.base][tuple(int(i) - 1 for i in expr.indices)]
+    if isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow):
+        operation: Any = {sympy.Add: add, sympy.Mul: mul, sympy.Pow: pow}[expr.func]
+        return reduce(operation, (_draws(own, arrays) for own in expr.args))
+    require(expr in arrays, f"{expr} has been drawn")
+    return arrays[expr]
 
 
 def value_of(side: Expr, values: Values) -> Expr:
-    arrays = {key: np.asarray(own) for key, own in values.items() if isinstance(key, sympy.IndexedBase)}
+    arrays = {key: np.asarray(own) for key, own in values.items() if np.ndim(own)}
     numbers = {key: sympy.sympify(own, strict=True) for key, own in values.items() if key not in arrays}
-    expr = calculated(side.xreplace({own: numbers.get(own, own) for own in side.atoms(Partial)}))
+    whole = written_out(side, None, {}) if side.has(Repeated) else side
+    expr = calculated(whole.xreplace({own: numbers.get(own, own) for own in whole.atoms(Partial)}))
     expr = expr.xreplace(numbers).doit()
+    expr = expr.replace(Expected, lambda own: sympy.Float(np.mean(_draws(own, arrays))))
     entries = {
         entry: sympy.sympify(arrays[entry.base][tuple(int(i) - 1 for i in entry.indices)])
         for entry in expr.atoms(sympy.Indexed)

@@ -151,6 +151,10 @@ class Called(Node):
     """(head, arguments…)."""
 
 
+class Expected(sympy.Function):
+    """The mean of its argument over all random draws: the function of a `Head`."""
+
+
 class Kronecker(Node):
     """(i, j): 1 if the two indices are equal, else 0."""
 

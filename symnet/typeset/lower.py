@@ -318,6 +318,8 @@ class Lowering:
                 if height(exponent)
                 else Script(Letter("e"), sup=exponent)
             )
+        if function is nodes.Expected:
+            return row(self.letters[function], Fence("[]", self.lower(arguments[0])))
         if function is sympy.Abs:
             return Fence("||", self.lower(arguments[0]))
         if function is sympy.log:

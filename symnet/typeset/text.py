@@ -8,6 +8,7 @@ from symnet.typeset import tree
 from symnet.typeset.numbers import with_decimal_mark, with_separators
 from symnet.typeset.tree import Line, Node
 
+_BLACKBOARD = {"E": "𝔼", "I": "𝕀", "R": "ℝ"}
 _SUB = dict(zip("0123456789+−=()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,", strict=True))
 _SUP = dict(zip("0123456789+−()hiklnozKL⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ʰⁱᵏˡⁿᵒᶻᴷᴸᵀ", strict=True))
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "vec": "\u20d7"}
@@ -97,7 +98,7 @@ def gap_between(before: Node, after: Node) -> str:
 def _box(node: Node) -> _Box:
     match node:
         case tree.Letter(char, style):
-            return _Box([{"R": "ℝ", "I": "𝕀"}[char] if style == "blackboard" else char.replace("ϕ", "φ")])
+            return _Box([_BLACKBOARD[char] if style == "blackboard" else char.replace("ϕ", "φ")])
         case tree.Digits(text):
             return _Box([with_decimal_mark(text)])
         case tree.Word(text) | tree.Text(text) | tree.Sign(text) | tree.Half(text):

@@ -29,6 +29,13 @@ def letter(written: str, meaning: str) -> Node:
     return tree.meaning(pattern.fill(pattern.parse(written), {}), meaning)
 
 
+def spread_letter(s: Subject) -> str:
+    """For a standard deviation, as `letter` takes it: σ, unless that is an activation in this book."""
+    settings = s.speller.settings
+    functions = [settings["function.symbol"], *settings["function.names"].values()]
+    return "s" if tree.Letter("σ") in tree.walk(functions) else r"\sigma"
+
+
 @dataclass(frozen=True)
 class Formulas:
     """Statements are made of the ordered nodes, SymPy's symbols, and entries of an `IndexedBase`."""
