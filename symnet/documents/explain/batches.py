@@ -1,8 +1,9 @@
 """The passes of a batch in training: in matrices with their shapes, and worked through."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import sympy
 from sympy import Expr
@@ -36,6 +37,20 @@ from symnet.typeset.tree import Line, Node, row
 _GAP = row(tree.COMMA, tree.QUAD)
 
 
+def shape_node(dims: Sequence[Any]) -> Node:
+    return tree.joined(map(pattern.index_node, dims), tree.Sign("×"))
+
+
+def by_entries(lines: Sequence[BatchLine]) -> list[BatchLine]:
+    """To be printed with indices, even where they have a form in matrices."""
+    return [replace(line, matrices=None) for line in lines]
+
+
+def giving(lines: Sequence[BatchLine], layer: int, *roles: Role) -> list[BatchLine]:
+    """Those for one layer's quantities in these roles."""
+    return [line for line in lines if line.whole.layer == layer and line.whole.role in roles]
+
+
 @dataclass(frozen=True)
 class BatchPass:
     s: Subject
@@ -52,6 +67,12 @@ class BatchPass:
     @cached_property
     def _checker(self) -> BatchChecker:
         return BatchChecker(self.net, self.loss, self.speller.convention)
+
+    def coloured(self, color: Callable[[Expr], Any]) -> "BatchPass":
+        """A copy that shares what has been derived and compiled so far."""
+        other = replace(self, s=replace(self.s, color=color))
+        vars(other).update(vars(self), s=other.s)
+        return other
 
     @property
     def lowering(self) -> Lowering:
@@ -87,7 +108,7 @@ class BatchPass:
 
     @property
     def size(self) -> Inline:
-        return inline(tree.meaning(pattern.index_node(SIZE), "kinds.batch_size"), NOTHING)
+        return inline(tree.meaning(tree.Script(pattern.index_node(SIZE)), "kinds.batch_size"), NOTHING)
 
     def size_is(self, examples: int) -> Inline:
         return inline(row(self.size, tree.EQUALS, tree.Digits(str(examples))), DEFINITION)
@@ -101,12 +122,18 @@ class BatchPass:
         alike = (isinstance(rhs, Quantity) and self.symbol(lhs) == self.symbol(rhs) for lhs, rhs in sides)
         return [line for line, is_idle in zip(lines, alike, strict=True) if not is_idle]
 
-    def _reals(self, whole: Quantity) -> Node:
-        dims = list(whole.dims) if whole.dims[1:] or whole.is_weights else [whole.dims[0], 1]
+    def shape(self, whole: Quantity) -> list[Any]:
+        """As it stands on the page: rows, then columns."""
+        dims = list(whole.dims) if whole.dims[1:] else [whole.dims[0], 1]
         if is_transposed(whole, self.speller.convention) and not (whole.is_weights and dims[2:]):
-            dims = [dims[-1], *dims[:-1]]
-        sizes = tree.joined(map(pattern.index_node, dims), tree.Sign("×"))
-        return row(tree.IN, tree.Script(tree.Letter("R", "blackboard"), sup=sizes))
+            return [dims[-1], *dims[:-1]]
+        return dims
+
+    def _reals(self, whole: Quantity) -> Node:
+        return row(tree.IN, tree.Script(tree.Letter("R", "blackboard"), sup=shape_node(self.shape(whole))))
+
+    def shape_of(self, whole: Quantity) -> Inline:
+        return inline(row(self.speller.quantity(whole), self._reals(whole)), DEFINITION)
 
     def shapes(self, *groups: Sequence[Quantity]) -> Math:
         """A line for each group."""
@@ -134,8 +161,8 @@ class BatchPass:
 
         return Math(at, warrant)
 
-    def worked(self, batch: Batch) -> "WorkedBatch":
-        lines = [*self.forward, self.total, *self.backward]
+    def worked(self, batch: Batch, backward: bool = True) -> "WorkedBatch":
+        lines = [*self.forward, self.total, *(self.backward if backward else ())]
         self._checker.check([line.entries for line in lines])
         rounding, convention = significant(self.s.digits), self.speller.convention
         return WorkedBatch(self, batch, worked_batch(self.net, self.loss, lines, convention, batch, rounding))
@@ -150,6 +177,10 @@ class WorkedBatch:
     def _sized(self, whole: Quantity) -> Quantity:
         dims = tuple(self.batch.size if size == SIZE else size for size in whole.dims)
         return Quantity(whole.role, whole.layer, dims)
+
+    def entries(self, whole: Quantity) -> list[Expr]:
+        """As they print, the last index running fastest."""
+        return [self.sheet.leaf(q) for q in each_entry(self._sized(whole))]
 
     def _grid(self, whole: Quantity, flip: bool = False) -> Expr:
         if not whole.dims:
