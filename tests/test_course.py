@@ -17,7 +17,8 @@ from symnet import load
 
 pytestmark = pytest.mark.xdist_group("course")  # one worker builds it
 KEYS = """perceptron boundary rule regression limits dummy shallow products code building
-nonlinearity approximation deep activations backpropagation"""
+nonlinearity approximation deep activations backpropagation
+likelihood batches optimizers initialization regularization normalization"""
 TEXT = (".tex", ".md", ".py", ".dot")
 
 

@@ -145,7 +145,8 @@ def test_a_build_goes_on_without_a_page(cli, tmp_path, monkeypatch):
 
 
 def test_each_network_of_the_course_has_a_page_of_its_own():
-    assert len(set(map(page_name, LESSONS.values()))) == len({own.example for own in LESSONS.values()})
+    lessons = [own for own in LESSONS.values() if own.has_page]
+    assert len(set(map(page_name, lessons))) == len({own.example for own in lessons})
 
 
 def test_a_lesson_links_its_page_in_every_format(tmp_path):

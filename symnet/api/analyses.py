@@ -257,6 +257,6 @@ def counts(net: Network, notation: Notation = None) -> Counts:
 
 
 def dataset(name: str, seed: int = 0) -> tuple[Floats, Floats]:
-    """Synthetic inputs and targets, a row for each example: and, or, xor, pets, circles, spirals or line."""
+    """Synthetic inputs and targets, a row each: and, or, xor, pets, circles, spirals, line or wave."""
     data = points(name, seed)
     return data.x, data.y

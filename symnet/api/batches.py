@@ -110,7 +110,7 @@ def _remarks(own: BatchPass, size: Any) -> list[Block]:
         line("batch.rows" if own.speller.convention.rows else "batch.columns", size=size),
         line("batch.indexed", example=tree.Letter(EXAMPLE.name)),
     ]
-    if any(side.has(Ones()) for side in printed):
+    if any(side.has(Ones) for side in printed):
         blocks.append(line("batch.ones", ones=tree.Letter("1", "bold")))
     if own.masks:
         blocks.append(line("batch.mask", masks=listed([own.symbol(q) for q in own.masks])))

@@ -170,7 +170,7 @@ def course(
     lec.look = checked_look(aspect, beamer_theme, pptx, target)
     fields = about(title=title, author=author, course=course, date=date)
     with wording(own := own_templates(templates), decimal_comma):
-        pages = partial(pages_of_course, lec, [LESSONS[n] for n in numbers])
+        pages = partial(pages_of_course, lec, [LESSONS[n] for n in numbers if LESSONS[n].has_page])
         files = course_files(lec, numbers, fields, own, progress or no_progress, pages)
     written, kept = write_folder(target, files, "course", force, keep_edited)
     reports, notes = tuple(lec.reports.values()), tuple(notes_on(lec.look))

@@ -62,7 +62,9 @@ def page_name(lesson: Lesson) -> str:
 
 
 def _link_to_page(lec: Lecture, lesson: Lesson) -> list[Block]:
-    return [line("lecture.page", page=Styled(page_name(lesson), "link"))] if lec.course else []
+    if not (lec.course and lesson.has_page):
+        return []
+    return [line("lecture.page", page=Styled(page_name(lesson), "link"))]
 
 
 def _shortened(sections: Sequence[Section]) -> list[Section]:

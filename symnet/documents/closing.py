@@ -10,7 +10,14 @@ from symnet.documents.prose import say
 from symnet.model.network import has_numbers
 from symnet.typeset.prose import Table
 
-_THEMES = {"unit": range(1, 7), "layers": range(7, 13), "depth": range(13, 16)}  # a slide for each
+# A slide for each.
+_THEMES = {
+    "unit": range(1, 7),
+    "layers": range(7, 13),
+    "depth": range(13, 16),
+    "training": range(16, 22),
+    "structure": range(22, 27),
+}
 
 
 def summary(lec: Lecture, numbers: Sequence[int]) -> Section:

@@ -78,6 +78,7 @@ DATASETS: dict[str, Callable[[np.random.Generator], Points]] = {
     "circles": _circles,
     "spirals": _spirals,
     "line": _line,
+    "wave": wave,
 }
 
 

@@ -1,7 +1,6 @@
 """Spelling a batch: what is a vector for one example is a matrix, with a capital letter."""
 
 from dataclasses import replace
-from typing import Any
 
 from symnet.derive.batches import is_of_an_example
 from symnet.derive.chain import Link
@@ -9,8 +8,8 @@ from symnet.model.nodes import Quantity
 from symnet.model.roles import Role
 from symnet.typeset import pattern, tree
 from symnet.typeset.notation import Spellings
-from symnet.typeset.spelling import Speller
-from symnet.typeset.tree import Node, Script
+from symnet.typeset.spelling import Speller, capital
+from symnet.typeset.tree import Script
 
 
 class BatchSpeller(Speller):
@@ -20,6 +19,8 @@ class BatchSpeller(Speller):
         self.convention = replace(
             self.convention, dot=False, reserved=("n",), letters=letters, objective=False
         )
+        if forward.convention.rows:  # also in a book that turns to columns for one example's backward pass
+            self.convention = replace(self.convention, vectors="row")
 
     def symbol(self, q: Quantity) -> Script:
         if q.role == Role.LOSS:
@@ -42,19 +43,10 @@ class BatchSpeller(Speller):
         is_output = q.layer == self._last and q.role in (Role.UNIT, Role.PRE)
         if is_output and entry == self._for_any_example(self._of_role(Role.TARGET, q.layer)["entry"]):
             entry, whole = (replace(own, base=tree.Accent(own.base, "hat")) for own in (entry, whole))
-        return {"entry": entry, "whole": pattern.relettered(whole, _capital)}
+        return {"entry": entry, "whole": pattern.relettered(whole, capital)}
 
     def _for_any_example(self, symbol: Script) -> Script:
         """Without the letter with which the book names its one example."""
         own = getattr(self.settings["training.loss"].sub, "items", ())
         kept = tuple(item for item in getattr(symbol.sub, "items", ()) if item not in own)
         return replace(symbol, sub=tree.Row(kept) if kept else None)
-
-
-def _capital(own: Any) -> Node:
-    if not isinstance(own, tree.Letter):
-        return own
-    capital = own.char.upper()
-    if capital in tree.GREEK.values():
-        return tree.Letter(capital, "upright" if own.style == "italic" else own.style)
-    return replace(own, char=capital) if capital.isascii() else own

@@ -5,6 +5,7 @@ A lesson's words are in templates/words/KEY.toml.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
 from symnet.derive.pieces import leak_of
 from symnet.documents.blocks import Part
@@ -26,10 +27,16 @@ class Lesson:
     parts: Callable[[Lecture, Subject], list[Part]]
     example: str  # the network that the course uses
     applies: Callable[[Network], bool] = lambda _: False  # to a build; the course has them all
+    has_page: bool = True  # an interactive one, of its example
 
     @property
     def title(self) -> str:
         return phrase(f"{self.key}.title")
+
+
+def _when_needed(name: str) -> Callable[[Lecture, Subject], list[Part]]:
+    """The function of that name in the module of that name, which most builds never load."""
+    return lambda lec, s: getattr(import_module(f"{__name__}.{name}"), name)(lec, s)
 
 
 def _hidden(net: Network) -> int:
@@ -87,6 +94,12 @@ LESSONS = {
     13: Lesson("deep", layers.deep, "mlp", lambda net: _hidden(net) > 1),
     14: Lesson("activations", activations, "mlp", is_curved),
     15: Lesson("backpropagation", backpropagation, "backprop", lambda net: why_no_gradients(net) is None),
+    16: Lesson("likelihood", _when_needed("likelihood"), "1-1", has_page=False),
+    17: Lesson("batches", _when_needed("batches"), "backprop", has_page=False),
+    18: Lesson("optimizers", _when_needed("optimizers"), "backprop"),
+    19: Lesson("initialization", _when_needed("initialization"), "xor", has_page=False),
+    20: Lesson("regularization", _when_needed("regularization"), "backprop", has_page=False),
+    21: Lesson("normalization", _when_needed("normalization"), "backprop", has_page=False),
 }
 
 # The lessons that introduce a network. One of them applies to any, and its document opens with that one.
