@@ -8,10 +8,11 @@ from symnet.checking.warrant import Number, close, require, require_close
 from symnet.model.losses import Loss
 from symnet.model.network import Network, changed
 from symnet.model.numbers import Floats
+from symnet.model.optimizers import optimizer_for
 from symnet.numeric.compile import parameters
 from symnet.numeric.datasets import Points
 from symnet.numeric.depth import Sizes, signs_for, sizes_by_layer
-from symnet.numeric.descent import descend
+from symnet.numeric.descent import Descent, Plan
 
 TOLERANCE = 0.05  # of a mean over the draws: some four times its standard error
 FAN_IN, FAN_OUT, VARIANCE = 4, 6, 0.7  # no factor of the argument comes to 1 with these
@@ -81,9 +82,8 @@ def factor_of(sizes: Floats, predicted: float) -> Number:
 
 def trained(net: Network, data: Points, loss: Loss, rate: float, steps: range) -> list[Network]:
     """The network after each of these numbers of steps."""
-    kept: dict[int, Network | None] = dict.fromkeys(steps)
-    descend(net, data.x, data.y, loss, rate=rate, steps=steps[-1], mean=True, keep=kept)
-    return [own for own in kept.values() if own is not None]
+    descent = Descent(net, data.x, data.y, Plan(loss, optimizer_for(rate=rate), mean=True))
+    return [descent.network() for step in descent.steps(steps[-1]) if step in steps]
 
 
 def require_twins(net: Network) -> None:

@@ -23,7 +23,6 @@ from symnet.figures.marks import (
     padded,
     rectangle,
 )
-from symnet.figures.sampling import flat_outputs
 from symnet.figures.styles import BESIDE, FULL_WIDTH, faded, pen
 from symnet.figures.theme import Theme
 from symnet.figures.ticks import to_one_place
@@ -31,6 +30,7 @@ from symnet.formats.words import phrase
 from symnet.model.network import Network
 from symnet.model.numbers import Floats
 from symnet.numeric.datasets import Points
+from symnet.numeric.predictions import flat_outputs
 from symnet.typeset.highlight import color_of
 
 LINE, BELL = 0, 1  # the tones of an output and of a density
