@@ -195,3 +195,28 @@ def test_the_schemes_draw_with_their_variance(scheme, variance):
     net = Network([300, 100]).initialized(0, scheme=scheme)
     assert net.weights[0].var() == pytest.approx(variance, rel=0.03)
     assert net.biases[0].any() == (scheme == "default")
+
+
+def drawn_curves(plot):
+    return [mark for panel in plot._canvas.panels for mark in panel.marks if type(mark).__name__ == "Curve"]
+
+
+def test_the_rates_plot_has_each_run_and_cuts_one_that_diverges():
+    """On w² / 2 from 1, each step multiplies w by 1 − rate."""
+    net = Network([1, 1], weights=[[[1]]], biases=False)
+    slow, wild = drawn_curves(symnet.plot("rates", net, data=([1], [0]), compare=[0.001, 3]))
+    assert_allclose(slow.y, 0.5 * 0.999 ** (2 * np.arange(201)))
+    assert_allclose(wild.y, [0.5, 2, 5])
+
+
+def test_a_path_on_a_networks_own_surface_is_that_of_training():
+    net, data = Network([1, 1], weights=[[[-1]]], biases=[[2]]), symnet.dataset("line")
+    end = symnet.train(net, *data, optimizer="adam", rate=0.2, steps=40, reduction="mean").network
+    path = drawn_curves(symnet.plot("paths", net, data=data, compare="adam:0.2"))[-1]
+    assert_allclose([path.x[-1], path.y[-1]], [end.weights[0].item(), end.biases[0].item()])
+
+
+def test_a_large_penalty_flattens_the_fit():
+    net = Network([1, 6, 1], "tanh,linear")
+    free, flat = drawn_curves(symnet.plot("fits", net, data="wave", compare=[0, 10]))
+    assert np.ptp(free.y) > 1.5 and np.ptp(flat.y) < 0.01

@@ -38,11 +38,16 @@ KINDS = {
     "plane": "the boundary of a unit with three inputs",
     "regions": "the linear regions of a two-input ReLU network",
     "training": "the boundary as training moves it; also as .gif",
-    "loss": "the loss during training",
+    "loss": "the loss during training, and on any validation examples",
+    "paths": "optimisers on a narrow valley, or on the loss of a network with two parameters",
+    "rates": "the loss during training, at several rates",
+    "depth": "the size of the activations and gradients in each layer",
+    "fits": "a one-input network trained with growing penalties",
 }
-_NEED_DATA = ("regression", "training", "loss")
+_COMPARING = ("paths", "rates", "depth", "fits")
+_NEED_DATA = ("regression", "training", "loss", "rates", "fits")
 _NEED_DENSE_CHAIN = ("buildup", "approximation", "plane", "regions")
-_TAKE_DATA = (*_NEED_DATA, "boundary", "plane", "function", "regions")
+_TAKE_DATA = (*_NEED_DATA, "boundary", "plane", "function", "regions", "paths", "depth")
 _TAKE_COLOR = ("function", "buildup", "regions")
 
 
@@ -125,6 +130,7 @@ def plot(
     units: Any = None,
     theme: PathLike = "default",
     color: str | None = None,
+    compare: Any = None,
 ) -> Plot:
     """A plot: activations, function, buildup, approximation, regression, boundary, plane or regions.
 
@@ -132,12 +138,15 @@ def plot(
     network and data to train it with the defaults. `data` is ``(X, Y)`` or the name of a data set.
     "approximation" takes a `function` and the widths in `units`. In "function", "buildup" and "regions",
     `color` is "unit", "layer" or "path:LAYER,UNIT,SOURCE".
+
+    `compare` lists the optimisers of "paths", each perhaps with a rate, as "adam:0.5"; the rates of "rates";
+    the schemes of "depth", or "own"; or the weight decays of "fits".
     """
     kind, look = choose(kind, KINDS, "plot"), load_theme(theme)
     ends = None if interval is None else checked_interval(interval)
     span = ends and (float(ends[0]), float(ends[1]))
     run = net if isinstance(net, Run) else None
-    if net is None and kind not in ("activations", "approximation"):
+    if net is None and kind not in ("activations", "approximation", "paths"):
         raise SymnetError(f"the {kind} plot needs a network. Give one.")
     own = net.network if isinstance(net, Run) else net
     if own is None:
@@ -161,7 +170,17 @@ def plot(
         raise SymnetError(
             f"the {kind} plot needs data. Give a file or a data set with --data (in Python, data=)."
         )
+    if compare is not None and kind not in _COMPARING:
+        raise SymnetError(
+            f"the {kind} plot compares nothing. Leave that out, or plot one of: {', '.join(_COMPARING)}."
+        )
     match kind:
+        case _ if kind in _COMPARING:
+            from symnet.api.comparisons import PLOTS, Comparison
+
+            items = compare.split(",") if isinstance(compare, str) else compare
+            items = None if items is None else np.atleast_1d(np.array(items, dtype=object)).tolist()
+            canvas = PLOTS[kind](Comparison(None if net is None else own, shown, speller, look, items))
         case "activations":
             used = (
                 [Activation(name) for name in BUILT_IN]

@@ -174,6 +174,10 @@ def plot(
     color: Annotated[
         str | None, Option(metavar="BY", help="Colour by unit, layer or path:LAYER,UNIT,SOURCE.")
     ] = None,
+    compare: Annotated[
+        str | None,
+        Option(metavar="LIST", help="Optimisers, rates, schemes or penalties, such as sgd,adam:0.5."),
+    ] = None,
     seed: o.Seed = None,
     transparent: o.Transparent = False,
     decimal_comma: o.DecimalComma = False,
@@ -186,7 +190,14 @@ def plot(
     own, points = o.points(data, own, replace(asked, classes=shows_classes(kind, own)))
     with wording(None, decimal_comma):
         figure = symnet.plot(
-            kind, own, notation, data=points, interval=o.numbers(interval), theme=theme, color=color
+            kind,
+            own,
+            notation,
+            data=points,
+            interval=o.numbers(interval),
+            theme=theme,
+            color=color,
+            compare=compare,
         )
         print(f"Wrote {figure.save(output, transparent=transparent)}")
 
