@@ -8,13 +8,14 @@ import tracemalloc
 from sympy.core.cache import clear_cache
 
 
-def race(ours, theirs, rounds):
+def race(ours, theirs, rounds, derived_anew=True):
     """The best time of each, in seconds. They take turns, so that both meet the same load."""
     times = {ours: [], theirs: []}
     ours()  # imports happen on first use
     for _ in range(rounds):
         for job, own in times.items():
-            clear_cache()
+            if derived_anew:
+                clear_cache()
             start = time.perf_counter()
             job()
             own.append(time.perf_counter() - start)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import baselines
 import numpy as np
+from convolution import convolving
 from frames import frame_times
 from measure import command, peak_memory, race
 
@@ -170,7 +171,7 @@ def scaling(folder):
 
 GROUPS = {
     group.__name__: group
-    for group in (reading, compiling, computing, optimizing, drawing, commands, sliding, scaling)
+    for group in (reading, compiling, computing, optimizing, convolving, drawing, commands, sliding, scaling)
 }
 
 

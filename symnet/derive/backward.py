@@ -266,7 +266,7 @@ def update(q: Quantity, links: list[Link], convention: Convention) -> list[State
     # An error term that is minus the derivative turns the gradient's formula into the direction of descent.
     downhill = (
         flat_products(Factors(rate, gradient.rhs))
-        if convention.negative_error
+        if convention.negative_error and any(own.role == Role.ERROR for own in entries_in(gradient.rhs))
         else Minus(Factors(rate, gradient.lhs))
     )
     step = entry.as_role(STEP_OF[q.role])

@@ -32,7 +32,7 @@ DIGITS = 60
 _STEP = 1e-25
 _BATCH = 3
 _NEGLIGIBLE = mpmath.mpf(10) ** -2000  # SymPy takes minutes over exponents such as those of exp(−10¹²)
-# sympy.diff of the nested loss gets slow beyond these.
+# sympy.diff of the nested loss gets slow beyond these, and through a layer of several equations.
 _DIFF_PARAMETERS, _DIFF_UNITS, _DIFF_LAYERS = 40, 40, 4
 _DIFFERENCE_BUDGET = 1500  # activations computed in high precision
 
@@ -315,7 +315,7 @@ def gradient_checks(
     ]
     for case in cases:
         few = net.parameter_count <= _DIFF_PARAMETERS and sum(net.sizes[1:]) <= _DIFF_UNITS
-        if few and len(case.links) <= _DIFF_LAYERS:
+        if few and len(case.links) <= _DIFF_LAYERS and not any(link.steps for link in case.links):
             _against_diff(case, diff, rng)
         _against_differences(case, differences, rng)
         others = (sample_case(case.net, case.loss, rng) for _ in range(_BATCH - 1))
