@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from support import ROOT
 
 import symnet
 from symnet import (
@@ -187,3 +188,10 @@ def test_a_network_too_large_to_compute_is_only_described():
     for job in (net.initialized, lambda: symnet.verify(net), lambda: symnet.backprop(net, "index")):
         with pytest.raises(SymnetError, match="can only be described"):
             job()
+
+
+@pytest.mark.parametrize(("name", "expected"), [("image", [2.875]), ("tokens", [9, -3])])
+def test_stored_files_still_open(name, expected):
+    """The convolution gives the rows (1, 1), (1, 1) and (12, 13); each token ends as (3, −1)."""
+    net = symnet.load(ROOT / "tests" / "stored" / "format-2" / f"{name}.toml")
+    assert_allclose(symnet.lambdify(net)(net.example).ravel(), expected)
