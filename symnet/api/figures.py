@@ -8,7 +8,7 @@ from symnet.api.computation import Request, computation_scene
 from symnet.api.learning import edge_gradients
 from symnet.derive.exact import exact_pass
 from symnet.figures.circuit import in_steps
-from symnet.figures.diagram import FORMATS, KINDS, WEIGHTS, draw, draw_at_width, encode
+from symnet.figures.diagram import FORMATS, KINDS, LAYER_KINDS, WEIGHTS, draw, draw_at_width, encode
 from symnet.figures.drawing import Drawing
 from symnet.figures.reveal import paced
 from symnet.figures.scene import Scene
@@ -152,6 +152,10 @@ def diagram(
     `input` and `target`, or else symbols. It, the neuron, the general network and `highlight` are for chains
     of dense layers.
 
+    "messages" is a graph layer's graph and adjacency matrix, with the messages into one node (`highlight` is
+    "node:N"). "attention" is the heat map of an attention layer at `input`, and "flow" shows its matrices.
+    Each draws the first such `layer`, unless another is given.
+
     `weights` labels the edges: "none", "symbols", "values", "matrices", "auto" for what is legible, or
     "gradients" of `loss` at `input` and `target`.
     `input` shows each unit's value. `highlight` is "layer:LAYER", "unit:LAYER,UNIT",
@@ -167,6 +171,23 @@ def diagram(
     kind, weights = choose(kind, KINDS, "kind"), choose(weights, WEIGHTS, "weights option")
     if height is not None and width is None:
         raise SymnetError("a height goes with a width. Give both.")
+    if kind in LAYER_KINDS:
+        from symnet.api import layer_diagrams
+
+        others = {
+            "--weights": weights != "auto",
+            "--target": target is not None,
+            "--color": color is not None,
+            "--signs": bool(signs),
+            "--direction up": _DIRECTIONS[choose(direction, _DIRECTIONS, "direction")],
+            "--no-biases": not biases,
+            "--no-glyphs": not glyphs,
+            "--max-units": max_units != MAX_UNITS,
+        }
+        own = layer_diagrams.Request(
+            notation, input, highlight, theme, captions, digits, layer, width, height
+        )
+        return layer_diagrams.layer_diagram(net, kind, own, others)
     if kind == "computation":
         _refuse_in_a_graph(
             {
