@@ -76,6 +76,10 @@ def _bends(net: Network) -> bool:
     return is_piecewise(net) and is_curved(net)
 
 
+def _has_layer(kind: str) -> Callable[[Network], bool]:
+    return lambda net: any(layer.kind.name == kind for layer in layers_of(net))
+
+
 LESSONS = {
     1: Lesson("perceptron", perceptron.perceptron, "perceptron", lambda net: _hidden(net) == 0),
     2: Lesson("boundary", perceptron.boundary, "perceptron", _has_boundary),
@@ -100,6 +104,8 @@ LESSONS = {
     19: Lesson("initialization", _when_needed("initialization"), "xor", has_page=False),
     20: Lesson("regularization", _when_needed("regularization"), "backprop", has_page=False),
     21: Lesson("normalization", _when_needed("normalization"), "backprop", has_page=False),
+    25: Lesson("graphs", _when_needed("graphs"), "graph", _has_layer("graph"), has_page=False),
+    26: Lesson("attention", _when_needed("attention"), "attention", _has_layer("attention"), has_page=False),
 }
 
 # The lessons that introduce a network. One of them applies to any, and its document opens with that one.
