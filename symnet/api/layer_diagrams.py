@@ -12,7 +12,6 @@ from symnet.figures.attention import heat_maps
 from symnet.figures.attention_flow import flow
 from symnet.figures.grids import View
 from symnet.figures.messages import GraphView, messages_sketch
-from symnet.figures.scene import SMALL
 from symnet.figures.sketch import Sketch
 from symnet.figures.sketch_formats import render, tikz
 from symnet.figures.theme import load_theme
@@ -122,7 +121,7 @@ def _sized(sketch: Sketch, r: Request) -> Sketch:
     if scale < _LEAST_SCALE:
         sides = (side * _LEAST_SCALE / CENTIMETRE + 0.05 for side in (sketch.width, sketch.height))
         raise SymnetError(
-            f"this diagram would not be legible in so little room: with labels of {SMALL * _LEAST_SCALE:.0f} pt "
+            "this diagram would not be legible in so little room: with labels of 7 pt "
             f"it needs {' by '.join(f'{side:.1f}cm' for side in sides)}. Give it that."
         )
     return replace(sketch.widened(width / scale), scale=scale)

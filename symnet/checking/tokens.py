@@ -21,7 +21,7 @@ from symnet.model.layer import Layer
 from symnet.model.network import Network, layers_of, require_computable, require_numbers, sequential
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats, Numbers
-from symnet.model.roles import Role
+from symnet.model.roles import SHARED, Role
 from symnet.numeric.loop import loop_totals, loop_units
 from symnet.numeric.trace import trace
 
@@ -69,12 +69,14 @@ class Found:
         if self.sheet is not None:
             return self.sheet.leaf(entry)
         value = float(self.array(entry)[tuple(i - 1 for i in entry.at)])
-        return sympy.Float(value) if value else sympy.S.Zero
+        is_whole = value == 0 or (entry.role in SHARED and value.is_integer())
+        return sympy.Integer(value) if is_whole else sympy.Float(value)
 
 
 def _terms(layer: Layer) -> int:
     """Roughly."""
-    return layer.units * max(layer.source_shape) + layer.parameters * prod(layer.shapes.units[:-1])
+    rows = prod(layer.shapes.units[:-1])
+    return layer.units * max(layer.source_shape) + rows * (layer.parameters + 20 * rows)
 
 
 def checked_pass(net: Network, x: Numbers, carry: Rounding | None = None) -> Found:

@@ -18,6 +18,7 @@ from symnet.figures.sketch import (
     Stroke,
     Writing,
     at_step,
+    disc,
     in_a_column,
     in_a_row,
     moved,
@@ -37,7 +38,7 @@ _MOST_NUMBERED = 8  # tokens
 _MOST_COLUMNS = 16  # of numbers, side by side
 _PANELS = 4  # in a row
 _SHADES = 20
-_DARK = 0.72  # from this share of the colour on, a number is set in that of the paper
+_DARK, _DARK_GREY = 0.72, 0.52  # from this share of the colour on, a number is set in that of the paper
 
 
 def heads_of(view: View) -> int:
@@ -77,7 +78,8 @@ def _panel(
     view: View, grid: Grid, shares: Mapping[Place, float], contents: Mapping[Place, Node]
 ) -> list[Mark]:
     theme = view.theme
-    colors = {place: theme["background"] for place, share in shares.items() if share >= _DARK}
+    dark = _DARK_GREY if theme.dashes else _DARK
+    colors = {place: theme["background"] for place, share in shares.items() if share >= dark}
     colors |= {place: theme["edge"] for place in grid.places if is_masked(view, *place)}
 
     def fill(*place: int) -> str | None:
@@ -112,7 +114,7 @@ def heat_maps(view: View, most_heads: int = MOST_HEADS, side: float = 96, captio
         }
     names = _names(view, tokens)
     if numbered:
-        grid = grid.fitting({**written, **names})  # type: ignore[dict-item]
+        grid = grid.fitting(written).fitting(names)
     panels = []
     for h in heads:
         shares = {key[1:]: float(own / largest) for key, own in numbers.items() if key[0] == h}
@@ -130,7 +132,7 @@ def heat_maps(view: View, most_heads: int = MOST_HEADS, side: float = 96, captio
     remarks = [
         [Writing(0, 0, text(f"attention.picture.some_{what}", shown=shown, all=count), SMALL)]
         for what, shown, count in (("tokens", tokens, view.count), ("heads", len(heads), heads_of(view)))
-        if shown < count
+        if 1 < shown < count
     ]
     description = phrase("attention.picture.weights", tokens=view.count)
     return view.sketch(in_a_column([marks, *remarks], 2), description)
@@ -144,7 +146,7 @@ def tokens_marks(view: View, whole: Quantity, titles: bool = True) -> list[Mark]
     if titles and not contents:
         contents = {place: view.symbol(whole[place]) for place in grid.places}
     names = {t: view.name(t) for t in tokens if t}
-    grid = grid.fitting({**contents, **({} if view.in_rows else names)})  # type: ignore[dict-item]
+    grid = grid.fitting(contents).fitting({} if view.in_rows else names)
     marks = grid.cells(view.theme, lambda t, _: view.tint(view.tone(t, tokens)), contents)
     marks += grid.heads(0, names, text("attention.picture.token") if titles else None)
     if titles:
@@ -154,7 +156,7 @@ def tokens_marks(view: View, whole: Quantity, titles: bool = True) -> list[Mark]
 
 def routing(view: View, receiver: int) -> Sketch:
     """The values of the first head, then their attention weights, then what the receiver makes of them."""
-    theme, tokens, result = view.theme, some(view.count, 4), view.whole(MIXED) or view.link.pre
+    theme, tokens = view.theme, some(view.count, 4)
     shown = [t for t in tokens if t]
     values = view.tuples(view[VALUE], shown, 4)
     weights = {t: of_head(view[ATTENTION], 1, receiver, t) for t in shown}
@@ -177,32 +179,30 @@ def routing(view: View, receiver: int) -> Sketch:
         marks.append(Writing(width / 2 + 21, y * 0.67, written[t], SMALL, color, backed=True, step=2))
     top = spacing * (len(tokens) - 1) / 2
     marks.append(Writing(0, top + 17, text("attention.picture.values"), SMALL))
-    total = Box(end, 0, 16, 16, theme["output fill"], Pen(theme["output line"], 0.7), 8)
-    arriving = [
-        total,
-        Writing(end, 0, tree.Sign("+", "tight")),
-        Stroke([(end, -8), (end, -top - 12)], Pen(theme["edge"], 0.7), True),
+    return view.sketch([*marks, *at_step(_arrival(view, receiver, end, -top - 12), 2)])
+
+
+def _arrival(view: View, receiver: int, x: float, bottom: float) -> list[Mark]:
+    """Where the weighted values are added. The sum has no symbol, and so no number, if a skip joins it."""
+    theme, result = view.theme, view.whole(MIXED) or view.link.pre
+    marks: list[Mark] = [
+        disc((x, 0), 8, theme["output fill"], Pen(theme["output line"], 0.7)),
+        Writing(x, 0, tree.Sign("+", "tight")),
+        Stroke([(x, -8), (x, bottom - 2)], Pen(theme["edge"], 0.7), True),
     ]
-    has_skip = result == view.link.pre and view.link.layer.skip is not None
-    found = None if has_skip else view.tuples(result, [receiver], 4).get(receiver)
-    lines = [
-        own
-        for own in (
-            found,
-            text("attention.picture.output", token=view.names[receiver - 1] if view.names else receiver),
-        )
-        if own
-    ]
-    for n, line_of_words in enumerate(lines):
-        x = min(end, end + 22 - width_of(line_of_words, SMALL) / 2)
-        arriving.append(Writing(x, -top - 20 - 12 * n, line_of_words, SMALL))
-    return view.sketch([*marks, *at_step(arriving, 2)])
+    lines = [text("attention.picture.numbered_output", token=receiver)]
+    if view.names:
+        lines = [text("attention.picture.output", token=view.names[receiver - 1])]
+    if result != view.link.pre or view.link.layer.skip is None:
+        lines[:0] = view.tuples(result, [receiver], 4).values()
+    centre = min(x, x + 22 - max(width_of(line, SMALL) for line in lines) / 2)
+    return [*marks, *(Writing(centre, bottom - 9 - 12 * n, line, SMALL) for n, line in enumerate(lines))]
 
 
 def meeting(view: View) -> Sketch:
     """Each score stands where its query meets its key, and comes in the second step. Of the first head."""
     most = 5 if view.number is None else 4
-    scores, cells = matrix(view, view[SCORE], most)
+    scores, cells = matrix(view, view[SCORE], most, named=True)
     marks = at_step([*cells, scores.under(view.symbol(view[SCORE]))], 2)
     for axis, role in enumerate((QUERY, KEY)):
         whole, is_left = view[role], bool(axis) == scores.flipped

@@ -27,7 +27,7 @@ from symnet.typeset import tree
 from symnet.typeset.tree import Node
 
 _CELL, _MOST_CELLS = 6.5, 4  # a longer side is drawn a little longer than so many, and without cells
-_LANE = 44.0  # between the queries, the keys and the values
+_LANE = 47.0  # between the queries, the keys and the values
 _SIGN = 5.5  # the radius of an operation
 _TONES = {QUERY: 0, KEY: 1, VALUE: 2, SCORE: 3, ATTENTION: 3}
 
@@ -192,7 +192,7 @@ def stages_sketch(source: Node, stages: Sequence[Stage], theme: Theme) -> Sketch
         start, width = x + (16 if stage.has_skip else 22), max(width_of(own, SMALL) for own in lines) + 6
         fill, outline = theme[f"{stage.role} fill"], Pen(theme[f"{stage.role} line"], 0.7)
         if stage.has_skip and x:
-            start += 14
+            start += 18
         own: list[Mark] = [
             Stroke([(x, 0), (start, 0)], line, True),
             Box(start + width / 2, 0, width, 28, fill, outline, 3),

@@ -73,9 +73,9 @@ class View:
     def symbol(self, q: Quantity) -> Node:
         """The part of one head is a matrix too."""
         symbol = self.speller.symbol(q)
-        return (
-            pattern.relettered(symbol, capital) if len(q.dims) == 3 and not (q.at or q.is_weights) else symbol
-        )
+        if len(q.dims) < 3 or q.at or q.is_weights:
+            return symbol
+        return tree.meaning(pattern.relettered(replace(symbol, sense=None), capital), f"kinds.{q.role}")
 
     def name(self, token: int) -> Node:
         return tree.Text(self.names[token - 1]) if self.names else digits(token)
@@ -140,8 +140,8 @@ class Grid:
     def places(self) -> list[Place]:
         return [(i, j) for i in self.first for j in self.second if i and j]
 
-    def fitting(self, contents: Mapping[Place, Node]) -> "Grid":
-        widest = max((width_of(node, SMALL) + 4 for node in contents.values()), default=0)
+    def fitting(self, contents: Mapping[Any, Node]) -> "Grid":
+        widest = max((width_of(node, SMALL) + 5 for node in contents.values()), default=0)
         return replace(self, cell=(max(self.cell[0], round(widest)), self.cell[1]))
 
     def centre(self, first: float, second: float) -> Point:
@@ -176,10 +176,11 @@ class Grid:
         (width, height), is_left = self.size, bool(axis) == self.flipped
         marks: list[Mark] = []
         for n, i in enumerate(self.second if axis else self.first):
-            if i in names:
+            if i is not None and i in names:
                 x, y = self.centre(n, n)
                 left = -width / 2 - 3 - width_of(names[i], SMALL) / 2
-                marks.append(Writing(*((left, y) if is_left else (x, height / 2 + 7)), names[i], SMALL))
+                at = (left, y) if is_left else (x, height / 2 + 7)
+                marks.append(Writing(*at, names[i], SMALL, is_flush_right=is_left))
         if title is not None:
             edge = Bounds.of([*marks, Box(0, 0, width, height, None)])
             at = (edge.left - 8, 0.0) if is_left else (0.0, edge.top + 6)
@@ -190,16 +191,16 @@ class Grid:
         return Writing(0, -self.size[1] / 2 - 10, label, size)
 
 
-def matrix(view: View, whole: Quantity, most: int = 6) -> tuple[Grid, list[Mark]]:
+def matrix(view: View, whole: Quantity, most: int = 6, named: bool = False) -> tuple[Grid, list[Mark]]:
     """As the notation writes it, with its numbers if it has any, and a colour for each token or node.
 
-    Of several heads, it is the first.
+    Of several heads, it is the first. If it will be `named`, its cells are as wide as the tokens' names.
     """
     rows, columns = (some(size, most) for size in whole.dims[-2:])
     grid = Grid(rows, columns, not view.in_rows)
     before = [1] * (len(whole.dims) - 2)
     contents = view.numerals({place: whole[*before, *place] for place in grid.places})
-    grid = grid.fitting(contents)
+    grid = grid.fitting(contents).fitting({t: view.name(t) for t in rows if t and named})
     return grid, grid.cells(view.theme, lambda t, _: view.tint(rows.index(t)), contents)
 
 
@@ -214,4 +215,4 @@ def table(
     names = {n: tree.Text(name) for n, name in enumerate(rows, 1)}
     heads = grid.heads(1, {u: digits(u) for u in tones})
     corner = Writing(-grid.size[0] / 2 - 3 - width_of(title, SMALL) / 2, grid.size[1] / 2 + 7, title, SMALL)
-    return [*marks, *grid.heads(0, names), *heads, corner]
+    return [*marks, *grid.heads(0, names), *heads, replace(corner, is_flush_right=True)]

@@ -27,11 +27,13 @@ from symnet.figures.sketch import (
 from symnet.figures.styles import faded, pen
 from symnet.formats.words import phrase
 from symnet.model.kinds.graph import ADJACENCY, GATHERED, MIXING, Graph
+from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats, exact
 from symnet.typeset import tree
 from symnet.typeset.tree import Node
 
 MOST_NODES = 12
+_MOST_FEATURES = 3
 _RADIUS = 8.5
 _LOOP = 7.0  # the radius of a self-loop
 _SIDE = 2.6  # how far each of two opposite arrows keeps to its side
@@ -157,6 +159,10 @@ class GraphView:
         )
         return complex(_WAYS[np.round(room, 3).argmax()])
 
+    def features(self, whole: Quantity, nodes: Sequence[int] = ()) -> dict[int, Node]:
+        """Of these nodes or of all, if they are few enough to stand beside them."""
+        return self.view.tuples(whole, nodes or self.nodes) if whole.dims[1] <= _MOST_FEATURES else {}
+
     def beside(self, labels: Mapping[int, Node], has_loop: bool = False) -> list[Mark]:
         marks: list[Mark] = []
         for node, label in labels.items():
@@ -200,7 +206,7 @@ class GraphView:
                 labels.append(Writing(*_point(at), shares[u], SMALL, line.color, backed=u != self.receiver))
         edges = self.edges([(u, self.receiver) for u in self.senders])
         tones = {u: self.tone(u) for u in (*self.senders, self.receiver)}
-        features = view.tuples(view.link.source, self.senders)
+        features = self.features(view.link.source, self.senders)
         drawn, beside = [*edges, *arrows, *self.discs(tones)], self.beside(features, has_loop=True)
         versions = ([*drawn, *labels, *beside], [*drawn, *labels])
         return next(filter(is_tidy, versions), drawn)

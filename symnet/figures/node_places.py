@@ -6,7 +6,7 @@ import numpy as np
 
 from symnet.model.numbers import Floats
 
-_STARTS, _ROUNDS = 8, 150
+_STARTS, _ROUNDS = 5, 100
 _CLEAR = 0.36  # the least distance from a node to another's edge, in lengths of an edge
 _APART = 0.7  # and to another node
 
@@ -73,9 +73,10 @@ def places_of(matrix: Floats) -> Floats:
     """A row (x, y) for each node of an adjacency matrix, in lengths of an edge. Always the same."""
     if len(matrix) == 1:
         return np.zeros((1, 2))
-    joined = (matrix + matrix.T) > 0
+    joined = matrix + matrix.T
     hops, circle, rng = hops_between(joined), _circle(len(matrix)), np.random.default_rng(0)
-    starts = [circle, *rng.normal(size=(_STARTS - 1, *circle.shape))]
+    line = np.column_stack([hops[hops.max(axis=1).argmax()], circle[:, 1] / 1000])
+    starts = [line, circle, *rng.normal(size=(_STARTS, *circle.shape))]
     tried = sorted((_settled(start, hops) for start in starts), key=lambda own: round(own[0], 1))
     wider = (scale * places for scale in (1, 1.2, 1.4) for _, places in tried)
     return _turned(next((places for places in wider if is_clear(places, joined)), circle))

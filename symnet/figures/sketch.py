@@ -47,6 +47,7 @@ class Writing:
     color: str | None = None
     upright: bool = False  # it reads from below
     backed: bool = False
+    is_flush_right: bool = False  # its right end is exact, and its centre an estimate
     step: int = 1
 
     @property
@@ -87,13 +88,21 @@ class Bounds:
         return cls(min(x), max(x), min(y), max(y))
 
     @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
     def centre(self) -> Point:
         return (self.left + self.right) / 2, (self.bottom + self.top) / 2
 
 
 def is_tidy(marks: Sequence[Mark]) -> bool:
-    """Whether no label runs into another."""
-    labels = [Bounds.of([mark]) for mark in marks if isinstance(mark, Writing)]
+    """Whether no label runs into another, or into a box that is not its own."""
+    boxes = {(mark.x, mark.y): mark for mark in marks if isinstance(mark, Box)}
+    free = [mark for mark in marks if isinstance(mark, Writing) and (mark.x, mark.y) not in boxes]
+    inner = [replace(box, w=box.w - box.corner / 2, h=box.h - box.corner / 2) for box in boxes.values()]
+    marks = [*free, *inner]
+    labels = [Bounds.of([mark]) for mark in marks]
     return not any(
         min(a.right, b.right) > max(a.left, b.left) and min(a.top, b.top) > max(a.bottom, b.bottom) + 2
         for a, b in combinations(labels, 2)

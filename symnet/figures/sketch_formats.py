@@ -62,8 +62,9 @@ def _in_typst(mark: Mark, sketch: Sketch) -> Iterator[str]:
             body = f"box(fill: {_paint(sketch.theme['background'])}, outset: (x: {_BACKING}pt), {body})"
         if mark.upright:
             body = f"rotate(-90deg, {body})"
-        centred = f"box(width: {_ROOM}pt, height: 20pt, align(center + horizon, {body}))"
-        yield placed(mark.x, mark.y, _ROOM, 20, centred)
+        side, room = ("right", mark.extent[0]) if mark.is_flush_right else ("center", _ROOM)
+        aligned = f"box(width: {_ROOM}pt, height: 20pt, align({side} + horizon, {body}))"
+        yield placed(mark.x + (room - _ROOM) / 2, mark.y, _ROOM, 20, aligned)
 
 
 def _page(sketch: Sketch, step: int) -> str:
@@ -126,7 +127,10 @@ class _Tikz:
             styles.append("rotate=90")
         if own.backed:
             styles += [f"fill={self.color(self.sketch.theme['background'])}", f"inner xsep={_BACKING}pt"]
-        return rf"\node[{', '.join(styles)}] at ({_n(own.x)},{_n(own.y)}) {{{_text(Label(own.node))}}};"
+        if own.is_flush_right:
+            styles.append("left")
+        x = own.x + own.is_flush_right * own.extent[0] / 2
+        return rf"\node[{', '.join(styles)}] at ({_n(x)},{_n(own.y)}) {{{_text(Label(own.node))}}};"
 
     def line(self, mark: Mark) -> str:
         if isinstance(mark, Box):

@@ -19,7 +19,7 @@ from symnet.derive.writing import written_out
 from symnet.documents.blocks import Figure, Math, Part
 from symnet.documents.lecture import MAX_WORKED_PARAMETERS, Lecture
 from symnet.documents.lessons import forms
-from symnet.documents.prose import Inline, joined, say
+from symnet.documents.prose import Inline, inline, joined, say
 from symnet.documents.subject import Subject, fitted
 from symnet.documents.topic import Topic
 from symnet.figures.grids import View
@@ -29,7 +29,7 @@ from symnet.formats.network_file import read_network
 from symnet.model.colouring import Colouring
 from symnet.model.layer import Layer
 from symnet.model.network import Network, example_of, has_numbers, layers_of
-from symnet.model.nodes import Quantity, Statement
+from symnet.model.nodes import Component, Quantity, Statement
 from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
 from symnet.typeset import tree
@@ -161,6 +161,14 @@ class OneLayer:
         """With the indices that its equation gives it."""
         return self.s.symbol(self.entry_lines(role)[0].lhs)
 
+    def matrix(self, role: Role) -> Inline:
+        """Of one head, as pictures label it."""
+        return inline(self.view().symbol(self.whole(role)), NOTHING)
+
+    def index(self, index: Expr | int) -> Inline:
+        """Its letter; or 1, if that is its only value."""
+        return inline(self.s.math(sympy.sympify(index)), NOTHING)
+
     def block(self, lines: list[Statement], defining: bool = True) -> Math:
         s = replace(self.s, max_units=4)
         return s.warranted(lines, s.check(lines, defining))
@@ -182,8 +190,8 @@ class OneLayer:
             via=(in_order(own.written, self.s.convention),),
         )
 
-    def spelled_out(self, role: Role) -> Math:
-        return self.block([lettered(self._in_full(role), self.s.links, self.s.convention)])
+    def spelled_out(self, role: Role) -> Statement:
+        return lettered(self._in_full(role), self.s.links, self.s.convention)
 
     def values(self, *wholes: Quantity) -> Math:
         """Of parameters, side by side."""
@@ -194,13 +202,15 @@ class OneLayer:
         line = Line(first.items[0], tree.row(*first.items[1:], *rest))
         return fitted([line], self.s.check(lines, defining=True))
 
-    def formula(self, entry: Quantity) -> Expr:
-        """With every term."""
-        if any(step.left.role == entry.role and step.shorthand is not None for step in self.link.steps):
+    def _formula(self, entry: Quantity, split: bool) -> Expr:
+        """With every term. If `split`, the layer's sums stand apart from its activation."""
+        if any(
+            step.left.role == entry.role and isinstance(step.shorthand, Component) for step in self.link.steps
+        ):
             line = self._in_full(entry.role)
             line = replace(line, rhs=term_by_term(line.rhs))
         else:
-            lines = forward.scalar([self.link], replace(self.s.convention, split=False))
+            lines = forward.scalar([self.link], replace(self.s.convention, split=split))
             line = next(own for own in lines if own.lhs.role == entry.role)
         return written_out(line.rhs, None, dict(zip(line.lhs.at, entry.at, strict=True)))
 
@@ -215,8 +225,12 @@ class OneLayer:
         sheet, lines, warrant = self.found.carried, [], NOTHING
         tones = Colouring(lambda own: tone(own) if isinstance(own, Quantity) else None, "unit")
         lowering = replace(self.lec.coloured(self.s, tones).lowering(), leaf=sheet.leaf)
-        for entry in entries:
-            formula = tidied(self.formula(entry))
+        sums = (
+            [] if self.link.sums_are_units else [q.as_role(Role.PRE) for q in entries if q.role == Role.UNIT]
+        )
+        split = any(q in sheet.rounded for q in sums)
+        for entry in [*sums, *entries] if split else entries:
+            formula = tidied(self._formula(entry, split))
             warrant += line_holds(formula, sheet.leaf(entry), sheet.leaf, significant(self.s.digits))
             (numbers, is_rough), result = lowering.side(formula), lowering.lower(entry)
             parts = [tree.APPROX if is_rough else tree.EQUALS, numbers]

@@ -5,23 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from symnet.checking import tokens as checks
-from symnet.checking.warrant import given
+from symnet.checking.warrant import NOTHING, given
 from symnet.derive.arranging import with_index_values
-from symnet.derive.writing import written_out
 from symnet.documents.blocks import Part
 from symnet.documents.explain.tokens import RESULT, OneLayer, prerequisites
 from symnet.documents.lecture import Lecture, plot
-from symnet.documents.prose import quoted
+from symnet.documents.prose import inline
 from symnet.documents.subject import Subject
-from symnet.documents.topic import Topic, or_briefer
+from symnet.documents.topic import Step, Topic, or_briefer
 from symnet.figures import attention as pictures
 from symnet.figures.attention import of_head
 from symnet.figures.attention_flow import Stage, flow, stages_sketch
+from symnet.figures.lettering import Part as Lettering
 from symnet.formats.words import phrase
 from symnet.model.kinds import Attention
 from symnet.model.kinds.attention import ATTENTION, HEAD_SIZE, KEY, MIXED, QUERY, SCORE, VALUE
-from symnet.model.nodes import Quantity
+from symnet.model.nodes import Lowest, Quantity, Statement
 from symnet.model.roles import Role
+from symnet.typeset import tree
 
 _MOST_TERMS = 4  # of a sum that is worked by hand
 _MOST_SLIDES = 7  # in a build
@@ -31,25 +32,29 @@ _TOKENS = 8
 
 def _topic(own: OneLayer, key: str) -> Topic:
     *_, receiver, sender = own.entry_lines(ATTENTION)[0].lhs.at
-    names = own.names or [str(n) for n in (1, own.link.source.dims[0])]
-    t = own.topic(
+    return own.topic(
         f"attention.{key}",
-        t=own.s.symbol(receiver),
-        u=own.s.symbol(sender),
+        t=own.index(receiver),
+        u=own.index(sender),
         weight=own.entry(ATTENTION),
+        weights=own.matrix(ATTENTION),
         heads=given(own.kind.heads),
         is_causal=own.kind.causal,
         is_scaled=own.kind.scaled,
-        has_skip=own.layer.skip is not None,
-        first=quoted(names[0]),
-        last=quoted(names[-1]),
+        has_skip=own.layer.skip is not None and _mixing(own) == RESULT,
     )
-    return t
 
 
 def _mixing(own: OneLayer) -> tuple[Role, ...]:
     """The roles of the lines that mix the values."""
     return (MIXED,) if own.view().whole(MIXED) else RESULT
+
+
+def _for_token(line: Statement, token: int, tokens: int) -> Statement:
+    """The attention weights of one query. What is masked then shows as −∞."""
+    receiver = line.lhs.at[-2]
+    over = tuple(pair for pair in line.over if pair[0] != receiver)
+    return with_index_values(replace(line, over=over), {receiver: token}) if tokens > 1 else line
 
 
 def _tokens(own: OneLayer) -> Part:
@@ -59,7 +64,7 @@ def _tokens(own: OneLayer) -> Part:
 
 
 def _routing(own: OneLayer) -> Part:
-    t = _topic(own, "routing")
+    t = _topic(own, "routing").given(value=own.entry(VALUE))
     if own.found:
         checks.sum_of_weights(own.found, own.k, own.kind)
     figure = own.figure(t, pictures.routing(own.view(), own.link.source.dims[0]))
@@ -70,7 +75,9 @@ def _routing(own: OneLayer) -> Part:
 
 
 def _scores(own: OneLayer) -> Part:
-    t = _topic(own, "scores")
+    t = _topic(own, "scores").given(
+        query=own.entry(QUERY), key=own.entry(KEY), score=own.entry(SCORE), all_scores=own.matrix(SCORE)
+    )
     figure = own.figure(t, pictures.meeting(own.view()))
     asking, scores = own.entries(QUERY, KEY), own.entries(SCORE)
     t = t.given(size=own.s.stated(own.entry_lines(HEAD_SIZE)[0], defining=True) if own.kind.scaled else ())
@@ -82,8 +89,10 @@ def _scores(own: OneLayer) -> Part:
 
 def _softmax(own: OneLayer) -> Part:
     t = _topic(own, "softmax")
+    t = t.given(softmax_name=inline(tree.Script(tree.Word("softmax"), tree.row(t.values["u"])), NOTHING))
     figure = own.figure(t, pictures.heat_maps(own.view(), most_heads=1))
-    softmax = own.entries(ATTENTION) if own.kind.causal else own.spelled_out(ATTENTION)
+    line, tokens = own.spelled_out(ATTENTION), own.link.source.dims[0]
+    softmax = own.block([_for_token(line, tokens, tokens) if own.kind.causal else line])
     slide = or_briefer(t.slide(figure, "lead", softmax), t.slide(figure, "lead", softmax, point=()))
     return t.part(slide, figure=figure, softmax=softmax)
 
@@ -95,9 +104,11 @@ def _by_hand(own: OneLayer) -> list[Part]:
         return []
 
     def tone(q: Quantity) -> int | None:
+        """That of its sender. In greyscale it is an underline, which an exponent has no room for."""
         if q.role in (KEY, VALUE):
             return int(q.at[-2]) - 1
-        return int(q.at[-1]) - 1 if q.role in (SCORE, ATTENTION) else None
+        is_toned = q.role == ATTENTION or (q.role == SCORE and not own.lec.theme.dashes)
+        return int(q.at[-1]) - 1 if is_toned else None
 
     t, result = _topic(own, "hand"), own.view().whole(MIXED) or own.link.out
     scores, weights = (
@@ -107,12 +118,14 @@ def _by_hand(own: OneLayer) -> list[Part]:
     figure = own.figure(t, pictures.routing(own.view(), tokens).still())
     scoring, weighing = own.worked(scores, tone), own.worked(weights[:1], tone)
     slide = or_briefer(
-        t.slide(figure, scoring, weighing, output),
+        t.slide(figure, ["lead", scoring], weighing, ["then", output]),
+        t.slide(figure, ["lead", own.worked(scores[:1], tone)], weighing, ["then", output]),
         t.slide(figure, own.worked(scores[:1], tone), weighing, output),
         t.slide(None, scoring, weighing, output),
     )
     is_small = max(n for q in own.link.parameters for n in q.dims) <= _MOST_TERMS and own.kind.heads == 1
-    parameters = [own.values(q) for q in own.link.parameters] if is_small else []
+    groups = [[q for q in own.link.parameters if q.is_weights == wanted] for wanted in (True, False)]
+    parameters = [own.values(*group) for group in groups if group and is_small]
     numbers = t.passage("numbers", parameters=parameters) if parameters else None
     return [t.part(slide, numbers=numbers, scores=scoring, weights=own.worked(weights, tone), output=output)]
 
@@ -122,8 +135,10 @@ def _matrices(own: OneLayer) -> Part:
         parameters=given(own.layer.parameters), pairs=given(own.link.source.dims[0] ** 2)
     )
     figure = own.figure(t, flow(own.view()))
-    groups = [(QUERY, KEY, VALUE), (SCORE,), (ATTENTION,), (MIXED, *RESULT)]
-    steps = [own.matrices(*roles) for roles in groups]
+    groups: list[tuple[Role, ...]] = [(QUERY, KEY, VALUE), (SCORE,), (ATTENTION,), (MIXED, *RESULT)]
+    if own.kind.causal:  # a mask has no form in matrices
+        groups[2] = ()
+    steps: list[Step] = [own.matrices(*roles) if roles else [] for roles in groups]
     equations = own.matrices(*(role for roles in groups for role in roles))
     versions = [t.slide(figure, "lead", point=()), t.slide(figure, point=())]
     if own.kind.heads == 1:
@@ -142,19 +157,18 @@ def _root(own: OneLayer) -> Part:
         t.text(name): checks.largest_weights(_SIZES, _TOKENS, name == "scaled")
         for name in ("plain", "scaled")
     }
-    labels = [t.text("across"), " ", own.s.math(own.whole(HEAD_SIZE))], [t.text("up")]
+    across: list[Lettering] = [t.text("across"), " ", own.s.math(own.whole(HEAD_SIZE))]
+    labels = across, [t.text("up")]
     figure = plot("attention-root", t.say("caption"), pictures.root_plot(_SIZES, runs, labels, own.lec.theme))
     return t.part(t.slide(figure, ["lead", own.entries(SCORE)], "then"), figure=figure)
 
 
 def _causal(own: OneLayer) -> Part:
     checks.require_blind_to_later(own.layer)
-    t, (line,) = _topic(own, "causal"), own.entry_lines(ATTENTION)
-    tokens, receiver = own.link.source.dims[0], line.lhs.at[-2]
-    over = tuple(pair for pair in line.over if pair[0] != receiver)
-    rows = [with_index_values(replace(line, over=over), {receiver: n + 1}) for n in range(min(tokens, 3))]
-    if tokens <= _MOST_TERMS:
-        rows = [replace(row, rhs=written_out(row.rhs, None, {})) for row in rows]
+    t = _topic(own, "causal").given(lowest=inline(own.s.math(Lowest()), NOTHING))
+    (line,) = own.entry_lines(ATTENTION)
+    tokens = own.link.source.dims[0]
+    rows = [_for_token(line, n + 1, tokens) for n in range(min(tokens, 3))]
     figure, equations = own.figure(t, pictures.heat_maps(own.view(), most_heads=1)), own.block(rows)
     slide = or_briefer(t.slide(figure, "lead", ["then", equations]), t.slide(figure, "lead", "then"))
     return t.part(slide, figure=figure, equations=equations)

@@ -12,7 +12,7 @@ from symnet.documents.blocks import Math, Part
 from symnet.documents.explain.tokens import RESULT, OneLayer, prerequisites
 from symnet.documents.lecture import Lecture
 from symnet.documents.subject import Subject
-from symnet.documents.topic import Topic, or_briefer
+from symnet.documents.topic import Step, Topic, or_briefer
 from symnet.figures import graph_lesson as pictures
 from symnet.figures.messages import GraphView
 from symnet.model.kinds import Graph, Readout
@@ -41,12 +41,15 @@ def _anew(graph: GraphView, own: OneLayer) -> GraphView:
 
 
 def _topic(own: OneLayer, graph: GraphView, key: str) -> Topic:
-    receiver, feature = own.entry_lines(GATHERED)[0].lhs.at
+    line = own.entry_lines(GATHERED)[0]
+    receiver, feature = line.lhs.at
+    sender = next(q.at[0] for q in line.rhs.atoms(Quantity) if q.role == Role.UNIT)
     return own.topic(
         f"graphs.{key}",
         node=given(graph.receiver),
-        t=own.s.symbol(receiver),
-        j=own.s.symbol(feature),
+        t=own.index(receiver),
+        u=own.index(sender),
+        j=own.index(feature),
         adjacency=own.s.symbol(own.whole(ADJACENCY)),
         is_directed=graph.is_directed,
         is_weighted=graph.is_weighted,
@@ -64,10 +67,10 @@ def _graph(own: OneLayer, graph: GraphView) -> Part:
 def _without_strangers(own: OneLayer, formula: Expr) -> Expr:
     """Without the nodes that send nothing, and without shares of 1."""
     assert own.found is not None
+    number = own.found.number
 
     def share(term: Expr) -> Any:
-        (entry,) = (q for q in term.atoms(Quantity) if q.role in (MIXING, ADJACENCY))
-        return own.found.number(entry)  # type: ignore[union-attr]
+        return next(number(q) for q in term.atoms(Quantity) if q.role in (MIXING, ADJACENCY))
 
     def bare(term: Expr) -> Expr:
         is_whole = isinstance(term, Among) or (isinstance(term, Factors) and share(term) == 1)
@@ -98,12 +101,13 @@ def _messages(own: OneLayer, graph: GraphView) -> Part:
     )
     figure, worked = own.figure(t, pictures.into_one_node(graph)), _gathering(own, graph)
     equations = own.entries(DEGREE, MIXING, GATHERED)
-    versions = [t.slide(figure, ["lead", equations]), t.slide(figure, equations, point=())]
+    shown = own.entry_lines(DEGREE, MIXING)
+    if own.kind.aggregation != "max":  # a maximum needs the whole width, which the next slide has
+        shown += own.entry_lines(GATHERED)
+    lead: Step = ["lead", own.block(shown)] if shown else "lead"
+    versions = [t.slide(figure, lead), t.slide(figure, "lead")]
     if worked:
-        versions[:0] = [
-            t.slide(figure, ["lead", equations], ["then", worked]),
-            t.slide(figure, equations, ["then", worked]),
-        ]
+        versions.insert(0, t.slide(figure, lead, ["then", worked]))
     example = t.passage("example", worked=worked) if worked else None
     return t.part(or_briefer(*versions), figure=figure, equations=equations, example=example)
 
@@ -127,7 +131,9 @@ def _matrices(own: OneLayer, graph: GraphView) -> Part:
         t.slide(figure, gathering, layer),
         t.slide(figure, gathering, layer, point=()),
     )
-    return t.part(slide, gathering=gathering, layer=layer, picture=t.passage("picture", figure=figure))
+    (shares,) = (q for q in line.rhs.args if q != link.source)
+    picture = t.passage("picture", figure=figure, shares=own.s.symbol(shares))
+    return t.part(slide, gathering=gathering, layer=layer, picture=picture)
 
 
 def _by_hand(own: OneLayer, graph: GraphView) -> list[Part]:
@@ -158,13 +164,13 @@ def _normalizing(own: OneLayer, graph: GraphView) -> Part:
     t, node = _topic(own, graph, "normalizing"), graph.receiver
     mean, kipf = (_with_rule(own, graph.matrix, rule) for rule in ("mean", "kipf"))
     assert mean.found is not None and kipf.found is not None
-    senders = [u for u in graph.nodes if u == node or graph.entry(node, u)]
+    senders = sorted([node, *[u for u in graph.nodes if graph.entry(node, u)][:_MOST_TERMS]])
     rows = {
         t.text("degree"): {u: mean.found.number(mean.whole(DEGREE)[u]) for u in senders},
         t.text("mean"): {u: mean.found.number(mean.whole(MIXING)[node, u]) for u in senders},
         t.text("kipf"): {u: kipf.found.number(kipf.whole(MIXING)[node, u]) for u in senders},
     }
-    figure = own.figure(t, pictures.over_a_table(graph, senders, rows, {}))
+    figure = own.figure(t, pictures.over_a_table(graph, senders, rows))
     degree, by_mean, by_kipf = mean.entries(DEGREE), mean.entries(MIXING), kipf.entries(MIXING)
     t = t.given(d=mean.entry(DEGREE))
     steps = ["lead", degree], ["first", by_mean], ["second", by_kipf]
@@ -185,12 +191,11 @@ def _variants(own: OneLayer) -> Part:
         for rule, layer in layers.items()
         if layer.found
     }
-    figure = own.figure(t, pictures.over_a_table(graph, graph.nodes, rows, {}))
-    by_mean, by_kipf = mean.entries(DEGREE, MIXING), kipf.entries(MIXING)
-    slide = or_briefer(
-        t.slide(figure, ["lead", by_mean], by_kipf), t.slide(figure, ["lead", by_mean], by_kipf, point=())
-    )
-    return t.part(slide, figure=figure, by_mean=by_mean, by_kipf=by_kipf)
+    figure = own.figure(t, pictures.over_a_table(graph, graph.nodes, rows))
+    degree, by_mean, by_kipf = mean.entries(DEGREE), mean.entries(MIXING), kipf.entries(MIXING)
+    steps = ["lead", degree], ["first", by_mean], ["second", by_kipf]
+    slide = or_briefer(t.slide(figure, *steps), t.slide(figure, *steps, point=()))
+    return t.part(slide, figure=figure, degrees=degree, by_mean=by_mean, by_kipf=by_kipf)
 
 
 def _hops(own: OneLayer, graph: GraphView) -> Part:
