@@ -174,7 +174,7 @@ def diagram(
     if kind in LAYER_KINDS:
         from symnet.api import layer_diagrams
 
-        others = {
+        given = {
             "--weights": weights != "auto",
             "--target": target is not None,
             "--color": color is not None,
@@ -187,7 +187,7 @@ def diagram(
         own = layer_diagrams.Request(
             notation, input, highlight, theme, captions, digits, layer, width, height
         )
-        return layer_diagrams.layer_diagram(net, kind, own, others)
+        return layer_diagrams.layer_diagram(net, kind, own, given)
     if kind == "computation":
         _refuse_in_a_graph(
             {
