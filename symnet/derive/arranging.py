@@ -16,7 +16,8 @@ from symnet.model.tensors import Equation, Index, entries_in, free_indices, with
 # Then come sums, and the slope.
 _FACTOR_ORDER = (Role.MASK, Role.WEIGHT, Role.ERROR, Role.UNIT, Role.UNIT_GRADIENT)
 _TWINS = {"c": "d", "d": "c", "t": "u", "u": "t"}  # a second channel or token keeps a letter of its sort
-_SPARE_LETTERS = "jkmlpqrsuv"
+_SPARE_LETTERS, _SPARE_BESIDE_AXES = "jkmlpqrsuv", "jklpqrsuvmz"
+_IN_A_PLANE = {"i": "p", "j": "q"}  # rows and columns change their letters together
 
 
 def in_order(expr: Expr, convention: Convention) -> Expr:
@@ -110,6 +111,8 @@ def lettered(statement: Statement, links: Sequence[Link], convention: Convention
         statement = replace(statement, rhs=rhs, via=tuple(via))
     sides = (statement.lhs, *statement.via, statement.rhs)
     entries = [q for side in sides for q in entries_in(side)]
+    own_indices = (i for q in entries if not q.is_flat for i in free_indices(q))
+    names = {index.name for index in own_indices}
     places = {links[0].source.layer: 0} | {link.out.layer: n for n, link in enumerate(links, 1)}
 
     def wishes(index: Index) -> Iterator[Symbol]:
@@ -119,7 +122,12 @@ def lettered(statement: Statement, links: Sequence[Link], convention: Convention
         if all(q.is_flat or len(q.dims) == 1 for q in entries) and index.name != "t":
             yield from map(Symbol, convention.letters)
         own = "t" if index.name == "c" and has_tokens(links) else index.name
-        yield from map(Symbol, [own, *_TWINS.get(own, ""), *_SPARE_LETTERS])
+        if _IN_A_PLANE.keys() <= names and _IN_A_PLANE.keys() & set(convention.reserved):
+            own = _IN_A_PLANE.get(own, own)
+        spare = _SPARE_LETTERS if all(q.is_flat for q in entries) else _SPARE_BESIDE_AXES
+        yield from map(
+            Symbol, [own, *_TWINS.get(own, ""), *sorted(spare, key=lambda letter: letter in names)]
+        )
 
     letters: dict[Index, Symbol] = {}
 

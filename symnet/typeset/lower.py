@@ -260,7 +260,7 @@ class Lowering:
             case nodes.Wins():
                 place, largest = expr.args
                 first = self._call(tree.Word("argmax"), nodes.Listing(*largest.args))
-                return row(tree.INDICATOR, Fence("[]", row(pattern.index_node(place), tree.EQUALS, first)))
+                return row(tree.INDICATOR, Fence("[]", row(pattern.index_node(place), tree.Sign("="), first)))
             case nodes.Among():
                 return self._among(*expr.args)
             case nodes.Lowest():

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from symnet.derive.chain import Link, has_tokens
@@ -234,7 +235,7 @@ class Speller:
     def _of_kind(self, q: Quantity) -> Spellings:
         """A letter that the kind of layer brings along."""
         link = self._own[q.role, q.layer]
-        given = pattern.parse(link.layer.kind.symbols[q.role])
+        given = self._letters[q.role]
         borrowed = {
             "x": (Role.UNIT, link.source.layer),
             "w": (Role.WEIGHT, q.layer),
@@ -254,6 +255,19 @@ class Speller:
             order = "ji" if self.convention.sender_first else "ij"
             entry = replace(entry, sub=tree.Row(tuple(map(pattern.Slot, order))))
         return {"entry": entry, "whole": lettered("whole"), "number": lettered("entry")}
+
+    @cached_property
+    def _letters(self) -> dict[Role, Script]:
+        """Of the choices that a kind offers, the first that nothing else has, be it as a capital."""
+        layers = [link.out.layer for link in self.links]
+        usual = (self._of_role(role, k)["entry"] for role in (Role.PRE, Role.UNIT, Role.BIAS) for k in layers)
+        taken, letters = {_as_capital(own) for own in usual}, {}
+        for (role, _), link in self._own.items():
+            if role not in letters:
+                choices = [pattern.parse(own) for own in link.layer.kind.symbols[role].split(" or ")]
+                letters[role] = next((own for own in choices if _as_capital(own) not in taken), choices[0])
+                taken.add(_as_capital(letters[role]))
+        return letters
 
     @property
     def _vector_style(self) -> str:
@@ -382,6 +396,10 @@ def capital(own: Any) -> Node:
     if char in tree.GREEK.values():
         return tree.Letter(char, "upright" if own.style == "italic" else own.style)
     return replace(own, char=char) if char.isascii() else own
+
+
+def _as_capital(symbol: Script) -> Any:
+    return getattr(capital(symbol.base), "char", symbol.base)
 
 
 def _as_probability(own: tree.Letter | tree.Word) -> Node:

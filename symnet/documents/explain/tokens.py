@@ -13,7 +13,7 @@ from symnet.checking.tokens import Found, checked_pass, up_to
 from symnet.checking.warrant import NOTHING, given
 from symnet.checking.worked import line_holds
 from symnet.derive import forward
-from symnet.derive.arranging import in_order, lettered, term_by_term, with_index_values
+from symnet.derive.arranging import in_order, lettered, term_by_term
 from symnet.derive.chain import Link
 from symnet.derive.writing import written_out
 from symnet.documents.blocks import Figure, Math, Part
@@ -53,17 +53,6 @@ def sketched(name: str, caption: Prose, sketch: Sketch) -> Figure:
         caption = joined(caption, " ", say("symbols.key.rounded"))
     figure = Figure(name, caption, sketch.width, sketch.height, partial(render, sketch), sketch.steps)
     return replace(figure, rounded=sketch.rounded, labels=tuple(sketch.labels))
-
-
-def _own_letters(line: Statement) -> Statement:
-    """A key's letter must not count its entries too."""
-    at = (i for side in (line.lhs, line.rhs) for q in side.atoms(Quantity) for i in q.at)
-    used = {i.name for i in at if isinstance(i, sympy.Symbol)}
-    free = next(letter for letter in "imlp" if letter not in used)
-    is_attention = any(
-        q.role in ("query", "key") for side in (line.lhs, line.rhs) for q in side.atoms(Quantity)
-    )
-    return with_index_values(line, {sympy.Symbol("k"): sympy.Symbol(free)}) if is_attention else line
 
 
 @dataclass(frozen=True)
@@ -140,7 +129,7 @@ class OneLayer:
 
     def _giving(self, lines: Iterable[Statement], roles: Sequence[Role]) -> list[Statement]:
         own = (line for line in lines if line.lhs.layer == self.k and line.lhs.role in roles)
-        return [_own_letters(line) for line in own]
+        return list(own)
 
     @cached_property
     def _by_indices(self) -> list[Statement]:

@@ -41,8 +41,8 @@ class Attention(LayerKind):
         KEY: "k",
         VALUE: "v",
         SCORE: "s",
-        ATTENTION: r"\alpha",
-        MIXED: "o",
+        ATTENTION: r"\alpha or p",
+        MIXED: "o or g",
         HEAD_SIZE: "d",
         **{roles[0]: f"w^{{{name[0].upper()}}}" for name, roles in _ROLES.items()},
         **{roles[1]: f"b^{{{name[0].upper()}}}" for name, roles in _ROLES.items()},
@@ -64,7 +64,7 @@ class Attention(LayerKind):
         parts = {part.name: part for part in self.shapes(x.dims).more}
         head = indices("h", [self.heads]) if self.heads > 1 else []
         t, u, j = indices("tuj", (x.dims[0], *x.dims))
-        k, i = indices("ki", [parts[name].shapes[_ROLES[name][0]][-2] for name in ("key", "value")])
+        k, i = indices("ri", [parts[name].shapes[_ROLES[name][0]][-2] for name in ("key", "value")])
 
         def tensor(role: Role, *at: Index) -> Quantity:
             return Quantity(role, f.layer, tuple(index.size for index in at))[at]

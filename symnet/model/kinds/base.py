@@ -97,7 +97,7 @@ class LayerKind:
     """
 
     name: ClassVar[str]
-    symbols: ClassVar[Mapping[Role, str]] = {}  # its own letters; x, w and b stand for the notation's
+    symbols: ClassVar[Mapping[Role, str]] = {}  # its own letters, as "A or C"; x, w and b are the notation's
     has_channels: ClassVar[bool] = False  # it takes channels × positions; else two axes are rows × features
     starts_neutral: ClassVar[bool] = False  # with weights of 1 and biases of 0, unless others are given
 

@@ -45,11 +45,11 @@ class Graph(LayerKind):
 
     name = "graph"
     symbols: ClassVar = {
-        ADJACENCY: "A",
+        ADJACENCY: "A or C",
         DEGREE: "d",
         MIXING: "M",
         GATHERED: "g",
-        WINNER: "m",
+        WINNER: r"m or \chi",
         ROOT_WEIGHT: "w^{r}",
     }
     units: int

@@ -46,7 +46,7 @@ class LayerNorm(LayerKind):
     """
 
     name = "layer_norm"
-    symbols: ClassVar = {**_SYMBOLS, Role.MEAN: r"\mu", Role.VARIANCE: "v"}
+    symbols: ClassVar = {**_SYMBOLS, Role.MEAN: r"\mu", Role.VARIANCE: r"v or \nu"}
     starts_neutral = True
     eps: float = 1e-5
     unbiased: bool = False
