@@ -46,16 +46,17 @@ def test_keras_functional_and_refusals(keras):
     h = k.Dense(4, "tanh")(x)
     model = keras.Model(x, k.Dense(2)(h))
     assert_computes(symnet.from_keras(model), X, model.predict(X, verbose=0))
+    for total in (k.Add()([x, h]), x + h):
+        model = keras.Model(x, k.LayerNormalization()(total))
+        assert_computes(symnet.from_keras(model), X, model.predict(X, verbose=0))
     for model, message in [
-        (keras.Model(x, k.Dense(1)(k.Add()([x, h]))), "skip connection"),
-        (keras.Model(x, k.Dense(1)(x + h)), "skip connection"),
+        (keras.Model(x, k.Dense(1)(k.Multiply()([x, h]))), "join of two branches"),
         (keras.Model(x, [k.Dense(2)(h), k.Dense(1)(h)]), "several outputs from separate heads"),
         (keras.Model(x, k.Dense(1)(k.Dropout(0.5)(h, training=True))), "stays on outside training"),
         (keras.Model(x, k.Dense(1, "relu6")(h)), "the activation relu6 of Dense"),
-        (keras.Model(x, k.LayerNormalization()(h)), "LayerNormalization"),
-        (keras.Sequential([keras.Input((4, 1)), k.Conv1D(1, 2), k.Flatten(), k.Dense(1)]), "Conv1D"),
+        (keras.Model(x, k.UnitNormalization()(h)), "UnitNormalization"),
+        (keras.Sequential([keras.Input((4, 1)), k.Conv1D(1, 2), k.Dense(1)]), "Put a Flatten before it"),
         (keras.Sequential([keras.Input((4,)), k.Dense(1, "selu")]), "selu"),
-        (keras.Sequential([keras.Input((3, 4)), k.Dense(1)]), "Put a Flatten before it"),
         (keras.Sequential([k.Dense(1)]), "no weights yet"),
     ]:
         with pytest.raises(SymnetError, match=message):

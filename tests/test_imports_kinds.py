@@ -32,9 +32,9 @@ def residual(torch, *parts):
     return module(torch, lambda x, inner: x + inner(x), torch.nn.Sequential(*parts))
 
 
-def norm(torch, channels):
+def norm(torch, channels, kind=None):
     """A BatchNorm that does something."""
-    own = torch.nn.BatchNorm1d(channels)
+    own = (kind or torch.nn.BatchNorm1d)(channels)
     for tensor in (own.weight, own.bias, own.running_mean, own.running_var):
         torch.nn.init.uniform_(tensor, 0.5, 2)
     return own
@@ -158,23 +158,21 @@ def test_refusals_give_the_true_cause(torch):
         (nn.Conv1d(2, 2, 1, groups=2), "Conv1d, with groups = 2"),
         (nn.Conv1d(2, 2, 3, padding=1, padding_mode="circular"), "the padding mode 'circular'"),
         (nn.Conv1d(2, 2, 3, padding=1, padding_mode="reflect"), "the padding mode 'reflect'"),
-        (nn.Conv1d(2, 2, 2, padding="same"), "pads one end more than the other"),
-        (nn.Conv2d(2, 2, 1), "Conv2d is not supported"),
+        (nn.Conv3d(2, 2, 1), "Conv3d is not supported"),
         (nn.ConvTranspose1d(2, 2, 1), "ConvTranspose1d is not supported"),
-        (nn.Sequential(conv, nn.MaxPool1d(2), flat, nn.Linear(2, 1)), "MaxPool1d '1' is not supported"),
-        (convolutions(lambda x, a, b: a(x).mean(-1)), "mean is not supported"),
+        (nn.Sequential(conv, nn.LPPool1d(2, 2), flat, nn.Linear(2, 1)), "LPPool1d '1' is not supported"),
+        (convolutions(lambda x, a, b: a(x).std(-1)), "std is not supported"),
         (convolutions(lambda x, a, b: a(x).relu() + b(x)), r"with a projection \(Conv1d '1'\)"),
-        (convolutions(lambda x, a, b: a(x).transpose(1, 2).flatten(1)), "transpose, which reorders"),
         (convolutions(lambda x, a, b: a(x) * x), "mul, a join of two branches other than"),
         (convolutions(lambda x, a, b: torch.cat([a(x), x], 1)), "cat, a join"),
     ]
     with_shape = [
-        (convolutions(lambda x, a, b: a(x.transpose(1, 2))), "reorders or drops the values before Conv1d"),
+        (convolutions(lambda x, a, b: a(x[:, :, :1])), "reorders or drops the values before Conv1d"),
         (convolutions(lambda x, a, b: a(x) + x.transpose(1, 2)), "a skip connection that reorders"),
         (convolutions(lambda x, a, b: a(x).softmax(-1)), "Flatten the values first"),
-        (nn.Sequential(conv, nn.ReLU(), flat, norm(torch, 4), nn.Tanh()), "after the values are flattened"),
+        (convolutions(lambda x, a, b: (2 * a(x).relu().flatten(1)).tanh()), "after the values are flattened"),
         (nn.Sequential(conv, nn.Linear(2, 1)), "Put a Flatten before it"),
-        (nn.Sequential(norm(torch, 2), conv).double(), "not the zeros of its padding"),
+        (convolutions(lambda x, a, b: a(x - 1)), "not the zeros of its padding"),
         (nn.Sequential(flat, nn.Linear(4, 4), nn.Unflatten(1, (2, 2)), conv), "4 values of layer 1 to 2×2"),
         (dense(lambda x, f, a, b, c: f(x) - a(f(x))), "sub, a join"),
         (dense(lambda x, f, a, b, c: 2 * f(x) + a(f(x))), r"a step of its own \(mul\)"),

@@ -72,13 +72,13 @@ def test_onnx_on_the_command_line(torch, cli):
     assert (symnet.load("net.toml").weights[0] == model[1].weight.detach().numpy()).all()
     assert cli("verify Model.ONNX")[0] == 0 and "h₃" in cli("equations Model.ONNX")[1]
 
-    exported(torch, nn.Sequential(nn.Conv1d(1, 1, 2), nn.Linear(3, 1)), "conv.onnx", (1, 1, 4), dynamo=False)
-    exported(torch, module(torch, lambda m, x: m.out(x + m.first(x).relu())), "skip.onnx", dynamo=False)
+    exported(torch, nn.Sequential(nn.ConvTranspose1d(1, 1, 2)), "conv.onnx", (1, 1, 4), dynamo=False)
+    exported(torch, module(torch, lambda m, x: m.out(x * m.first(x).relu())), "skip.onnx", dynamo=False)
     Path("cut.onnx").write_bytes(Path("Model.ONNX").read_bytes()[:100])
     Path("empty.onnx").touch()
     for name, message in [
-        ("conv", "Conv '/0/Conv' is not supported"),
-        ("skip", "Add '/Add', a skip connection"),
+        ("conv", "ConvTranspose '/0/ConvTranspose' is not supported"),
+        ("skip", "Mul '/Mul', a skip connection"),
         ("cut", "not a whole ONNX model"),
         ("empty", "not a whole ONNX model"),
         ("missing", "cannot read"),

@@ -97,8 +97,8 @@ def tanh_gelu(z):
 def test_torch_refuses_by_name(torch):
     nn = torch.nn
     for model, message in [
-        (nn.Sequential(nn.Conv2d(1, 1, 2), nn.Flatten(), nn.Linear(4, 1)), "Conv2d '0' is not supported"),
-        (nn.Sequential(nn.Linear(4, 4), nn.LayerNorm(4)), "LayerNorm '1'"),
+        (nn.Sequential(nn.Conv2d(1, 1, 2), nn.Flatten(), nn.Linear(4, 1)), "Conv2d '0' runs on many"),
+        (nn.Sequential(nn.Linear(4, 4), nn.RMSNorm(4)), "RMSNorm '1'"),
         (nn.Sequential(nn.Linear(4, 4), nn.LogSoftmax(1), nn.Linear(4, 1)), "LogSoftmax '1', a logarithm"),
         (nn.Sequential(nn.Linear(4, 4), nn.ReLU6()), "ReLU6 '1' is not supported"),
         (nn.Sequential(nn.Linear(4, 4), nn.SELU()), "SELU '1' is not supported"),
@@ -113,7 +113,7 @@ def test_torch_refuses_by_name(torch):
         (nn.Sequential(nn.Linear(4, 4), nn.GELU("tanh")), "tanh approximation"),
         (nn.Sequential(nn.Linear(4, 4), nn.Softmax(0)), "dim = 0"),
         (nn.Sequential(nn.Linear(4, 4), nn.ReLU(), nn.Tanh()), "Tanh '2', an activation with no dense"),
-        (nn.Sequential(nn.Linear(4, 4), nn.ReLU(), nn.BatchNorm1d(4)), "after the last activation"),
+        (module(torch, lambda m, x: 2 * m.first(x).relu() + 1), "after the last activation"),
         (nn.Linear(4, 1).half(), "float16"),
         (module(torch, lambda m, x: m.out(m.first(x) * m.same(x))), "join of two branches"),
         (module(torch, lambda m, x: (m.out(x), m.first(x))), "several outputs from separate heads"),
@@ -293,7 +293,6 @@ def test_torch_finds_the_shape_of_the_input(torch):
     assert_computes(symnet.from_torch(model), X, outputs(torch, model))
     for shape, message in [
         ((5,), "fails on an input of shape"),
-        ((3, 4), "flat vector"),
         ("4", "whole number"),
     ]:
         with pytest.raises(SymnetError, match=message):

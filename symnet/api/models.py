@@ -21,7 +21,7 @@ def _checked(stack: "Stack", predict: "Predict", **about: Any) -> Network:
     from symnet.numeric.likeness import require_likeness
 
     net = stack.network(**about)
-    require_likeness(net, predict, stack.input_scaling)
+    require_likeness(net, lambda x: predict(x[:, stack.input_places]), stack.input_scaling)
     for note in dict.fromkeys(stack.notes):
         warnings.warn(note, SymnetWarning, stacklevel=3)
     return net
@@ -68,12 +68,12 @@ def from_torch(
     model: Any, *, title: str | None = None, input_names: Names = None, output_names: Names = None,
     example: Any = None, input_shape: Sequence[int] | None = None,
 ) -> Network:  # fmt: skip
-    """A PyTorch module of linear layers, Conv1d, activations and skip connections, as it runs in inference.
+    """A PyTorch module as it runs in inference: dense, convolutional, residual, graph or self-attention.
 
-    Dropout and a leading Flatten pass through, and BatchNorm is folded in; a warning says so. Anything
-    else is refused by name. `input_shape` is the shape of one example, such as ``(channels, length)``;
-    without it, the shape is read off the weights where they show it. The result has been compared with
-    the model's outputs.
+    Dropout and a leading Flatten pass through, and BatchNorm is folded in where it can be; a warning says
+    so. Other layers are refused by name. `input_shape` is the shape of one example, such as ``(1, 28, 28)``
+    or ``(tokens, features)``; without it, the shape is read off the weights where they show it. The result
+    has been compared with the model's outputs.
     """
     from symnet.formats.models import pytorch
 
@@ -85,9 +85,10 @@ def from_keras(
     model: Any, *, title: str | None = None, input_names: Names = None, output_names: Names = None,
     example: Any = None,
 ) -> Network:  # fmt: skip
-    """A Keras 3 model that is a chain of dense layers and activations, as it runs in inference.
+    """A Keras 3 model of dense layers, convolutions, pooling and skip connections, as it runs in inference.
 
-    Dropout, Flatten and BatchNorm are treated as in `from_torch`. Anything else is refused by name.
+    The network takes its channels first, also in `example`; a warning says so. Dropout, Flatten and
+    BatchNorm are treated as in `from_torch`. Other layers are refused by name.
     """
     from symnet.formats.models import keras_graph
 

@@ -9,7 +9,7 @@ from symnet.formats.models import keras_layers
 from symnet.formats.models.outputs import main_chain, named
 from symnet.formats.models.refusals import library, quoted, refuse
 from symnet.formats.models.stack import Predict, Stack
-from symnet.formats.models.steps import Action, Dense, Graph, Layout, Shape, Step, Unknown
+from symnet.formats.models.steps import Action, Add, Graph, Layout, Shape, Step, Unknown
 from symnet.model.errors import SymnetError, brief
 from symnet.model.numbers import Floats
 
@@ -68,8 +68,8 @@ class _Tracer:
             what = f"{what} in '{owner}'"
         if len(sources) == 1 and (inner := self._opened(node, sources[0])):
             return inner
-        action = self._action(node, sources[0]) if len(sources) == 1 else Unknown()
-        if isinstance(action, Dense) and isinstance(operation, keras.layers.Dense):
+        action = self._action(node, sources[0]) if len(sources) == 1 else _join(operation, sources)
+        if keras_layers.has_activation(keras, operation) and not isinstance(action, Unknown):
             scores = self._add(what, action, sources, node.outputs[0], None)
             return [self._activation(operation, what, scores, node.outputs[0])]
         if isinstance(operation, keras.layers.Activation):
@@ -80,7 +80,7 @@ class _Tracer:
     def _opened(self, node: Any, source: Step) -> list[Step]:
         """The outputs of a nested model, a Lambda or a layer of the user's own, unless it stays closed."""
         layer, keras = node.operation, self.keras
-        if not isinstance(layer, keras.Layer) or isinstance(layer, keras.layers.Dense):
+        if not isinstance(layer, keras.Layer) or keras_layers.has_activation(keras, layer):
             return []
         if type(layer).__module__.startswith("keras.") and not isinstance(
             layer, keras.Model | keras.layers.Lambda
@@ -123,6 +123,13 @@ class _Tracer:
     def _add(self, what: str, action: Action, sources: tuple[Step, ...], tensor: Any, replay: Any) -> Step:
         self.steps.append(Step(what, action, sources, _shape(tensor), replay, "float" in tensor.dtype))
         return self.steps[-1]
+
+
+def _join(operation: Any, sources: tuple[Step, ...]) -> Action:
+    kind = type(operation).__name__
+    if "Attention" in kind:
+        return Unknown(" from Keras", "Import attention from PyTorch.")
+    return Add() if kind == "Add" and len(set(sources)) == len(sources) == 2 else Unknown()
 
 
 def _activation_name(layer: Any, what: str) -> str:

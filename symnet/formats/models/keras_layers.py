@@ -1,20 +1,45 @@
 """What each of Keras's layers and operations does, in neutral terms."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from symnet.formats.models import steps
-from symnet.formats.models.steps import Action, Activate, Dense, Dropout, Move, Scale, Shape, Total, Unknown
+from symnet.formats.models.steps import (
+    Action,
+    Activate,
+    Dense,
+    Dropout,
+    Move,
+    Normalize,
+    Pad,
+    Pool,
+    Scale,
+    Shape,
+    Unknown,
+    Window,
+)
 from symnet.model.activations import Activation
+from symnet.model.kinds import BatchNorm
 
 VALUE = object()  # stands among the arguments for the value that depends on the input
 
 _SAME_NAME = {"linear", "relu", "elu", "tanh", "sigmoid", "softplus", "gelu", "silu", "swish"}
-_NOISE = {"Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise"}
+_NOISE = {
+    "Dropout",
+    "AlphaDropout",
+    "GaussianDropout",
+    "GaussianNoise",
+    "SpatialDropout1D",
+    "SpatialDropout2D",
+}
 _RESHAPES = {"Flatten", "Reshape", "Squeeze"}
 _MOVES = {"Identity", "Permute", "Transpose", "ExpandDims", "GetItem", "Take", "ActivityRegularization"}
 _ARITHMETIC = {"Add": "add", "Subtract": "sub", "Multiply": "mul", "Divide": "div", "TrueDivide": "div"}
+_REDUCTIONS = {"Sum": "sum", "Mean": "mean", "Average": "mean", "Max": "max", "Amax": "max"}
+_POOLING = re.compile("(Global)?(Max|Average)Pooling[12]D")
 
 
 def array(keras: Any, value: Any) -> Any:
@@ -34,8 +59,29 @@ def function_action(keras: Any, function: Any) -> Action:
     return Unknown(remedy="See the activations with: symnet list")
 
 
+def has_activation(keras: Any, layer: Any) -> bool:
+    """Whether it is a layer with weights that has an activation built in."""
+    return isinstance(layer, keras.layers.Dense | keras.layers.Conv1D | keras.layers.Conv2D)
+
+
+def _window(layer: Any, kernel: Shape, source: Shape) -> Window:
+    dilation = tuple(getattr(layer, "dilation_rate", (1,) * len(kernel)))
+    last = layer.data_format == "channels_last"
+    window = Window(tuple(kernel), tuple(layer.strides), ((0, 0),) * len(kernel), dilation, last)
+    if layer.padding == "causal":
+        return replace(window, padding=((dilation[0] * (kernel[0] - 1), 0),))
+    return window.keeping_size(source[1:-1] if last else source[2:]) if layer.padding == "same" else window
+
+
+def _pool(layer: Any, is_global: bool, how: str, source: Shape) -> Action:
+    if not is_global:
+        return Pool(how, _window(layer, layer.pool_size, source))
+    first = 1 if layer.data_format == "channels_last" else 2
+    return steps.reduction(how, range(first, first + len(source) - 2))
+
+
 def layer_action(keras: Any, layer: Any, options: dict[str, Any], source: Shape) -> Action:
-    """Without the activation that a Dense layer has built in."""
+    """Without the activation that a dense layer or a convolution has built in."""
     kind = type(layer).__name__
 
     def own(name: str) -> Any:
@@ -47,6 +93,19 @@ def layer_action(keras: Any, layer: Any, options: dict[str, Any], source: Shape)
         return Unknown(steps.STAYS_ON.detail, "Call it without training=True.")
     if isinstance(layer, keras.layers.Dense):
         return Dense(own("kernel").T, own("bias"))
+    if has_activation(keras, layer):
+        kernels = np.moveaxis(own("kernel"), (-1, -2), (0, 1))
+        return steps.convolution(
+            kernels, own("bias"), _window(layer, layer.kernel_size, source), layer.groups
+        )
+    if pooling := _POOLING.fullmatch(kind):
+        return _pool(layer, bool(pooling[1]), _REDUCTIONS[pooling[2]], source)
+    if kind in ("ZeroPadding1D", "ZeroPadding2D"):
+        return Pad()
+    if kind == "LayerNormalization":
+        if layer.rms_scaling or np.ravel(layer.axis).tolist() not in ([-1], [len(source) - 1]):
+            return Unknown(", with other axes than the last or with rms_scaling,", "Use its defaults.")
+        return Normalize(own("gamma"), own("beta"), layer.epsilon)
     if kind == "Activation":
         return function_action(keras, layer.activation)
     if kind == "ReLU" and (layer.max_value is not None or layer.threshold):
@@ -56,9 +115,9 @@ def layer_action(keras: Any, layer: Any, options: dict[str, Any], source: Shape)
     if kind == "ELU":
         return Activate(Activation("elu", alpha=layer.alpha))
     if kind == "BatchNormalization":
-        spread = np.sqrt(own("moving_variance").astype(float) + layer.epsilon)
-        scale = steps.normalization(own("moving_mean"), spread, own("gamma"), own("beta"))
-        return steps.along(scale, layer.axis, source)
+        statistics = round(1 - layer.momentum, 12), own("moving_mean"), own("moving_variance")
+        norm = BatchNorm(layer.epsilon, *statistics, weights=own("gamma"), bias=own("beta"))
+        return steps.batch_norm(norm, layer.axis, source)
     if kind == "Normalization":
         spread = np.maximum(np.sqrt(own("variance")), keras.config.epsilon())
         return Scale(spread, own("mean")) if layer.invert else steps.normalization(own("mean"), spread)
@@ -80,8 +139,8 @@ def operation_action(keras: Any, operation: Any, arguments: list[Any], source: S
         return steps.product(constant, value_first, source)
     if kind == "Negative":
         return Scale(-1, 0)
-    if kind == "Sum":
-        return Total()
+    if kind in ("Sum", "Mean", "Max", "Amax") and getattr(operation, "initial", None) is None:
+        return steps.reduction(_REDUCTIONS[kind], operation.axis)
     if kind == "Cast" and operation.dtype in ("float32", "float64"):
         return Move()
     if kind == "Argmax":

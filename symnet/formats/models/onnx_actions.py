@@ -6,13 +6,28 @@ import numpy as np
 
 from symnet.formats.models import steps
 from symnet.formats.models.onnx_nodes import Node
-from symnet.formats.models.steps import Action, Activate, Dense, Dropout, Move, Scale, Total, Unknown
+from symnet.formats.models.steps import (
+    Action,
+    Activate,
+    Add,
+    Dense,
+    Dropout,
+    Move,
+    Normalize,
+    Pool,
+    Scale,
+    Shape,
+    Unknown,
+    Window,
+)
 from symnet.model.activations import Activation
+from symnet.model.kinds import BatchNorm
 
 _SAME_NAME = {"Relu", "Tanh", "Sigmoid", "Softplus"}
 _ARITHMETIC = {"Add": "add", "Sum": "add", "Sub": "sub", "Mul": "mul", "Div": "div"}
 _RESHAPES = {"Flatten", "Reshape", "Squeeze"}
 _MOVES = {"Identity", "Unsqueeze", "Transpose", "Gather", "Slice", "Expand", "ArrayFeatureExtractor"}
+_REDUCTIONS = {"ReduceSum": "sum", "ReduceMean": "mean", "ReduceMax": "max"}
 _POST_TRANSFORMS = {b"NONE": "linear", b"LOGISTIC": "sigmoid", b"SOFTMAX": "softmax"}
 
 
@@ -49,6 +64,38 @@ def _linear_model(given: dict[str, Any], inputs: int) -> Action:
     weights = np.array(given["coefficients"], dtype=np.float32).reshape(-1, inputs)
     bias = np.array(given["intercepts"], dtype=np.float32) if given.get("intercepts") else None
     return Dense(weights, bias, activation=Activation(_POST_TRANSFORMS[given.get("post_transform", b"NONE")]))
+
+
+def _window(given: dict[str, Any], kernel: Shape, source: Shape) -> Window:
+    axes = len(kernel)
+    pads, automatic = given.get("pads", [0] * 2 * axes), given.get("auto_pad", b"NOTSET")
+    stride, dilation = (tuple(given.get(key, [1] * axes)) for key in ("strides", "dilations"))
+    window = Window(tuple(kernel), stride, tuple(zip(pads[:axes], pads[axes:], strict=True)), dilation)
+    if automatic.startswith(b"SAME"):
+        return window.keeping_size(source[2:], extra_first=automatic == b"SAME_LOWER")
+    return window
+
+
+def _sliding(kind: str, given: dict[str, Any], values: list[Any]) -> Action:
+    source, how = values[0].shape, "max" if "Max" in kind else "mean"
+    if kind == "Conv":
+        weights, bias, *_ = *values[1:], None
+        return steps.convolution(
+            weights, bias, _window(given, weights.shape[2:], source), given.get("group", 1)
+        )
+    if len(source) > 4:
+        return Unknown(f", in {len(source) - 2} dimensions,", "Use one or two.")
+    if kind.startswith("Global"):
+        return steps.reduction(how, range(2, len(source)))
+    window = _window(given, given["kernel_shape"], source)
+    return Pool(how, window, bool(given.get("ceil_mode")), bool(given.get("count_include_pad")))
+
+
+def join(node: Node) -> Action:
+    """Of several values that depend on the model's input."""
+    return (
+        Add() if node.kind in ("Add", "Sum") and len(set(node.inputs)) == len(node.inputs) == 2 else Unknown()
+    )
 
 
 def _activation(node: Node, values: list[Any]) -> Action:
@@ -98,14 +145,23 @@ def action(node: Node, values: list[Any], at: int, result: Any) -> Action:
         return _linear_model(given, source.shape[-1])
     if kind == "Neg":
         return Scale(-1, 0)
-    if kind == "ReduceSum":
-        return Total()
+    if kind in _REDUCTIONS:
+        return steps.reduction(_REDUCTIONS[kind], values[1] if len(values) > 1 else given.get("axes"))
+    if kind == "Conv" or kind.endswith("Pool"):
+        return _sliding(kind, given, values)
+    if kind == "Pad":
+        value = values[2] if len(values) > 2 else given.get("value")
+        mode = given.get("mode", b"constant").decode()
+        return Move() if np.array_equal(result, source) else steps.padding(mode, value)
+    if kind == "LayerNormalization" and given.get("axis", -1) in (-1, source.ndim - 1):
+        _, gain, offset, *_ = *values, None
+        return Normalize(gain, offset, steps.setting(np.float32(given.get("epsilon", 1e-5))))
     if kind == "BatchNormalization":
         if given.get("training_mode"):
             return Unknown(steps.STAYS_ON.detail, "Export the model in inference mode.")
         _, gain, offset, mean, variance = values
-        spread = np.sqrt(variance.astype(float) + given.get("epsilon", 1e-5))
-        return steps.along(steps.normalization(mean, spread, gain, offset), 1, source.shape)
+        norm = BatchNorm(given.get("epsilon", 1e-5), 0.1, mean, variance, weights=gain, bias=offset)
+        return steps.batch_norm(norm, 1, source.shape)
     if kind == "Scaler":
         return steps.normalization(np.array(given.get("offset", 0)), 1, np.array(given.get("scale", 1)))
     if kind == "Dropout":

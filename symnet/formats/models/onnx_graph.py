@@ -94,13 +94,14 @@ class _Reader:
         axes = [None, 0] if len(declared) == 1 else [0, len(declared) - 1, None]
         for axis in axes:
             batches = [1] if axis is None else dict.fromkeys([1, declared[axis] or 1])
+            is_guess = any(not size for at, size in enumerate(declared) if at != axis)
             for batch in batches:
                 for side in dict.fromkeys([*sides, 1]):  # for the sizes that the file leaves open
                     shape = [size or side for size in declared]
                     if axis is not None:
                         shape[axis] = batch
                     if 0 < prod(shape) <= MAX_PARAMETERS:
-                        yield Layout(tuple(shape), axis)
+                        yield Layout(tuple(shape), axis, is_guess)
 
     def _steps(self, layout: Layout, nodes: list[Node]) -> dict[str, Step]:
         """By the names of their results, in order."""
@@ -116,7 +117,9 @@ class _Reader:
             try:
                 values[node.output] = result = node.run(given)
                 one = len(flowing) == 1
-                action = onnx_actions.action(node, given, flowing[0], result) if one else Unknown()
+                action = (
+                    onnx_actions.action(node, given, flowing[0], result) if one else onnx_actions.join(node)
+                )
             except SymnetError:
                 raise
             except Exception as error:  # the evaluator's errors share no base class

@@ -19,11 +19,19 @@ RUNNABLE = {
     *("ReduceSum", "ReduceMax", "ReduceMean", "ReduceL2", "ReduceLogSumExp", "ReduceProd"),
     *("Identity", "Cast", "CastLike", "Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Concat"),
     *("Gather", "Slice", "ArrayFeatureExtractor", "Constant", "ConstantOfShape", "Expand", "Shape", "Size"),
+    *("Conv", "MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool", "Pad", "LayerNormalization"),
 }
 _FROM_A_SHAPE = {"ConstantOfShape", "Expand"}
 # The evaluator lacks the old forms of these, or runs them as in training.
 _RUN_AS_OF = {"BatchNormalization": 15, "Gemm": 13, "Add": 14, "Sub": 14, "Mul": 14, "Div": 14, "Pow": 15}
 _OUTDATED = {"broadcast", "consumed_inputs", "is_test", "spatial", "momentum"}
+
+
+def _padded_size(shape: tuple[int, ...], pads: list[int]) -> int:
+    """`pads` has the starts of the last few axes, and then their ends."""
+    axes = len(pads) // 2
+    added = [0] * (len(shape) - axes) + [max(0, pads[at]) + max(0, pads[axes + at]) for at in range(axes)]
+    return prod(size + more for size, more in zip(shape, added, strict=True))
 
 
 class Node:
@@ -57,6 +65,9 @@ class Node:
             return values[0]
         if self.kind in _FROM_A_SHAPE and prod(values[-1].tolist()) > MAX_PARAMETERS:
             refuse(f"{self.what}, which makes values of shape {tuple(values[-1].tolist())},")
+        pads = values[1] if self.kind == "Pad" and len(values) > 1 else self.attributes.get("pads", [])
+        if len(pads) and _padded_size(values[0].shape, np.ravel(pads).tolist()) > MAX_PARAMETERS:
+            refuse(f"{self.what}, which pads with up to {max(pads):,} values,", "Pad less.")
         shape = None
         if self.kind in ("Softmax", "LogSoftmax") and self.opset < 13:  # over all axes from this one on
             shape = values[0].shape

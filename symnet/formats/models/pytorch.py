@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from symnet.formats.models import torch_inputs, torch_length
 from symnet.formats.models.chain import Chain
 from symnet.formats.models.outputs import main_chain, named
-from symnet.formats.models.refusals import Misfit, library, quoted, refuse
+from symnet.formats.models.refusals import BatchMisread, Misfit, library, quoted, refuse
 from symnet.formats.models.stack import Predict, Stack
 from symnet.formats.models.steps import Convolve, Graph, Layout, Move
 from symnet.model.errors import SymnetError, brief
@@ -29,6 +30,13 @@ class _Failure(Misfit):
         self.steps = steps
 
 
+def _progress(error: SymnetError) -> tuple[bool, int]:
+    """How far an attempt came before this error."""
+    if isinstance(error, _Failure):
+        return False, error.steps
+    return True, not isinstance(error, BatchMisread)
+
+
 def _unwrapped(torch: Any, model: Any) -> Any:
     """Without the wrappers that run it on other devices, or compile it."""
     while True:
@@ -38,6 +46,17 @@ def _unwrapped(torch: Any, model: Any) -> Any:
             model = model._orig_mod
         else:
             return model
+
+
+def _as_self_attention(torch: Any, attention: Any) -> Any:
+    """On its own, MultiheadAttention takes the tokens three times."""
+
+    def forward(self: Any, x: Any) -> Any:
+        return self.attention(x, x, x)[0]
+
+    model = type("SelfAttention", (torch.nn.Module,), {"forward": forward})()
+    model.attention = attention
+    return model
 
 
 def _require_runnable(torch: Any, model: Any) -> None:
@@ -94,8 +113,8 @@ def _attributes(model: Any) -> Iterator[Any]:
 
 
 class _Reader:
-    def __init__(self, torch: Any, model: Any) -> None:
-        self.torch, self.model = torch, model
+    def __init__(self, torch: Any, model: Any, input_shape: Any) -> None:
+        self.torch, self.model, self.input_shape = torch, model, input_shape
         own = [*model.parameters(), *model.buffers(), *_attributes(model)]
         tensors = [t for t in own if isinstance(t, torch.Tensor) and t.is_floating_point() and t.ndim]
         self.weights = sorted(tensors, key=lambda tensor: tensor.ndim != 2)
@@ -110,7 +129,7 @@ class _Reader:
         from symnet.formats.models.torch_recorder import Recorder
 
         x = self._tensor(np.random.default_rng(0).uniform(size=layout.shape))
-        return Recorder(self.model, x), x
+        return Recorder(self.model, x, self.input_shape is not None), x
 
     def _attempt(self, layout: Layout) -> Any:
         """The record of a run, as far as it gets."""
@@ -150,9 +169,9 @@ class _Reader:
                 refuse(f"a forward that cannot be traced (it reads the value of {what})", _UNTRACEABLE)
         return main_chain(Graph(layout, recorder.steps, outputs))
 
-    def chain(self, input_shape: Any) -> tuple[str, Chain]:
-        if input_shape is not None:
-            return self._first_fit(torch_inputs.given_layouts(input_shape), retry_on=SymnetError)
+    def chain(self) -> tuple[str, Chain]:
+        if self.input_shape is not None:
+            return self._first_fit(torch_inputs.given_layouts(self.input_shape), retry_on=SymnetError)
         signal = torch_length.signal_layout(self.weights, self._convolutions_on, self.chain_on)
         name, chain = self.chain_on(signal) if signal else self._guessed()
         if len(example := chain.layout.example) > 1:
@@ -162,25 +181,29 @@ class _Reader:
 
     def _guessed(self) -> tuple[str, Chain]:
         """No guess is good enough for a convolution, which runs on many lengths."""
+        layouts = (replace(layout, is_guess=True) for layout in torch_inputs.guessed_layouts(self.weights))
         try:
-            name, chain = self._first_fit(torch_inputs.guessed_layouts(self.weights), retry_on=Misfit)
+            return self._first_fit(layouts, retry_on=Misfit)
         except Misfit:
             if any(tensor.ndim == 3 for tensor in self.weights):
-                torch_length.ask_for_shape()
+                torch_inputs.ask_for_shape()
             raise
-        if len(chain.stack.input_shape) > 1:
-            torch_length.ask_for_shape()
-        return name, chain
 
     def _first_fit(self, layouts: Iterable[Layout], retry_on: type[SymnetError]) -> tuple[str, Chain]:
         """If no shape fits, the attempt that came furthest says why."""
-        errors = []
+        errors: list[SymnetError] = []
         for layout in layouts:
             try:
-                return self.chain_on(layout)
+                name, chain = self.chain_on(layout)
             except retry_on as error:
                 errors.append(error)
-        raise max(errors, key=lambda error: error.steps if isinstance(error, _Failure) else np.inf)
+                continue
+            runs_on_a_batch = errors and not isinstance(errors[0], _Failure | BatchMisread)
+            if runs_on_a_batch and layout.axis is None and len(chain.stack.input_shape) > 1:
+                note = f"The model was read on one example without a batch axis. With one, {errors[0]}"
+                chain.stack.notes.append(note)
+            return name, chain
+        raise max(errors, key=_progress)
 
     def outputs(self, name: str, chain: Chain, x: Floats) -> Floats:
         def run(array: Any) -> Any:
@@ -199,10 +222,12 @@ def read(model: Any, input_shape: Any = None) -> tuple[Stack, Predict]:
     if not isinstance(model, torch.nn.Module):
         raise SymnetError(f"{brief(model)} is not a torch.nn.Module. Give the model itself.")
     model = _unwrapped(torch, model)
+    if type(model) is torch.nn.MultiheadAttention:
+        model = _as_self_attention(torch, model)
     _require_runnable(torch, model)
     with _inference(torch, model), _without_hooks(model):
-        reader = _Reader(torch, model)
-        name, chain = reader.chain(input_shape)
+        reader = _Reader(torch, model, input_shape)
+        name, chain = reader.chain()
 
     def predict(x: Floats) -> Floats:
         with _inference(torch, model):

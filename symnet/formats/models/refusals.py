@@ -10,6 +10,10 @@ class Misfit(SymnetError):
     """The model does not work as a chain on an input of this shape. It may on another."""
 
 
+class BatchMisread(Misfit):
+    """The model takes the axis of the examples for that of its tokens or nodes."""
+
+
 def library(module: str, package: str) -> Any:
     try:
         return import_module(module)
@@ -23,8 +27,9 @@ def refuse(what: str, remedy: str = "", kind: type[SymnetError] = SymnetError) -
     if remedy:
         raise kind(f"{what} is not supported. {remedy}")
     raise kind(
-        f"{what} is not supported: symnet imports dense layers and activations, and from PyTorch also "
-        "1-D convolutions and skip connections. Import a part of the model that has only these."
+        f"{what} is not supported: symnet imports dense and graph layers, convolutions, pooling, norms, "
+        "activations and skip connections, and from PyTorch also self-attention. "
+        "Import a part of the model that has only these."
     )
 
 

@@ -1,20 +1,19 @@
 """Steps that only scale, shift or pick values, and so can be folded into the weights that follow."""
 
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
 
-from symnet.formats.models.refusals import refuse
-from symnet.formats.models.steps import Convolve, Shape
-
-KEEP_ORDER = "Keep the values as channels × length, and flatten them channel by channel."
+from symnet.formats.models.steps import Shape
+from symnet.model.kinds import BatchNorm
 
 
-def by_channel(values: Any, shape: Shape) -> Any:
-    """From a number for each unit, one for each channel. None if the numbers vary along a channel."""
-    rows = np.reshape(values, (shape[0], -1))
-    return rows[:, 0] if (rows == rows[:, :1]).all() else None
+def per_entry(values: Any, shape: Shape, axis: int) -> Any:
+    """From a number for each unit, one for each entry along an axis. None if they vary along another."""
+    lines = np.moveaxis(np.reshape(values, shape), axis, 0).reshape(shape[axis], -1)
+    return lines[:, 0] if (lines == lines[:, :1]).all() else None
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,7 @@ class Scaling:
     factor: Any
     offset: Any
     names: tuple[str, ...] = ()
+    norm: BatchNorm | None = None  # if it is just that
 
     @classmethod
     def of(cls, size: int, factor: Any = 1, offset: Any = 0, *names: str) -> "Scaling":
@@ -48,19 +48,16 @@ class Scaling:
         np.add.at(folded.T, self.columns, weights.T)  # a column may be used twice
         return folded, bias
 
-    def into_convolution(self, conv: Convolve, source: Shape, sources: int, what: str) -> tuple[Any, Any]:
-        steps = " and ".join(dict.fromkeys(self.names))
-        if not np.array_equal(self.columns, np.arange(sources)):
-            refuse(f"{steps}, which reorders or drops the values before {what},", KEEP_ORDER)
-        factor, offset = by_channel(self.factor, source), by_channel(self.offset, source)
-        if factor is None or offset is None:
-            refuse(
-                f"{steps}, which varies along the length before {what},", "Use one number for each channel."
-            )
-        if not offset.any():
-            return conv.weights * factor[:, None], conv.bias
-        if conv.padding:
-            remedy = "Put it right after a convolution, or leave the padding off."
-            refuse(f"{steps}, which shifts the values of {what} but not the zeros of its padding,", remedy)
-        shift = conv.weights.astype(float).sum(axis=2) @ offset
-        return conv.weights * factor[:, None], shift + (0 if conv.bias is None else conv.bias)
+    def along(self, shape: Shape, axis: int) -> "Scaling | None":
+        """For the entries along an axis of the values, if it picks none and is the same along the others."""
+        if not np.array_equal(self.columns, np.arange(prod(shape))):
+            return None
+        factor, offset = per_entry(self.factor, shape, axis), per_entry(self.offset, shape, axis)
+        return None if factor is None or offset is None else Scaling.of(len(factor), factor, offset)
+
+    def into_kernels(self, weights: Any, bias: Any) -> tuple[Any, Any]:
+        """It has a number for each source channel."""
+        positions = tuple(range(2, weights.ndim))
+        if self.offset.any():
+            bias = weights.astype(float).sum(axis=positions) @ self.offset + (0 if bias is None else bias)
+        return weights * np.expand_dims(self.factor, (0, *positions)), bias

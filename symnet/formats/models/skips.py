@@ -13,6 +13,7 @@ from symnet.formats.models.steps import (
     Dense,
     Dropout,
     Move,
+    Product,
     Scale,
     Skip,
     Step,
@@ -47,11 +48,11 @@ def _as_skip(step: Step) -> Step:
 def _keeps_values(step: Step) -> bool:
     if isinstance(step.action, Scale):  # Python's sum starts by adding 0
         return bool(np.all(step.action.factor == 1) and not np.any(step.action.offset))
-    return isinstance(step.action, Move | Dropout)
+    return isinstance(step.action, Move | Dropout) and len(step.sources) == 1
 
 
 def _has_weights(steps: set[Step]) -> bool:
-    return any(isinstance(step.action, Dense | Convolve) for step in steps)
+    return any(isinstance(step.action, Dense | Convolve | Product) for step in steps)
 
 
 def refuse_join(join: Step, steps: list[Step]) -> NoReturn:
@@ -65,6 +66,8 @@ def refuse_join(join: Step, steps: list[Step]) -> NoReturn:
             what = f"{join.what}, a skip connection with {change} ({changes[0].what}),"
             refuse(what, "Add an earlier layer's output as it is.")
         refuse(f"{join.what}, a skip connection around no layer with weights,")
+    if isinstance(join.action, Product | Move):
+        refuse(f"{join.what}, a join of two branches other than their plain sum or self-attention,")
     if isinstance(join.action, Unknown) and join.action.detail:
         refuse(join.what + join.action.detail, join.action.remedy)
     refuse(f"{join.what}, a skip connection or another join of two branches,")

@@ -1,18 +1,20 @@
 """What every reader does with a model's steps: gather them into layers, and say what it folded or passed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import prod
 from typing import Any, NoReturn
 
 import numpy as np
 
 from symnet.formats.models.draft import Draft
-from symnet.formats.models.refusals import refuse
-from symnet.formats.models.scaling import KEEP_ORDER, Scaling, by_channel
-from symnet.formats.models.steps import Convolve, Shape
+from symnet.formats.models.places import counted, is_in_order
+from symnet.formats.models.refusals import Misfit, refuse
+from symnet.formats.models.scaling import Scaling, per_entry
+from symnet.formats.models.steps import Layout, Shape
 from symnet.model.activations import Activation, is_joint, is_linear
 from symnet.model.errors import SymnetError
-from symnet.model.kinds import Conv, Dense, Flatten, shape_text
+from symnet.model.kinds import BatchNorm, Dense, Flatten, Graph, shape_text
 from symnet.model.network import Network, sequential
 from symnet.model.numbers import Floats
 
@@ -23,8 +25,12 @@ Predict = Callable[[Floats], Any]
 class Stack:
     """A model's steps, taken in the order in which it runs them."""
 
-    def __init__(self, inputs: int) -> None:
+    def __init__(self, inputs: int, layout: Layout | None = None) -> None:
         self.inputs = inputs
+        self.model_input: Shape = layout.example if layout else (inputs,)
+        self.is_guess = bool(layout and layout.is_guess)
+        self.input_places = np.arange(inputs)  # where the network takes each of the model's inputs
+        self.first_axis = ""  # what the first axis of the inputs counts, if they have several
         self.input_shape: Shape = (inputs,)
         self.layers: list[Draft] = []
         self.notes: list[str] = []
@@ -52,6 +58,43 @@ class Stack:
         """Whether the last layer can take an activation."""
         return bool(self.layers) and self.layers[-1].is_open and not self._waiting
 
+    @property
+    def has_rows(self) -> bool:
+        """Whether the last layer is tokens or nodes × features."""
+        return bool(self.layers) and len(self.shape) == 2 and self.first_axis != "channels"
+
+    @property
+    def ends_in_vector(self) -> bool:
+        return bool(self.layers) and self.layers[-1].kind is Dense and len(self.shape) == 1
+
+    def renumbered(self, numbers: Any) -> Any:
+        """From numbers of the model's inputs, those of the network's. Both count from 1, and 0 stays."""
+        return np.concatenate([[0], self.input_places + 1])[numbers]
+
+    def arrange(self, numbers: Any, what: str, first_axis: str) -> None:
+        """The layer `what` takes the values as these numbers show. The first gives the inputs their shape."""
+        if self.is_guess:
+            refuse(f"{what}, on an input of unknown shape,", "Give every size of one example.", Misfit)
+        if self.width != self.units:
+            self._refuse_waiting(what)
+        if self.layers and numbers.shape != self.shape:
+            refuse(
+                f"reshaping the {shape_text(self.shape)} values of layer {len(self.layers)} "
+                f"to {shape_text(numbers.shape)} for {what}",
+                "Feed it the inputs, or another layer's output as it is.",
+            )
+        first, *others = numbers.shape
+        is_turned = np.array_equal(numbers, np.moveaxis(counted((*others, first)), -1, 0))
+        if not is_in_order(numbers) and (self.layers or not is_turned):
+            refuse(
+                f"reordering the values before {what}", f"Keep them in order, with the {first_axis} first."
+            )
+        if self.layers:
+            return
+        self.input_shape, self.first_axis = numbers.shape, first_axis
+        if not is_in_order(numbers) or (is_turned and numbers.shape != self.model_input == (*others, first)):
+            self._turn_inputs(numbers.ravel() - 1)
+
     def dense(self, weights: Any, bias: Any, what: str) -> None:
         _require_floats(weights, what)
         self.flatten()
@@ -59,21 +102,40 @@ class Stack:
             weights, bias = self._waiting.into_dense(weights, bias, self.units)
         self._append(Draft(Dense, (len(weights),), weights, bias))
 
-    def convolve(self, conv: Convolve, source: Shape, result: Shape, what: str) -> None:
-        _require_floats(conv.weights, what)
-        weights, bias = conv.weights, conv.bias
+    def dense_on_rows(self, weights: Any, what: str) -> None:
+        _require_floats(weights, what)
+        layer = Draft(Dense, (self.shape[0], len(weights)), weights)
         if self._waiting:
-            weights, bias = self._waiting.into_convolution(conv, source, self.units, what)
-        if not self.layers:
-            self.input_shape = source
-        if source != self.shape:
-            refuse(
-                f"reshaping the {shape_text(self.shape)} values of layer {len(self.layers)} "
-                f"to {shape_text(source)} for {what}",
-                "Feed a convolution the inputs, or another convolution's output as it is.",
-            )
-        settings = {"stride": conv.stride, "padding": conv.padding, "dilation": conv.dilation}
-        self._append(Draft(Conv, result, weights, bias, settings))
+            scaling = self._waiting.along(self.shape, 1) or self._refuse_waiting(what)
+            layer.weights, layer.bias = scaling.into_dense(weights, None, self.shape[1])
+        if self.layers and self.layers[-1].awaits_weights:
+            layer = replace(self.layers.pop(), shape=layer.shape, weights=layer.weights, bias=layer.bias)
+        self._append(layer)
+
+    def convolve(self, layer: Draft, what: str) -> None:
+        _require_floats(layer.weights, what)
+        if self._waiting and self._waiting.offset.any() and layer.settings["padding"]:
+            self._keep_norm()
+            if self._waiting:
+                step = f"{self._waiting.names[-1]}, which shifts the values of {what}"
+                remedy = "Apply it to the data, put it right after a convolution, or leave the padding off."
+                refuse(f"{step} but not the zeros of its padding,", remedy)
+        if self._waiting:
+            scaling = self._waiting.along(self.shape, 0) or self._refuse_waiting(what)
+            layer.weights, layer.bias = scaling.into_kernels(layer.weights, layer.bias)
+        self._append(layer)
+
+    def add(self, layer: Draft, what: str) -> None:
+        """A layer that nothing can be folded into."""
+        self._keep_norm()
+        if self._waiting:
+            self._refuse_waiting(what)
+        self.layers.append(layer)
+
+    def take_back(self) -> Draft | None:
+        """The last layer, if it is a dense one that may become a part of the next."""
+        is_loose = self.is_open and self.layers[-1].kind is Dense and self.layers[-1].is_free
+        return self.layers.pop() if is_loose else None
 
     def flatten(self) -> None:
         """A vector stays as it is."""
@@ -82,15 +144,20 @@ class Stack:
 
     def keep(self, what: str) -> int:
         """The skip connection `what` starts here. Returns the layer's number, or 0 for the inputs."""
+        self._keep_norm()
         if self._waiting:
             start = f"{what}, a skip connection that starts after {self._waiting.names[-1]},"
-            refuse(start, "Add the inputs or an earlier layer's output as they are.")
+            remedy = (
+                "Add the inputs or a layer's output as they are. Apply any positional encoding to the data."
+            )
+            refuse(start, remedy)
         if self.layers:
             self.layers[-1].is_kept = True
         return len(self.layers)
 
     def skip(self, start: int, what: str) -> None:
         """Adds the output of the layer that `keep` numbered so."""
+        self._keep_norm()
         layer = self.layers[-1]
         if self._waiting:
             remedy = "Put that step before the layer's activation."
@@ -104,16 +171,17 @@ class Stack:
             remedy = "A layer has one output, with one skip before its activation and one after it."
             refuse(f"{what}, a further sum on the output of layer {len(self.layers)},", remedy)
 
-    def scale(self, factor: Any, offset: Any, what: str) -> None:
+    def scale(self, factor: Any, offset: Any, what: str, norm: BatchNorm | None = None) -> None:
         """factor × value + offset. It goes into the layer before if nothing else lies between them."""
         factor, offset = np.broadcast_to(factor, self.width), np.broadcast_to(offset, self.width)
         if self.is_open and self.layers[-1].is_free:
-            factors, offsets = by_channel(factor, self.shape), by_channel(offset, self.shape)
+            axis = 1 if self.has_rows else 0
+            factors, offsets = per_entry(factor, self.shape, axis), per_entry(offset, self.shape, axis)
             if factors is not None and offsets is not None:
                 self._scale_last(factors, offsets, what)
                 return
         if not self.layers or (factor != 1).any() or offset.any():
-            self.defer(Scaling.of(self.width, factor, offset, what))
+            self.defer(replace(Scaling.of(self.width, factor, offset, what), norm=norm))
 
     def defer(self, scaling: Scaling) -> None:
         """It goes into the next layer."""
@@ -121,9 +189,7 @@ class Stack:
 
     def pick(self, units: Any, what: str) -> None:
         """Only these values go on, in this order."""
-        if self.layers and self.layers[-1].kind is not Dense:
-            refuse(f"{what}, which reorders or drops the values of a convolution,", KEEP_ORDER)
-        if not self.layers or self._waiting or not self.layers[-1].is_free:
+        if not self.ends_in_vector or self._waiting or not self.layers[-1].is_free:
             self.defer(Scaling.picking(units, what))
         elif is_joint(self.layers[-1].activation) and sorted(units) != list(range(self.units)):
             if (self.units, len(units)) != (2, 1):
@@ -148,6 +214,7 @@ class Stack:
         if is_linear(activation):
             return
         self._take_lone_weight()
+        self._keep_norm()
         if not self.is_open:
             self._refuse_activation(what)
         self.layers[-1].activation = activation
@@ -162,14 +229,55 @@ class Stack:
         self._take_lone_weight()
         if not self.layers:
             raise SymnetError("the model has no dense layer. Give one that has.")
+        self._keep_norm()
         if self._waiting:
+            if self.width < self.units and len(self.shape) > 1:
+                self._refuse_waiting("the outputs")
             what = f"{self._waiting.names[0]}, {self._why_unfolded()},"
             refuse(what, "No layer follows to fold it into; leave it off.")
 
     def network(self, **about: Any) -> Network:
         self.finish()
+        for number, layer in enumerate(self.layers, 1):
+            if layer.kind is Graph and layer.weights is None:
+                note = (
+                    f"{layer.what} mixes the nodes on its own, so layer {number} has the identity as weights."
+                )
+                self.notes.append(note)
         given = {key: value for key, value in about.items() if value is not None}
         return sequential(self.input_shape, [layer.finished() for layer in self.layers], **self.names | given)
+
+    def note_dropout(self, what: str) -> None:
+        self.notes.append(f"{what} acts only in training, so the network has nothing in its place.")
+
+    def _turn_inputs(self, order: Any) -> None:
+        self.input_places = np.argsort(order)
+        if waiting := self._waiting:
+            self._waiting = replace(waiting, factor=waiting.factor[order], offset=waiting.offset[order])
+        self.notes.append(
+            f"The model takes its {self.first_axis} last. The network has PyTorch's layouts, "
+            f"{self.first_axis} first: give it examples of {shape_text(self.input_shape)}, "
+            "as from np.moveaxis(X, -1, 1)."
+        )
+
+    def _keep_norm(self) -> None:
+        """A BatchNorm that cannot be folded becomes a layer."""
+        waiting = self._waiting
+        if not waiting or not (norm := waiting.norm):
+            return
+        if len(norm.running_mean) == self.shape[0] and waiting.along(self.shape, 0):
+            settings = {key: getattr(norm, key) for key in norm.setting_names()}
+            gain = np.ones(self.shape[0], np.float32) if norm.weights is None else norm.weights
+            self.layers.append(Draft(BatchNorm, self.shape, gain, norm.bias, settings))
+            self._waiting = None
+
+    def _refuse_waiting(self, what: str) -> NoReturn:
+        assert self._waiting is not None
+        steps = " and ".join(dict.fromkeys(self._waiting.names))
+        if not np.array_equal(self._waiting.columns, np.arange(self.units)):
+            refuse(f"{steps}, which reorders or drops the values before {what},", "Keep all of them.")
+        remedy = "The layer's weights cannot take it in. Apply it to the data, or leave it off."
+        refuse(f"{steps}, which scales or shifts the values before {what},", remedy)
 
     def _why_unfolded(self) -> str:
         """Why the waiting step did not go into the last layer."""
@@ -178,7 +286,9 @@ class Stack:
             return "after the last activation"
         if layer.kind is Flatten:
             return "after the values are flattened"
-        return "which varies along the length" if layer.is_free else "after a skip connection"
+        if layer.weights is None:
+            return "after a layer without weights"
+        return "which varies with the position" if layer.is_free else "after a skip connection"
 
     def _refuse_activation(self, what: str) -> NoReturn:
         if self.layers and is_linear(self.layers[-1].activation):
@@ -242,6 +352,10 @@ class Stack:
                 listed = ", ".join(str(column + 1) for column in unused[:10])
                 more = f" and {len(unused) - 10} more" if len(unused) > 10 else ""
                 self.notes.append(f"The inputs that the model drops have weights of zero: {listed}{more}.")
+        elif self.layers[-1].kind is Flatten and len(scaling.columns) < self.units:
+            self.notes.append(
+                f"The values that the model drops have weights of zero in layer {len(self.layers) + 1}."
+            )
         for name in scaling.names:
             self._note_folded(name, len(self.layers) + 1)
 

@@ -1,13 +1,14 @@
 """A model as a dataflow graph, in terms that belong to no library. Each reader makes one from a run."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from symnet.model.activations import Activation
+from symnet.model.kinds import BatchNorm
 
 Shape = tuple[int, ...]
 
@@ -24,18 +25,58 @@ class Dense:
 
 
 @dataclass(frozen=True)
-class Convolve:
-    """Along the last axis, with the channels on the one before it."""
+class Window:
+    """It slides along the last axes, or with `channels_last`, along those before the last."""
 
-    weights: Any  # channels × source channels × kernel
-    bias: Any
-    stride: int
-    padding: int
-    dilation: int
+    kernel: Shape
+    stride: Shape
+    padding: tuple[tuple[int, int], ...]  # before and after each axis
+    dilation: Shape
+    channels_last: bool = False
 
     @property
-    def reach(self) -> int:
-        return int(1 + self.dilation * (self.weights.shape[-1] - 1))
+    def pads(self) -> bool:
+        return any(map(any, self.padding))
+
+    def keeping_size(self, sizes: Shape, extra_first: bool = False) -> "Window":
+        """With the padding "same", for ⌈size / stride⌉ outputs. An odd zero goes last, or `extra_first`."""
+        padding = []
+        for size, kernel, stride, dilation in zip(
+            sizes, self.kernel, self.stride, self.dilation, strict=True
+        ):
+            zeros = max(0, (size - 1) // stride * stride + dilation * (kernel - 1) + 1 - size)
+            less, more = zeros // 2, zeros - zeros // 2
+            padding.append((more, less) if extra_first else (less, more))
+        return replace(self, padding=tuple(padding))
+
+
+@dataclass(frozen=True)
+class Convolve:
+    weights: Any  # channels × source channels × kernel
+    bias: Any
+    window: Window
+
+
+@dataclass(frozen=True)
+class Pool:
+    how: str  # "max" or "mean"
+    window: Window
+    ceil: bool = False
+    counts_padding: bool = False
+
+
+@dataclass(frozen=True)
+class Pad:
+    """Zeros are put around the values. Replaying the step shows where."""
+
+
+@dataclass(frozen=True)
+class Normalize:
+    """Layer normalisation, over the last axis."""
+
+    gain: Any
+    offset: Any
+    eps: float
 
 
 @dataclass(frozen=True)
@@ -52,8 +93,9 @@ class Skip:
 
 
 @dataclass(frozen=True)
-class Total:
-    """The sum of the values."""
+class Reduce:
+    how: str  # "sum", "mean" or "max"
+    axes: tuple[int, ...]  # none stands for all
 
 
 @dataclass(frozen=True)
@@ -62,6 +104,14 @@ class Scale:
 
     factor: Any
     offset: Any
+    norm: BatchNorm | None = None  # the layer that it is, for where it cannot be folded
+
+
+@dataclass(frozen=True)
+class Product:
+    """The matrix product of two values that both depend on the input."""
+
+    then: Scale
 
 
 @dataclass(frozen=True)
@@ -91,7 +141,8 @@ class Unknown:
     remedy: str = ""
 
 
-Action = Dense | Convolve | Add | Skip | Total | Scale | Activate | Move | Dropout | Unknown
+_Layer = Dense | Convolve | Pool | Normalize | Reduce
+Action = _Layer | Add | Product | Skip | Pad | Scale | Activate | Move | Dropout | Unknown
 
 STAYS_ON = Unknown(", which stays on outside training,", "Pass it training=self.training.")
 TANH_GELU = Unknown(" with the tanh approximation", "Use the exact GELU.")
@@ -103,7 +154,7 @@ class Step:
     """One value that depends on the model's input, and how it comes about."""
 
     what: str  # its name in messages
-    action: Action  # with the constant arguments; with several sources, only Add or Unknown
+    action: Action  # with the constant arguments; with several sources, Add, Product, Move or Unknown
     sources: tuple["Step", ...]
     shape: Shape
     replay: Callable[..., Any] | None = None  # the library's own computation: an array for each source
@@ -119,6 +170,7 @@ class Layout:
 
     shape: Shape
     axis: int | None = 0
+    is_guess: bool = False  # good enough for dense layers, whose weights confirm it, and for no others
 
     @property
     def examples(self) -> int:
@@ -174,6 +226,12 @@ def replayed(steps: Iterable[Step], values: dict[Step, Any]) -> None:
         values[step] = step.replay(*(values[source] for source in step.sources))
 
 
+def padding(mode: str, value: Any) -> Pad | Unknown:
+    if mode != "constant":
+        return Unknown(f", with the padding mode '{mode}',", "Pad with zeros.")
+    return Unknown(f", which pads with {setting(value):g},", "Pad with zeros.") if np.any(value) else Pad()
+
+
 def arithmetic(operation: str, constant: Any, value_first: bool) -> Action:
     """The value and a constant under "add", "sub", "mul" or "div"."""
     constant = np.asarray(constant)
@@ -198,10 +256,25 @@ def normalization(mean: Any, spread: Any, gain: Any = None, offset: Any = None) 
     return Scale(factor, (0 if offset is None else offset) - factor * mean)
 
 
-def along(scale: Scale, axis: int, shape: Shape) -> Scale:
-    """A scale with one number for each entry along `axis`, as BatchNorm has."""
+def batch_norm(norm: BatchNorm, axis: int, shape: Shape) -> Scale:
+    """As at inference, with one number for each entry along `axis`."""
+    spread = np.sqrt(np.array(norm.running_variance) + norm.eps)
+    scale = normalization(np.array(norm.running_mean), spread, norm.weights, norm.bias)
     lined_up = (-1, *[1] * (len(shape) - 1 - axis % len(shape)))
-    return Scale(np.reshape(scale.factor, lined_up), np.reshape(scale.offset, lined_up))
+    return Scale(np.reshape(scale.factor, lined_up), np.reshape(scale.offset, lined_up), norm)
+
+
+def convolution(weights: Any, bias: Any, window: Window, groups: int) -> Convolve | Unknown:
+    if weights.ndim > 4:
+        return Unknown(f", a {weights.ndim - 2}-D convolution,", "Use one or two dimensions.")
+    if groups != 1:
+        return Unknown(f", with groups = {groups},", "Use groups = 1.")
+    return Convolve(weights, bias, window)
+
+
+def reduction(how: str, axes: Any) -> Reduce:
+    """`axes` is one, several, or None for all."""
+    return Reduce(how, () if axes is None else tuple(np.ravel(axes).tolist()))
 
 
 def product(matrix: Any, value_first: bool, source: Shape, bias: Any = None) -> Action:

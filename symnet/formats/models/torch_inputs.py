@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import isqrt
-from typing import Any
+from typing import Any, NoReturn
 
 from symnet.formats.models.steps import Layout, Shape
 from symnet.model.errors import SymnetError, brief, whole
@@ -12,13 +12,21 @@ _CHANNELS = (1, 3)
 _BATCHES = (1, 2)  # squeeze() takes the batch's axis off a single example
 
 
+def ask_for_shape(why: str = "its weights do not show it") -> NoReturn:
+    raise SymnetError(
+        f"the shape of the model's input cannot be inferred: {why}. Give that of one example, as in "
+        "from_torch(model, input_shape=(channels, length)), (channels, height, width) or (tokens, features)."
+    )
+
+
 def given_layouts(input_shape: Any) -> list[Layout]:
     sizes = input_shape if isinstance(input_shape, tuple | list) else [input_shape]
     if not sizes:
         raise SymnetError(f"input_shape is {brief(input_shape)}. Give one example's, such as (1, 28, 28).")
     shape = tuple(whole(size, "a size in input_shape", 1, MAX_UNITS) for size in sizes)
     whole(Layout(shape, None).inputs, "the number of inputs in input_shape", 1, MAX_UNITS)
-    return [Layout((1, *shape)), Layout(shape, None), Layout((2, *shape))]
+    tokens_first = [Layout((shape[0], 1, shape[1]), 1)] if len(shape) == 2 else []
+    return [Layout((1, *shape)), Layout(shape, None), Layout((2, *shape)), *tokens_first]
 
 
 def _pictures(size: int) -> Iterator[Shape]:

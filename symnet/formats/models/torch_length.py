@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
 from symnet.formats.models.refusals import Misfit
 from symnet.formats.models.steps import Convolve, Layout
-from symnet.model.errors import SymnetError
+from symnet.formats.models.torch_inputs import ask_for_shape
 
 _LONG = 4096  # room for the kernels of any model that is small enough to print
 
@@ -25,13 +25,6 @@ def signal_layout(
     return None
 
 
-def ask_for_shape(why: str = "its weights do not show it") -> NoReturn:
-    raise SymnetError(
-        f"the length of the model's input cannot be inferred: {why}. Give the shape of one example, "
-        "as in from_torch(model, input_shape=(channels, length))."
-    )
-
-
 def _as_channels(channels: int, length: int) -> Layout:
     return Layout((1, channels, length))
 
@@ -47,8 +40,9 @@ def _lengths(convolutions: list[Convolve], weights: list[Any]) -> Iterator[int]:
         length, rest = divmod(side, len(convolutions[-1].weights))
         if rest:
             continue
-        for conv in reversed(convolutions):
-            length = max(1, conv.stride * (length - 1) + conv.reach - 2 * conv.padding)
+        for window in (conv.window for conv in reversed(convolutions)):
+            reach = 1 + window.dilation[0] * (window.kernel[0] - 1)
+            length = max(1, window.stride[0] * (length - 1) + reach - sum(window.padding[0]))
         yield from (length, length + 1)
 
 

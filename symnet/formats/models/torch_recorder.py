@@ -1,25 +1,33 @@
 """Recording the steps of one run of a PyTorch model."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import numpy as np
 
-from symnet.formats.models import torch_actions
+from symnet.formats.models import steps, torch_actions
 from symnet.formats.models.refusals import library, refuse
 from symnet.formats.models.steps import CLASS_ONLY, STAYS_ON, Action, Dropout, Move, Step, Unknown
+from symnet.formats.models.torch_inputs import ask_for_shape
 from symnet.formats.models.torch_tensors import Tensors
 
 torch = library("torch", "torch")
 _tree = library("torch.utils._pytree", "torch")
 _TorchDispatchMode: Any = library("torch.utils._python_dispatch", "torch").TorchDispatchMode
+_attention = library("torch.nn.attention", "torch")
 _TorchFunctionMode: Any = torch.overrides.TorchFunctionMode
 
-# These are refused on sight: they want inputs of other shapes, or would pass for a chain on one example.
-_OTHER_FAMILIES = {"conv", "pooling", "rnn", "transformer", "sparse", "normalization", "instancenorm"}
-_OTHER_FUNCTIONS = ("conv", "pool", "embedding")
-_CONVOLUTIONS = {"Conv1d", "conv1d", "convolution"}
+# Others of these are refused on sight: they want other inputs, or would pass for a chain on one example.
+_FAMILIES = {"conv", "pooling", "rnn", "transformer", "sparse", "normalization", "instancenorm"}
+_FUNCTIONS = ("conv", "pool", "embedding")
+# The members that are imported, by their names in lower case and without underscores.
+_ANY_SHAPE = re.compile("conv1d|convolution|layernorm")
+_GIVEN_SHAPE = re.compile(  # these run on many shapes, so that no guess will do
+    "conv2d|(adaptive)?(max|avg)pool[12]d(withindices)?|constantpadnd|"
+    "transformerencoder(layer)?|multiheadattention(forward)?|scaleddotproductattention"
+)
 _RESHAPES = {"flatten", "view", "view_as", "reshape", "reshape_as", "ravel", "squeeze"}
 _NOISE = {"rand", "randn", "rand_like", "randn_like"}
 _SANITY_CHECKS = {"isnan", "isinf", "isfinite"}
@@ -56,7 +64,8 @@ def _replay(operation: Any, arguments: Any, flowing: list[int], part: int) -> Ca
 
 
 class Recorder:
-    def __init__(self, model: Any, x: Any) -> None:
+    def __init__(self, model: Any, x: Any, is_shape_given: bool) -> None:
+        self._is_shape_given = is_shape_given
         self.steps = [Step("the input", Unknown(), (), tuple(x.shape))]
         self.tensors = Tensors(self.steps)
         self.tensors.write(x, self.steps[0])
@@ -73,6 +82,7 @@ class Recorder:
         with (
             hooks.register_module_forward_pre_hook(self._enter),
             hooks.register_module_forward_hook(self._leave, always_call=True),
+            _attention.sdpa_kernel(_attention.SDPBackend.MATH),  # in steps, as if written by hand
             _Functions(self),
             _Operations(self),
         ):
@@ -81,10 +91,18 @@ class Recorder:
     def _enter(self, module: Any, args: Any) -> None:
         self._modules.append(module)
         kind = _library_class(module)
-        if kind is None or kind.__name__ in _CONVOLUTIONS or not any(map(self.tensors.flows, args)):
-            return
-        if kind.__module__.rpartition(".")[2] in _OTHER_FAMILIES or kind.__name__ == "MultiheadAttention":
-            refuse(self._what(""))
+        if kind and any(map(self.tensors.flows, args)):
+            self._check_name(kind.__name__, kind.__module__.rpartition(".")[2] in _FAMILIES)
+
+    def _check_name(self, name: str, is_in_family: bool) -> None:
+        plain = name.lower().replace("_", "")
+        if _GIVEN_SHAPE.fullmatch(plain):
+            if not self._is_shape_given:
+                ask_for_shape(f"{self._what(name)} runs on many")
+        elif "embedding" in plain:
+            refuse(self._what(name), "Import the layers after it, and give them the embedded tokens.")
+        elif is_in_family and not _ANY_SHAPE.fullmatch(plain):
+            refuse(self._what(name))
 
     def _leave(self, *_: Any) -> None:
         self._modules.pop()
@@ -116,17 +134,16 @@ class Recorder:
             self._function = outer
 
     def _check_function(self, name: str, args: Any, kwargs: Any) -> None:
-        if name not in _CONVOLUTIONS and any(word in name for word in _OTHER_FUNCTIONS):
-            refuse(self._what(name))
+        self._check_name(name, any(word in name for word in _FUNCTIONS))
         if name == "pad":
             given = dict(zip(("input", "pad", "mode"), args, strict=False)) | kwargs
-            if given.get("mode", "constant") != "constant":
-                self._refuse(name, torch_actions.padding(given["pad"], given["mode"]))
+            if isinstance(action := steps.padding(given.get("mode", "constant"), 0), Unknown):
+                self._refuse(name, action)
 
     def _check_operation(self, name: str, given: dict[str, Any]) -> None:
         """Before it runs, since it may well fail on an input whose shape is a guess."""
         if name == "constant_pad_nd":
-            self._refuse(name, torch_actions.padding(given["pad"], "constant"))
+            self._check_name(name, False)
         if name == "convolution" and isinstance(action := torch_actions.convolution(given), Unknown):
             self._refuse(name, action)
 

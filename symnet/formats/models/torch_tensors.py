@@ -36,7 +36,7 @@ class Tensors:
         self._memories: dict[int, _Memory] = {}
 
     def _memory(self, tensor: Any) -> _Memory | None:
-        if not hasattr(tensor, "untyped_storage") or tensor.is_sparse:
+        if not hasattr(tensor, "untyped_storage") or "sparse" in str(getattr(tensor, "layout", "")):
             return None
         return self._memories.get(tensor.untyped_storage()._cdata)
 
