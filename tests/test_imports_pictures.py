@@ -88,8 +88,8 @@ def resnet(torch):
 
     return nn.Sequential(
         *(residual(torch, conv(), batch_norm(), nn.ReLU(True), conv(), batch_norm()), nn.ReLU()),
-        *(residual(torch, batch_norm(), nn.ReLU(), conv()), nn.MaxPool2d(2, ceil_mode=True)),
-        *(nn.AvgPool2d(2, 1, 1), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(2, 3)),
+        *(residual(torch, batch_norm(), nn.ReLU(), conv()), nn.MaxPool2d((2, 3), 1, (0, 1))),
+        *(nn.AvgPool2d(3, 2, (1, 1), True), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(2, 3)),
     )
 
 
@@ -99,6 +99,8 @@ def test_batch_norm_is_folded_or_else_a_layer(torch, tmp_path):
     assert [type(layer.kind) for layer in net._layers] == [
         *(Conv, Conv, BatchNorm, Conv, MaxPool, MeanPool, MeanPool, Flatten, Dense)
     ]
+    block = imported(torch, model[2], (2, 5, 4), input_shape=(2, 5, 4))
+    assert [type(layer.kind) for layer in block._layers] == [BatchNorm, Conv]
     symnet.save(net, tmp_path / "net.toml")
     assert symnet.load(tmp_path / "net.toml") == net
 

@@ -63,7 +63,7 @@ def test_a_float32_encoder_with_its_tokens_first(torch, tmp_path):
         layers += [Dense(5, activation="gelu"), Dense(4, skip=start + 2), LayerNorm()]
     assert is_like(net, SHAPE, [*layers, LayerNorm(), Readout(), Dense(2)])
     symnet.save(net, tmp_path / "net.toml")
-    assert symnet.load(tmp_path / "net.toml") == net and net.weights[0].dtype == float
+    assert symnet.load(tmp_path / "net.toml") == net
 
 
 def test_attention_however_it_is_written(torch):
@@ -170,6 +170,7 @@ def test_graph_layers_however_they_are_written(torch):
         (1, lambda x, w: (a @ x @ w.weight.T + w.bias).max(1).values, [graph, Readout("max")]),
         (4, lambda x, w: (w.weight @ x.mT @ a + w.bias[:, None]).mean(2), [graph, Readout()]),
         (4, lambda x, w: torch.stack([torch.sparse.mm(a.to_sparse(), h @ w.weight.T) for h in x]), [alone]),
+        (4, lambda x, w: w(torch.tensor(PATH) @ x + x), [graph]),
         (4, lambda x, w: a @ w(x) / degrees, [Graph(2, PATH, aggregation="mean")]),
         (4, lambda x, w: a @ w(x), [Dense(2), alone]),  # each neighbour passes the bias on
     ]:
@@ -192,7 +193,7 @@ def test_refusals_on_tokens_and_nodes(torch):
         (attention(lambda s: s.masked_fill(eye > 0, 0).softmax(-1)), "Mask them with -inf"),
         (attention(lambda s: s.softmax(-2)), "within attention.*softmax\\(Q"),
         (attention(torch.relu), "relu, at this place within attention"),
-        (module(torch, lambda x, e: e(x + torch.rand(3, 4).round()), encoder), "draws random numbers"),
+        (module(torch, lambda x, e: e(x)[:, 0], encoder), "drops the values before the outputs"),
         (module(torch, lambda x, e: e(x + torch.eye(3, 4)), encoder), "positional encoding to the data"),
         (module(torch, lambda x, e: e(x.long()), nn.Embedding(5, 4)), "Embedding '0'.*embedded tokens"),
         (

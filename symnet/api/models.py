@@ -21,7 +21,7 @@ def _checked(stack: "Stack", predict: "Predict", **about: Any) -> Network:
     from symnet.numeric.likeness import require_likeness
 
     net = stack.network(**about)
-    require_likeness(net, lambda x: predict(x[:, stack.input_places]), stack.input_scaling)
+    require_likeness(net, lambda x: predict(x[:, stack.inputs.places]), stack.inputs.scaling)
     for note in dict.fromkeys(stack.notes):
         warnings.warn(note, SymnetWarning, stacklevel=3)
     return net

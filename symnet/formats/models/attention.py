@@ -82,14 +82,14 @@ def is_attention(block: Block) -> bool:
 def attend(stack: Stack, places: Places, block: Block) -> Places:
     """The block runs from the tokens, or from one dense layer for all three projections, to the heads."""
     what = next(step.what for step in block if isinstance(step.action, Product))
-    if stack.is_guess or len(stack.shape if stack.layers else stack.model_input) < 2:
-        remedy = "Give the shape of one example, as in from_torch(model, input_shape=(tokens, features))."
-        refuse(f"{what}, attention without tokens × features,", remedy, Misfit)
-    if stack.layers and not stack.has_rows:
+    if stack.layers and stack.inputs.first_axis == "channels":
         refuse(f"{what}, attention on the output of a convolution,", "Import the two parts one by one.")
-    if not stack.layers:
+    if not stack.layers and not stack.inputs.layout.is_guess:
         stack.arrange(_as_tokens(stack, places, block), what, rows.ROWS)
-        places = Places(stack.renumbered(places.numbers))
+        places = Places(stack.inputs.renumbered(places.numbers))
+    if len(stack.shape) < 2:
+        remedy = "Give the shape of one example, as in from_torch(model, input_shape=(tokens, features))."
+        refuse(f"{what}, attention on a single vector,", remedy, Misfit)
     reader = _Reader(stack, what)
     result = reader.follow(places, block)
     layer = reader.layer()
@@ -109,7 +109,7 @@ def _as_tokens(stack: Stack, places: Places, block: Block) -> Any:
             return lines[np.argsort(lines[:, 0])]
         if isinstance(step.action, Move | Dropout) and step.replay and len(step.sources) == 1:
             reached[step] = np.asarray(step.replay(reached[step.sources[0]])).astype(int)
-    return counted(stack.model_input).reshape(-1, stack.model_input[-1])
+    return counted(stack.inputs.layout.example).reshape(-1, stack.inputs.layout.example[-1])
 
 
 class _Reader:
@@ -191,7 +191,7 @@ class _Reader:
             refuse(f"{step.what}, which changes the scores of attention,", "Mask them with -inf.")
         return replace(scores, offset=np.where(found == probe, scores.offset, -np.inf))
 
-    def _projection(self, entries: _Entries, at: int, step: Step) -> _Projection:
+    def _projection(self, entries: _Entries, at: np.integer[Any], step: Step) -> _Projection:
         """`entries` are matrices of tokens × features, and `at` picks one."""
         token, item, offset = entries.token[at], entries.item[at], entries.offset[at]
         if (token != token[:, :1]).any() or (item != item[0]).any():
@@ -281,10 +281,8 @@ class _Reader:
         else:
             table = np.vstack([np.eye(self.features, dtype=np.float32), *self.matrices])
             if used.min() < self.features:
-                note = (
-                    f"{self.what} takes the tokens as they are. Its layer has the identity as weights there."
-                )
-                self.stack.notes.append(note)
+                note = "takes the tokens as they are. Its layer has the identity as weights there."
+                self.stack.notes.append(f"{self.what} {note}")
         parts = {}
         for name, found in chosen.items():
             bias = np.concatenate([own.bias for own in found]) if any(own.has_bias for own in found) else None

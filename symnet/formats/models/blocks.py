@@ -19,6 +19,7 @@ from symnet.formats.models.steps import (
     Pad,
     Pool,
     Product,
+    Reduce,
     Scale,
     Skip,
     Step,
@@ -110,6 +111,10 @@ def refuse_block(block: Block) -> NoReturn:
     side_by_side = sum(prod(source.shape) for source in last.sources) == prod(last.shape)
     if joins and (side_by_side or not entrywise):
         refuse_join(joins[-1], block)
+    if len(block) > 1 and any(
+        isinstance(step.action, Reduce) and step.action.how == "mean" for step in block
+    ):
+        refuse(f"the function made of {', '.join(names)}", "For a layer norm, use the library's own layer.")
     if len(names) > 1 or len(last.sources) > len(set(last.sources)):
         what = f"the function made of {', '.join(names)}, which is none of symnet's activations,"
         refuse(what, "See the activations with: symnet list")

@@ -41,7 +41,7 @@ class Chain:
 
     def __init__(self, graph: Graph, end: Step) -> None:
         self.layout, self.end = graph.layout, end
-        self.stack = Stack(graph.layout.inputs, graph.layout)
+        self.stack = Stack(graph.layout)
         self.logarithm: Step | None = None  # the step that gives the logarithm of the network's outputs
         self._places = Places.in_order(graph.layout.first())  # in the value reached so far
         self._reordered_by = ""  # the last step that changed their order
@@ -76,13 +76,13 @@ class Chain:
         if self._is_flat() and stack.layers:
             stack.flatten()
         stack.finish()
-        if len(stack.input_shape) == 1:
+        if len(stack.inputs.shape) == 1:
             note = "{} only lines the inputs up: give the network one flat row per example."
             stack.notes[:0] = map(note.format, self._lining_up)
         if not is_in_order(self._places.order + 1):
             stack.notes.append(
                 f"The network gives its {shape_text(stack.shape)} outputs in PyTorch's layout, "
-                f"{stack.first_axis} first. The model gives them in another order."
+                f"{stack.inputs.first_axis} first. The model gives them in another order."
             )
 
     def _take_from(self, ahead: list[Block]) -> int:
@@ -161,7 +161,7 @@ class Chain:
         if skip.start not in self._kept:
             refuse(f"{step.what}, a skip connection that starts within an activation,")
         layer, places = self._kept[skip.start]
-        values = {skip.start: places.numbers if layer else self.stack.renumbered(places.numbers)}
+        values = {skip.start: places.numbers if layer else self.stack.inputs.renumbered(places.numbers)}
         replayed(skip.shortcut, values)
         added = values[(skip.start, *skip.shortcut)[-1]]
         if added.size != prod(step.shape) or self._places.numbers.size != added.size:

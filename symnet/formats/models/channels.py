@@ -55,7 +55,7 @@ def _pool(stack: Stack, numbers: Any, pool: Pool, sizes: Shape, what: str) -> No
     window = pool.window
     if set(window.dilation) != {1}:
         refuse(f"{what}, with dilation,", "Pool over windows without gaps.")
-    one_axis = len(stack.shape) == 2 if stack.layers else len(stack.model_input) < 3
+    one_axis = len(stack.shape) == 2 if stack.layers else len(stack.inputs.layout.example) < 3
     if one_axis and len(sizes) == 2 and numbers.shape[1] == 1:  # PyTorch pools a signal as a picture
         numbers, sizes = numbers[:, 0], sizes[1:]
         window = Window(window.kernel[1:], window.stride[1:], window.padding[1:], (1,))

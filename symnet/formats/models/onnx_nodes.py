@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from symnet.formats.models.onnx_pooling import pooled
 from symnet.formats.models.refusals import library, refuse
 from symnet.model.network import MAX_PARAMETERS
 
@@ -68,6 +69,8 @@ class Node:
         pads = values[1] if self.kind == "Pad" and len(values) > 1 else self.attributes.get("pads", [])
         if len(pads) and _padded_size(values[0].shape, np.ravel(pads).tolist()) > MAX_PARAMETERS:
             refuse(f"{self.what}, which pads with up to {max(pads):,} values,", "Pad less.")
+        if self.kind in ("MaxPool", "AveragePool"):
+            return pooled(self.kind, self.attributes, values[0])
         shape = None
         if self.kind in ("Softmax", "LogSoftmax") and self.opset < 13:  # over all axes from this one on
             shape = values[0].shape

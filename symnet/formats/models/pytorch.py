@@ -199,7 +199,7 @@ class _Reader:
                 errors.append(error)
                 continue
             runs_on_a_batch = errors and not isinstance(errors[0], _Failure | BatchMisread)
-            if runs_on_a_batch and layout.axis is None and len(chain.stack.input_shape) > 1:
+            if runs_on_a_batch and layout.axis is None and len(chain.stack.inputs.shape) > 1:
                 note = f"The model was read on one example without a batch axis. With one, {errors[0]}"
                 chain.stack.notes.append(note)
             return name, chain

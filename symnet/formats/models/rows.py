@@ -24,9 +24,11 @@ def may_be_adjacency(dense: Dense) -> bool:
 def lines_of(stack: Stack, places: Places, axis: int, what: str) -> Any:
     """The values as lines along the axis, for a step that treats each line alike."""
     lines = places.along([axis])
-    if not lines.all() or (stack.layers and not stack.has_rows) or stack.is_guess:
+    if not lines.all() or (stack.layers and not stack.has_rows) or stack.inputs.layout.is_guess:
         remedy = "Put a Flatten before it."
-        if stack.is_guess:
+        if stack.inputs.first_axis == "channels":
+            remedy += " The positions of a convolution cannot become tokens."
+        elif stack.inputs.layout.is_guess:
             remedy += " For tokens or nodes, give the shape of one example, such as input_shape=(5, 8)."
         refuse(f"{what}, which does not take the values before it as one flat vector,", remedy, Misfit)
     return lines
@@ -39,7 +41,7 @@ def multiply(stack: Stack, places: Places, dense: Dense, step: Step) -> Places:
     if not stack.layers:
         is_mixing = may_be_adjacency(dense) and np.array_equal(by_feature, counted(by_feature.shape))
         stack.arrange(by_feature if is_mixing else by_feature.T, step.what, ROWS)
-        lines = stack.renumbered(lines)
+        lines = stack.inputs.renumbered(lines)
     else:
         is_mixing = stack.shape[0] > 1 and np.array_equal(by_feature, counted(stack.shape))
     if is_mixing:
@@ -109,7 +111,7 @@ def normalize(stack: Stack, places: Places, norm: Normalize, step: Step) -> Plac
         lines = lines_of(stack, places, -1, step.what)
         if not stack.layers:
             stack.arrange(lines, step.what, ROWS)
-            places, lines = Places(stack.renumbered(places.numbers)), stack.renumbered(lines)
+            places, lines = Places(stack.inputs.renumbered(places.numbers)), stack.inputs.renumbered(lines)
         _, features = _rows_and_features(stack, lines, step.what)
     gain, offset = (None if own is None else own[np.argsort(features)] for own in (norm.gain, norm.offset))
     if gain is None:
@@ -121,7 +123,9 @@ def normalize(stack: Stack, places: Places, norm: Normalize, step: Step) -> Plac
 
 def reduce(stack: Stack, groups: Any, how: str, step: Step) -> Any:
     """A readout or global pooling, of which each group is one value. Returns the numbers of these."""
-    shape = stack.shape if stack.layers else stack.model_input
+    shape = stack.shape if stack.layers else stack.inputs.layout.example
+    if stack.inputs.first_axis == "channels" and stack.width == len(groups) == shape[0]:  # one position each
+        return groups
     axes = _axes_within(groups, shape)
     is_readout = axes == (0,) and len(shape) == 2 and (stack.has_rows or not stack.layers)
     if not is_readout and (not axes or 0 in axes or stack.has_rows or len(shape) > 3):

@@ -9,6 +9,7 @@ from symnet.formats.models import classifiers
 from symnet.formats.models.refusals import library, refuse
 from symnet.formats.models.scikit_scalers import module, scaling, unwrapped
 from symnet.formats.models.stack import Predict, Stack
+from symnet.formats.models.steps import Layout
 from symnet.model.activations import Activation
 from symnet.model.errors import SymnetError, brief
 from symnet.model.numbers import Floats
@@ -115,7 +116,7 @@ def read(model: Any) -> tuple[Stack, Predict]:
     if not isinstance(model, module("base").BaseEstimator) or not (steps := list(unwrapped(model))):
         raise SymnetError(f"{brief(model)} is not a scikit-learn model. {_SUPPORTED}")
     inputs, names = _columns(steps)
-    stack, classes = Stack(inputs), getattr(steps[-1], "classes_", [])
+    stack, classes = Stack(Layout((1, inputs))), getattr(steps[-1], "classes_", [])
     with warnings.catch_warnings(action="ignore"):
         result = _take(stack, model)
     stack.classes(classes)

@@ -7,7 +7,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from symnet.formats.models import unplaced
 from symnet.formats.models.draft import Draft
+from symnet.formats.models.inputs import Inputs, is_turned
 from symnet.formats.models.places import counted, is_in_order
 from symnet.formats.models.refusals import Misfit, refuse
 from symnet.formats.models.scaling import Scaling, per_entry
@@ -25,24 +27,18 @@ Predict = Callable[[Floats], Any]
 class Stack:
     """A model's steps, taken in the order in which it runs them."""
 
-    def __init__(self, inputs: int, layout: Layout | None = None) -> None:
-        self.inputs = inputs
-        self.model_input: Shape = layout.example if layout else (inputs,)
-        self.is_guess = bool(layout and layout.is_guess)
-        self.input_places = np.arange(inputs)  # where the network takes each of the model's inputs
-        self.first_axis = ""  # what the first axis of the inputs counts, if they have several
-        self.input_shape: Shape = (inputs,)
+    def __init__(self, layout: Layout) -> None:
+        self.inputs = Inputs(layout)
         self.layers: list[Draft] = []
         self.notes: list[str] = []
         self.names: dict[str, Any] = {}  # of inputs, outputs and classes, if the model has them
-        self.input_scaling = np.ones(inputs), np.zeros(inputs)  # the factor and offset folded into layer 1
         self.drops_units = False  # whether a layer has fewer units than it has in the model
         self._waiting: Scaling | None = None  # for the next layer
 
     @property
     def shape(self) -> Shape:
         """Of the last layer so far."""
-        return self.layers[-1].shape if self.layers else self.input_shape
+        return self.layers[-1].shape if self.layers else self.inputs.shape
 
     @property
     def units(self) -> int:
@@ -61,19 +57,15 @@ class Stack:
     @property
     def has_rows(self) -> bool:
         """Whether the last layer is tokens or nodes × features."""
-        return bool(self.layers) and len(self.shape) == 2 and self.first_axis != "channels"
+        return bool(self.layers) and len(self.shape) == 2 and self.inputs.first_axis != "channels"
 
     @property
     def ends_in_vector(self) -> bool:
         return bool(self.layers) and self.layers[-1].kind is Dense and len(self.shape) == 1
 
-    def renumbered(self, numbers: Any) -> Any:
-        """From numbers of the model's inputs, those of the network's. Both count from 1, and 0 stays."""
-        return np.concatenate([[0], self.input_places + 1])[numbers]
-
     def arrange(self, numbers: Any, what: str, first_axis: str) -> None:
         """The layer `what` takes the values as these numbers show. The first gives the inputs their shape."""
-        if self.is_guess:
+        if self.inputs.layout.is_guess:
             refuse(f"{what}, on an input of unknown shape,", "Give every size of one example.", Misfit)
         if self.width != self.units:
             self._refuse_waiting(what)
@@ -83,17 +75,13 @@ class Stack:
                 f"to {shape_text(numbers.shape)} for {what}",
                 "Feed it the inputs, or another layer's output as it is.",
             )
-        first, *others = numbers.shape
-        is_turned = np.array_equal(numbers, np.moveaxis(counted((*others, first)), -1, 0))
-        if not is_in_order(numbers) and (self.layers or not is_turned):
-            refuse(
-                f"reordering the values before {what}", f"Keep them in order, with the {first_axis} first."
-            )
-        if self.layers:
-            return
-        self.input_shape, self.first_axis = numbers.shape, first_axis
-        if not is_in_order(numbers) or (is_turned and numbers.shape != self.model_input == (*others, first)):
-            self._turn_inputs(numbers.ravel() - 1)
+        if not is_in_order(numbers) and (self.layers or not is_turned(numbers)):
+            refuse(f"reordering the values before {what}", f"Keep them in order, {first_axis} first.")
+        if not self.layers:
+            self.notes += self.inputs.arrange(numbers, first_axis)
+            if waiting := self._waiting:
+                order = numbers.ravel() - 1
+                self._waiting = replace(waiting, factor=waiting.factor[order], offset=waiting.offset[order])
 
     def dense(self, weights: Any, bias: Any, what: str) -> None:
         _require_floats(weights, what)
@@ -147,10 +135,7 @@ class Stack:
         self._keep_norm()
         if self._waiting:
             start = f"{what}, a skip connection that starts after {self._waiting.names[-1]},"
-            remedy = (
-                "Add the inputs or a layer's output as they are. Apply any positional encoding to the data."
-            )
-            refuse(start, remedy)
+            refuse(start, "Add a layer's output as it is, and apply any positional encoding to the data.")
         if self.layers:
             self.layers[-1].is_kept = True
         return len(self.layers)
@@ -163,7 +148,9 @@ class Stack:
             remedy = "Put that step before the layer's activation."
             refuse(f"{what}, a skip connection that ends after {self._waiting.names[-1]},", remedy)
         start = self._in_shape_of_last(start, what)
-        if layer.is_open and layer.skip is None:
+        if layer.kind is Graph and layer.awaits_weights and start == len(self.layers) - 1:  # A X + X
+            layer.mixing = layer.mixing + np.eye(len(layer.mixing), dtype=layer.mixing.dtype)
+        elif layer.is_open and layer.skip is None:
             layer.skip = start
         elif layer.skip_after is None and not layer.is_kept:
             layer.skip_after = start
@@ -216,7 +203,7 @@ class Stack:
         self._take_lone_weight()
         self._keep_norm()
         if not self.is_open:
-            self._refuse_activation(what)
+            unplaced.refuse_activation(what, self.layers[-1] if self.layers else None, self._waiting)
         self.layers[-1].activation = activation
 
     def classes(self, labels: Any) -> None:
@@ -231,41 +218,34 @@ class Stack:
             raise SymnetError("the model has no dense layer. Give one that has.")
         self._keep_norm()
         if self._waiting:
-            if self.width < self.units and len(self.shape) > 1:
+            if self.width < self.units and not self.ends_in_vector:
                 self._refuse_waiting("the outputs")
-            what = f"{self._waiting.names[0]}, {self._why_unfolded()},"
-            refuse(what, "No layer follows to fold it into; leave it off.")
+            unplaced.refuse_last(self._waiting, self.layers[-1])
 
     def network(self, **about: Any) -> Network:
         self.finish()
         for number, layer in enumerate(self.layers, 1):
             if layer.kind is Graph and layer.weights is None:
-                note = (
-                    f"{layer.what} mixes the nodes on its own, so layer {number} has the identity as weights."
-                )
-                self.notes.append(note)
+                note = f"mixes the nodes on its own, so layer {number} has the identity as weights."
+                self.notes.append(f"{layer.what} {note}")
         given = {key: value for key, value in about.items() if value is not None}
-        return sequential(self.input_shape, [layer.finished() for layer in self.layers], **self.names | given)
+        return sequential(
+            self.inputs.shape, [layer.finished() for layer in self.layers], **self.names | given
+        )
 
     def note_dropout(self, what: str) -> None:
         self.notes.append(f"{what} acts only in training, so the network has nothing in its place.")
-
-    def _turn_inputs(self, order: Any) -> None:
-        self.input_places = np.argsort(order)
-        if waiting := self._waiting:
-            self._waiting = replace(waiting, factor=waiting.factor[order], offset=waiting.offset[order])
-        self.notes.append(
-            f"The model takes its {self.first_axis} last. The network has PyTorch's layouts, "
-            f"{self.first_axis} first: give it examples of {shape_text(self.input_shape)}, "
-            "as from np.moveaxis(X, -1, 1)."
-        )
 
     def _keep_norm(self) -> None:
         """A BatchNorm that cannot be folded becomes a layer."""
         waiting = self._waiting
         if not waiting or not (norm := waiting.norm):
             return
-        if len(norm.running_mean) == self.shape[0] and waiting.along(self.shape, 0):
+        is_settled = self.layers or self.inputs.first_axis or self.inputs.layout.is_guess
+        shape = self.shape if is_settled else self.inputs.layout.example
+        if len(norm.running_mean) == shape[0] and waiting.along(shape, 0):
+            if shape != self.shape:
+                self.inputs.arrange(counted(shape), "channels")
             settings = {key: getattr(norm, key) for key in norm.setting_names()}
             gain = np.ones(self.shape[0], np.float32) if norm.weights is None else norm.weights
             self.layers.append(Draft(BatchNorm, self.shape, gain, norm.bias, settings))
@@ -273,39 +253,11 @@ class Stack:
 
     def _refuse_waiting(self, what: str) -> NoReturn:
         assert self._waiting is not None
-        steps = " and ".join(dict.fromkeys(self._waiting.names))
-        if not np.array_equal(self._waiting.columns, np.arange(self.units)):
-            refuse(f"{steps}, which reorders or drops the values before {what},", "Keep all of them.")
-        remedy = "The layer's weights cannot take it in. Apply it to the data, or leave it off."
-        refuse(f"{steps}, which scales or shifts the values before {what},", remedy)
-
-    def _why_unfolded(self) -> str:
-        """Why the waiting step did not go into the last layer."""
-        layer = self.layers[-1]
-        if not is_linear(layer.activation):
-            return "after the last activation"
-        if layer.kind is Flatten:
-            return "after the values are flattened"
-        if layer.weights is None:
-            return "after a layer without weights"
-        return "which varies with the position" if layer.is_free else "after a skip connection"
-
-    def _refuse_activation(self, what: str) -> NoReturn:
-        if self.layers and is_linear(self.layers[-1].activation):
-            if self.layers[-1].is_kept:
-                remedy = "Start the skip connection after the activation."
-                refuse(f"a skip connection that takes the values before {what}", remedy)
-            if self._waiting:
-                step = f"{self._waiting.names[0]}, {self._why_unfolded()} and before {what},"
-                refuse(step, "No layer's weights can take it in; leave it off.")
-        if self.layers and self.layers[-1].skip_after is not None:
-            remedy = "A layer has one activation, with one skip before it and one after it."
-            refuse(f"{what}, after both an activation and a skip connection, or after two skips,", remedy)
-        refuse(f"{what}, an activation with no dense layer of its own before it,")
+        unplaced.refuse_before(self._waiting, self.units, what)
 
     def _in_shape_of_last(self, start: int, what: str) -> int:
         """The layer `start`, or the flatten layer after it if that has the same values as a vector."""
-        shape = self.layers[start - 1].shape if start else self.input_shape
+        shape = self.layers[start - 1].shape if start else self.inputs.shape
         if shape == self.shape:
             return start
         after = self.layers[start]
@@ -326,7 +278,7 @@ class Stack:
 
     def _take_lone_weight(self) -> None:
         """With a single input, w × x + b is a dense layer."""
-        if self.inputs == self.width == 1 and self._waiting and not self.layers:
+        if self.inputs.count == self.width == 1 and self._waiting and not self.layers:
             bias = self._waiting.offset if self._waiting.offset.any() else None
             self.layers.append(Draft(Dense, (1,), self._waiting.factor[:, None], bias))
             self._waiting = None
@@ -346,12 +298,7 @@ class Stack:
 
     def _note_folded_in(self, scaling: Scaling) -> None:
         if not self.layers:
-            factor, offset = self.input_scaling
-            factor[scaling.columns], offset[scaling.columns] = scaling.factor, scaling.offset
-            if unused := sorted(set(range(self.inputs)) - set(scaling.columns.tolist())):
-                listed = ", ".join(str(column + 1) for column in unused[:10])
-                more = f" and {len(unused) - 10} more" if len(unused) > 10 else ""
-                self.notes.append(f"The inputs that the model drops have weights of zero: {listed}{more}.")
+            self.notes += self.inputs.fold(scaling)
         elif self.layers[-1].kind is Flatten and len(scaling.columns) < self.units:
             self.notes.append(
                 f"The values that the model drops have weights of zero in layer {len(self.layers) + 1}."

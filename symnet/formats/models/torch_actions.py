@@ -75,7 +75,7 @@ def _batch_norm(given: dict[str, Any], source: Shape) -> Action:
     if given.get("training"):
         return steps.STAYS_ON
     norm = BatchNorm(
-        given.get("eps", given.get("epsilon")),
+        given["eps" if "eps" in given else "epsilon"],
         given.get("momentum", 0.1),
         given["running_mean"],
         given["running_var"],
