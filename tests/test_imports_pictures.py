@@ -99,6 +99,9 @@ def test_batch_norm_is_folded_or_else_a_layer(torch, tmp_path):
     assert [type(layer.kind) for layer in net._layers] == [
         *(Conv, Conv, BatchNorm, Conv, MaxPool, MeanPool, MeanPool, Flatten, Dense)
     ]
+    gain = torch.tensor([2.0, -3]).view(2, 1, 1)  # as Keras exports its BatchNorm
+    spelled = module(torch, lambda x, c, pool: pool(c(x).relu() * gain + 1), model[2][0][2], model[3])
+    assert "a batch_norm" in told(lambda: imported(torch, spelled, (2, 5, 4), input_shape=(2, 5, 4)))[1]
     block = imported(torch, model[2], (2, 5, 4), input_shape=(2, 5, 4))
     assert [type(layer.kind) for layer in block._layers] == [BatchNorm, Conv]
     symnet.save(net, tmp_path / "net.toml")

@@ -258,13 +258,14 @@ class _Reader:
             refuse(f"{self.what}, attention whose heads differ,", "Give them the same size, scale and mask.")
         parts = self._parts()
         rest = first.factor * np.sqrt(len(first.key.items))
-        scaled = bool(np.isclose(rest, 1, rtol=1e-6, atol=0)) or not np.isclose(first.factor, 1, rtol=1e-6)
-        if scaled and not np.isclose(rest, 1, rtol=1e-6, atol=0):
+        is_standard, is_unscaled = np.isclose([rest, first.factor], 1, rtol=1e-6, atol=0).tolist()
+        scaled = is_standard or not is_unscaled
+        if scaled and not is_standard:
             parts["query"] = tuple(
                 None if own is None else own.astype(float) * rest for own in parts["query"]
             )
             self.stack.notes.append(
-                f"{self.what} scales its scores by {first.factor:.4g}, which is not 1/√{len(first.key.items)}. "
+                f"{self.what} scales its scores by {first.factor:.4g}, not by 1/√{len(first.key.items)}. "
                 "The difference was folded into the query's weights and biases."
             )
         settings = {"heads": len(heads), "scaled": scaled, "causal": first.causal}

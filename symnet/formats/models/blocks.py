@@ -115,8 +115,8 @@ def refuse_block(block: Block) -> NoReturn:
         isinstance(step.action, Reduce) and step.action.how == "mean" for step in block
     ):
         refuse(f"the function made of {', '.join(names)}", "For a layer norm, use the library's own layer.")
-    if len(names) > 1 or len(last.sources) > len(set(last.sources)):
+    words = last.action if isinstance(last.action, Unknown) else Unknown()
+    if len(names) > 1 or (len(last.sources) > len(set(last.sources)) and not words.detail):
         what = f"the function made of {', '.join(names)}, which is none of symnet's activations,"
         refuse(what, "See the activations with: symnet list")
-    words = last.action if isinstance(last.action, Unknown) else Unknown()
     refuse(last.what + words.detail, words.remedy)

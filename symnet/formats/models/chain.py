@@ -44,7 +44,7 @@ class Chain:
         self.stack = Stack(graph.layout)
         self.logarithm: Step | None = None  # the step that gives the logarithm of the network's outputs
         self._places = Places.in_order(graph.layout.first())  # in the value reached so far
-        self._reordered_by = ""  # the last step that changed their order
+        self._reordered_by = "Flattening with the channels last"  # unless a step changes their order
         self._padded_by = ""  # a step whose zeros the next convolution takes as its padding
         self._lining_up: list[str] = []  # the steps that flatten the inputs
         self._steps = with_skips(graph.leading_to(end))
@@ -189,7 +189,7 @@ class Chain:
         self._reach(self._places, step)
         factor, offset = self._places.each(scale.factor), self._places.each(scale.offset)
         if not rows.scale_nodes(self.stack, factor, offset):
-            self.stack.scale(factor, offset, step.what, scale.norm)
+            self.stack.scale(factor, offset, step.what, scale)
 
     def _activate(self, action: Activate, step: Step) -> None:
         if action.axis is not None and not self._places.is_one_line(action.axis):

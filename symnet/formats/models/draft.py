@@ -8,7 +8,7 @@ import numpy as np
 from symnet.formats.models.adjacency import graph_settings
 from symnet.formats.models.steps import Shape
 from symnet.model.activations import Activation, is_linear
-from symnet.model.kinds import Attention, Graph, LayerKind
+from symnet.model.kinds import Attention, BatchNorm, Graph, LayerKind
 
 
 @dataclass
@@ -25,6 +25,12 @@ class Draft:
     parts: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # attention's; `weights` are its output's
     mixing: Any = None  # a graph layer's: how much each node takes of each other
     what: str = ""  # the step that mixes them
+
+    @classmethod
+    def of_norm(cls, norm: BatchNorm, shape: Shape) -> "Draft":
+        settings = {key: getattr(norm, key) for key in norm.setting_names()}
+        gain = np.ones(shape[0], np.float32) if norm.weights is None else norm.weights
+        return cls(BatchNorm, shape, gain, norm.bias, settings)
 
     @property
     def is_open(self) -> bool:

@@ -25,6 +25,7 @@ class Scaling:
     offset: Any
     names: tuple[str, ...] = ()
     norm: BatchNorm | None = None  # if it is just that
+    has_gains: bool = False  # a step has several factors, as a BatchNorm has that is written out
 
     @classmethod
     def of(cls, size: int, factor: Any = 1, offset: Any = 0, *names: str) -> "Scaling":
@@ -37,7 +38,8 @@ class Scaling:
     def then(self, later: "Scaling") -> "Scaling":
         factor = later.factor * self.factor[later.columns]
         offset = later.factor * self.offset[later.columns] + later.offset
-        return Scaling(self.columns[later.columns], factor, offset, self.names + later.names)
+        names, has_gains = self.names + later.names, self.has_gains or later.has_gains
+        return Scaling(self.columns[later.columns], factor, offset, names, None, has_gains)
 
     def into_dense(self, weights: Any, bias: Any, sources: int) -> tuple[Any, Any]:
         if self.offset.any():

@@ -13,7 +13,7 @@ from symnet.formats.models.inputs import Inputs, is_turned
 from symnet.formats.models.places import counted, is_in_order
 from symnet.formats.models.refusals import Misfit, refuse
 from symnet.formats.models.scaling import Scaling, per_entry
-from symnet.formats.models.steps import Layout, Shape
+from symnet.formats.models.steps import Layout, Scale, Shape
 from symnet.model.activations import Activation, is_joint, is_linear
 from symnet.model.errors import SymnetError
 from symnet.model.kinds import BatchNorm, Dense, Flatten, Graph, shape_text
@@ -158,7 +158,7 @@ class Stack:
             remedy = "A layer has one output, with one skip before its activation and one after it."
             refuse(f"{what}, a further sum on the output of layer {len(self.layers)},", remedy)
 
-    def scale(self, factor: Any, offset: Any, what: str, norm: BatchNorm | None = None) -> None:
+    def scale(self, factor: Any, offset: Any, what: str, step: Scale | None = None) -> None:
         """factor × value + offset. It goes into the layer before if nothing else lies between them."""
         factor, offset = np.broadcast_to(factor, self.width), np.broadcast_to(offset, self.width)
         if self.is_open and self.layers[-1].is_free:
@@ -168,7 +168,10 @@ class Stack:
                 self._scale_last(factors, offsets, what)
                 return
         if not self.layers or (factor != 1).any() or offset.any():
-            self.defer(replace(Scaling.of(self.width, factor, offset, what), norm=norm))
+            scaling = Scaling.of(self.width, factor, offset, what)
+            self.defer(
+                replace(scaling, norm=step.norm, has_gains=np.size(step.factor) > 1) if step else scaling
+            )
 
     def defer(self, scaling: Scaling) -> None:
         """It goes into the next layer."""
@@ -238,18 +241,31 @@ class Stack:
 
     def _keep_norm(self) -> None:
         """A BatchNorm that cannot be folded becomes a layer."""
-        waiting = self._waiting
-        if not waiting or not (norm := waiting.norm):
+        waiting, inputs = self._waiting, self.inputs
+        shape = (
+            self.shape
+            if self.layers or inputs.first_axis or inputs.layout.is_guess
+            else inputs.layout.example
+        )
+        if not waiting or not (by_channel := waiting.along(shape, 0)):
             return
-        is_settled = self.layers or self.inputs.first_axis or self.inputs.layout.is_guess
-        shape = self.shape if is_settled else self.inputs.layout.example
-        if len(norm.running_mean) == shape[0] and waiting.along(shape, 0):
-            if shape != self.shape:
-                self.inputs.arrange(counted(shape), "channels")
-            settings = {key: getattr(norm, key) for key in norm.setting_names()}
-            gain = np.ones(self.shape[0], np.float32) if norm.weights is None else norm.weights
-            self.layers.append(Draft(BatchNorm, self.shape, gain, norm.bias, settings))
-            self._waiting = None
+        if waiting.norm and len(waiting.norm.running_mean) == shape[0]:
+            norm = waiting.norm
+        elif waiting.has_gains and self.layers and inputs.first_axis == "channels" and len(shape) > 1:
+            norm = BatchNorm(
+                1e-5,
+                running_variance=[1 - 1e-5] * shape[0],
+                weights=by_channel.factor,
+                bias=by_channel.offset,
+            )
+            note = f"became a batch_norm, layer {len(self.layers) + 1}, which normalises in training."
+            self.notes.append(f"{' and '.join(dict.fromkeys(waiting.names))} {note}")
+        else:
+            return
+        if shape != self.shape:
+            inputs.arrange(counted(shape), "channels")
+        self.layers.append(Draft.of_norm(norm, shape))
+        self._waiting = None
 
     def _refuse_waiting(self, what: str) -> NoReturn:
         assert self._waiting is not None
