@@ -49,8 +49,19 @@ def test_constant_columns_and_missing_biases_are_scaled_too():
         assert run.rms_error < 1e-3
 
 
+@pytest.mark.parametrize("padding", [0, [[0, 1]]])
+def test_a_convolution_takes_up_a_scale_for_each_channel(padding):
+    x = np.random.default_rng(2).normal([[500], [-3]], [[100], [0.1]], (40, 2, 5))
+    net = symnet.sequential((2, 5), [Conv(2, 2, padding=padding, activation="tanh"), Flatten(), Dense(1)])
+    centred = x if padding else x - x.mean(axis=(0, 2), keepdims=True)
+    scaled, y = centred / np.sqrt((centred**2).mean(axis=(0, 2), keepdims=True)), np.arange(40) % 2
+    ours = symnet.train(net, x, y, standardize=True, reduction="mean", steps=5).network
+    by_hand = symnet.train(net, scaled, y, reduction="mean", steps=5).network
+    assert_allclose(symnet.lambdify(ours)(x), symnet.lambdify(by_hand)(scaled))
+
+
 def test_what_cannot_keep_the_scale_is_refused():
-    net = symnet.sequential((1, 2), [Conv(1, 1), Flatten(), Dense(1)])
+    net = symnet.sequential(2, [Dense(2, skip=0), Dense(1)])
     with pytest.raises(SymnetError, match="Begin the network with a batch_norm layer"):
         symnet.train(net, HOUSES, PRICES, standardize=True)
 

@@ -1,7 +1,6 @@
 """Comparing an imported network with the outputs of the model that it came from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,9 +30,7 @@ def _allowance(net: Network, found: Trace, x: Floats, rng: np.random.Generator) 
             numbers.floats * (1 + _ROUNDING * rng.uniform(-1, 1, numbers.floats.shape))
         )
 
-    layers = [
-        replace(layer, weights=nudged(layer.weights), bias=nudged(layer.bias)) for layer in layers_of(net)
-    ]
+    layers = [own.with_values({role: nudged(n) for role, n in own.values.items()}) for own in layers_of(net)]
     outputs = Compiled(with_layers(net, layers))(x).reshape(len(x), -1)
     moved = np.abs(outputs - _last_rows(net, found.values))
     typical = np.median(moved.max(axis=1))  # one nudge may happen to cancel
