@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from symnet.api.pages import page
     from symnet.api.plots import plot
     from symnet.api.render import render
+    from symnet.api.shapes import shapes
     from symnet.api.training import train
     from symnet.formats.network_file import save
     from symnet.model.activations import Activation
@@ -102,6 +103,7 @@ __all__ = [
     "save",
     "separable",
     "sequential",
+    "shapes",
     "train",
     "update_rule",
     "verify",
@@ -122,6 +124,7 @@ _HOMES = {
     "api.pages": "page",
     "api.plots": "plot",
     "api.render": "render",
+    "api.shapes": "shapes",
     "api.training": "train",
     "api.exercises": "exercises",
     "api.models": "Network from_keras from_sklearn from_torch load sequential",

@@ -28,8 +28,11 @@ def parameters(found: int, links: list[Link]) -> Number:
     )
 
 
-def biases(found: int, link: Link) -> Number:
-    return equal(found, _in_equations([link], Role.BIAS), "the count of biases is that of the equations")
+def entries(found: int, link: Link, *roles: Role) -> Number:
+    """Of the parameters with exactly these roles."""
+    read = {q.entry() for own in forward.scalar([link], Convention()) for q in own.rhs.atoms(Quantity)}
+    expected = sum(prod(q.dims) for q in read if q.role in roles)
+    return equal(found, expected, "the count of parameters is that of the equations")
 
 
 def width(net: Network, layer: int) -> Number:

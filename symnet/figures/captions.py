@@ -5,15 +5,18 @@ from math import prod
 from typing import Any
 
 from symnet.derive.chain import Link
+from symnet.derive.fields import windows_in
 from symnet.figures.drawing import Drawing
 from symnet.figures.scene import SMALL, Caption, Label, Skip, words
 from symnet.formats.words import has_entry, phrase
 from symnet.model import activations
 from symnet.model.connections import skips_into
 from symnet.model.kinds import shape_text
+from symnet.model.layer import Layer
 from symnet.model.network import Network, is_dense_chain, layers_of, shape_name
 from symnet.typeset import pattern, tree
 from symnet.typeset.display import shape_of
+from symnet.typeset.numbers import with_decimal_mark
 from symnet.typeset.spelling import activation_name
 
 _NUMBER = "\0"  # holds the place of a layer's number, which is mathematics
@@ -23,6 +26,35 @@ _TITLES = {
     "output": "diagrams.layer.output",
 }
 _SKIPS = {"before": "diagrams.skip.before", "after": "diagrams.skip.after"}
+
+
+def kind_name(layer: Layer) -> str:
+    key = f"diagrams.kinds.{layer.kind.name}"
+    return phrase(key) if has_entry(key) else layer.kind.name
+
+
+def settings_of(layer: Layer) -> list[str]:
+    """Such as "5×5" and "stride 2"; or "4 heads". Those that change nothing are left out."""
+    windows, found = windows_in(layer), []
+    if windows:
+        kernel = shape_text(tuple(window.kernel for window in windows))
+        found.append(kernel if len(windows) > 1 else phrase("shapes.settings.kernel", n=kernel))
+        by_axis = {
+            ("stride", "1"): [str(window.stride) for window in windows],
+            ("padding", "0"): ["+".join(map(str, dict.fromkeys([w.before, w.after]))) for w in windows],
+            ("dilation", "1"): [str(window.dilation) for window in windows],
+        }
+        for (name, usual), values in by_axis.items():
+            if set(values) != {usual}:
+                found.append(phrase(f"shapes.settings.{name}", n="×".join(dict.fromkeys(values))))
+        return found
+    for name in layer.kind.setting_names():
+        key, value = f"shapes.settings.{name}", getattr(layer.kind, name)
+        if isinstance(value, str) and has_entry(f"{key}.{value}"):
+            found.append(phrase(f"{key}.{value}"))
+        elif has_entry(key) and value:
+            found.append(phrase(key, n=value if isinstance(value, int) else with_decimal_mark(str(value))))
+    return found
 
 
 def matrices(drawing: Drawing, link: Link) -> list[Label]:
@@ -58,8 +90,7 @@ def _title(drawing: Drawing, k: Any) -> Label:
     if role == "hidden" and len(drawing.speller.links) > 2:
         title = phrase("diagrams.layer.numbered", number=_NUMBER)
     if k != 0 and not is_dense_chain(drawing.net):
-        kind = layers_of(drawing.net)[k - 1].kind.name
-        name = phrase(f"diagrams.kinds.{kind}") if has_entry(f"diagrams.kinds.{kind}") else kind
+        name = kind_name(layers_of(drawing.net)[k - 1])
         title = phrase("diagrams.layer.with_kind", title=title, kind=name)
     before, numbered, after = title.partition(_NUMBER)
     parts: list[tree.Node] = [tree.Text(before)]

@@ -10,6 +10,7 @@ COMMANDS = {char: "\\" + name for name, char in tree.GREEK.items()} | {
     "≠": r"\ne", "⋯": r"\cdots", "…": r"\ldots", "⋮": r"\vdots", "⋱": r"\ddots", "⊤": r"\top",
     "∂": r"\partial", "⊙": r"\odot", "←": r"\leftarrow", "→": r"\to", "⇒": r"\Rightarrow",
     "∞": r"\infty", "∇": r"\nabla", "∑": r"\Sigma", "∼": r"\sim", "∘": r"\circ", "∅": r"\emptyset",
+    "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil",
 }  # fmt: skip
 _ESCAPES = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",

@@ -137,20 +137,28 @@ def shapes_of(s: Subject, links: Sequence[Link], turned: Sequence[Link] = ()) ->
     return inline(tree.joined(written, tree.row(tree.COMMA, tree.QUAD)), warrant)
 
 
-def _count_row(s: Subject, k: int) -> list[Prose]:
-    link, layer = s.links[k - 1], layers_of(s.net)[k - 1]
-    weights = bias = say("results.counts.none")
-    if layer.has_weights:
-        weights = joined(s.symbol(link.weights), ": ", weights_shape(s, link.weights))
-    if link.bias is not None:
-        biases = counts.biases(math.prod(layer.shapes.bias or ()), link)
-        bias = joined(s.symbol(link.bias), ": ", s.cell(biases))
-    total = big_number(s, counts.parameters(layer.parameters, [link]))
-    return [joined(s.symbol(link.out)), weights, bias, joined(total)]
+def _count_rows(s: Subject, k: int) -> list[list[Prose]]:
+    """One for each part of the layer, such as its queries. A matrix has all its heads."""
+    link, layer, rows = s.links[k - 1], layers_of(s.net)[k - 1], []
+    for part in layer.parts:
+        weights = bias = say("results.counts.none")
+        if part.weights:
+            whole = Quantity(part.roles[0], link.out.layer, part.weights)
+            stored = Quantity(whole.role, whole.layer, part.stored[whole.role])
+            weights = joined(s.symbol(whole), ": ", weights_shape(s, stored))
+        if part.bias:
+            whole = Quantity(part.roles[1], link.out.layer, part.bias)
+            biases = counts.entries(math.prod(part.bias), link, whole.role)
+            bias = joined(s.symbol(whole), ": ", s.cell(biases))
+        total = counts.entries(sum(map(math.prod, part.stored.values())), link, *part.shapes)
+        rows.append([() if rows else joined(s.symbol(link.out)), weights, bias, joined(big_number(s, total))])
+    return rows
 
 
 def count_table(s: Subject) -> Table:
-    rows = [[joined(tree.VDOTS)] * 4 if k is None else _count_row(s, k) for k in shown(len(s.links), 8)]
+    rows: list[list[Prose]] = []
+    for k in shown(len(s.links), 8):
+        rows += [[joined(tree.VDOTS)] * 4] if k is None else _count_rows(s, k)
     total = big_number(s, counts.parameters(s.net.parameter_count, s.links))
     rows.append([say("results.counts.total"), (), (), joined(total)])
     return Table(
