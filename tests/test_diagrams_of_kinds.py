@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from support import pdflatex
+from test_architecture_pictures import blemishes
 from test_diagrams import faults, ink, laid_out_by_dot
 
 import symnet
@@ -99,7 +100,8 @@ def test_a_kind_from_outside_is_drawn():
 @pytest.mark.parametrize(("direction", "weights"), [("right", "auto"), ("up", "none")])
 def test_figures_are_legible_and_clear(name, kind, direction, weights):
     with warnings.catch_warnings(action="error", category=SymnetWarning):
-        assert faults(diagram(NETS[name], kind, direction=direction, weights=weights)._scene) == []
+        scene = diagram(NETS[name], kind, direction=direction, weights=weights)._scene
+    assert (blemishes if (kind, direction) == ("blocks", "right") else faults)(scene) == []
 
 
 def test_a_diagram_has_the_edges_of_the_graph_and_a_gap_between_channels():
@@ -118,7 +120,7 @@ def test_each_shared_weight_is_labelled_once_with_its_value():
 
 
 def test_each_skip_says_where_it_is_added():
-    found = [(skip.origin, skip.end, skip.label.node.text) for skip in scene_of(TANGLED, kind="blocks").skips]
+    found = [(skip.origin, skip.end, skip.label.node.text) for skip in scene_of(TANGLED).skips]
     assert found[:3] == [(0, 1, "added after ReLU"), (0, 2, "added before tanh"), (1, 3, "added before ReLU")]
 
 

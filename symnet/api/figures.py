@@ -95,6 +95,8 @@ class Diagram:
 
     def _pace_for(self, reveal: bool | str) -> Pace:
         places = [item.place for column in self._scene.columns[1:] for item in column if item.place]
+        if not places:
+            raise SymnetError("a receptive field has no steps to reveal. Leave that out.")
         if any(item.name == "sum" for item in self._scene.items):
             raise SymnetError("a neuron has no layers or units to reveal. Use the kind 'network'.")
         has_units = all(unit is not None for _, unit in places)
@@ -148,6 +150,8 @@ def diagram(
 ) -> Diagram:
     """Draw the "network" unit by unit, one "neuron", the "general" network of K layers, or "blocks".
 
+    Blocks show any architecture with its shapes and skips, and take the place of the network where maps,
+    tokens or nodes are too many. "field" is the receptive field of one unit: of `layer`, or else of the last.
     "computation" is the computational graph of `loss`, with values forward and gradients back: numbers at
     `input` and `target`, or else symbols. It, the neuron, the general network and `highlight` are for chains
     of dense layers.
@@ -195,6 +199,16 @@ def diagram(
         )
         scene = computation_scene(net, request)
         return Diagram(scene, pace_of(speller_for(net, notation), "layer", max_units), None)
+    if kind == "field":
+        up = _DIRECTIONS[choose(direction, _DIRECTIONS, "direction")]
+        given = {
+            "--weights": weights != "auto",
+            "--highlight": highlight,
+            "--color": color,
+            "--direction up": up,
+        }
+        for option in filter(given.get, given):
+            raise SymnetError(f"{option} does not apply to a receptive field. Leave it out.")
     if kind in ("neuron", "general"):
         require_dense_chain(net, f"the {kind} diagram")
     speller = speller_for(net, notation, "general" if kind == "general" else "scalar")
@@ -211,7 +225,7 @@ def diagram(
     else:
         asked["symbols"] = weights == "symbols"
     for what in asked:
-        if asked[what] and kind in ("general", "blocks"):
+        if asked[what] and kind in ("general", "blocks", "field"):
             others = "'network' or 'neuron'" if is_dense_chain(net) else "'network'"
             raise SymnetError(f"the {kind} diagram has no place for {what}. Use the kind {others}.")
     if asked["values"]:

@@ -33,12 +33,15 @@ def kind_name(layer: Layer) -> str:
     return phrase(key) if has_entry(key) else layer.kind.name
 
 
-def settings_of(layer: Layer) -> list[str]:
-    """Such as "5×5" and "stride 2"; or "4 heads". Those that change nothing are left out."""
-    windows, found = windows_in(layer), []
+def name_and_settings(layer: Layer) -> list[str]:
+    """Such as "5×5 conv" and "stride 2"; or "attention" and "4 heads". What changes nothing is left out."""
+    windows, found = windows_in(layer), [kind_name(layer)]
     if windows:
         kernel = shape_text(tuple(window.kernel for window in windows))
-        found.append(kernel if len(windows) > 1 else phrase("shapes.settings.kernel", n=kernel))
+        if len(windows) > 1:
+            found = [phrase("shapes.settings.square", n=kernel, kind=found[0])]
+        else:
+            found.append(phrase("shapes.settings.kernel", n=kernel))
         by_axis = {
             ("stride", "1"): [str(window.stride) for window in windows],
             ("padding", "0"): ["+".join(map(str, dict.fromkeys([w.before, w.after]))) for w in windows],

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
+from symnet.derive.fields import has_rows
 from symnet.figures import engine
+from symnet.figures.architecture import architecture
 from symnet.figures.circuit_dot import circuit_dot
 from symnet.figures.dot import dot_source, route
 from symnet.figures.drawing import Drawing
+from symnet.figures.field import field
 from symnet.figures.fitting import fitted
 from symnet.figures.kinds import SCENES
 from symnet.figures.layout import PAGE, SLIDE, TIDY_SCALE, lay_out, scale_to_fit
@@ -16,17 +19,19 @@ from symnet.figures.path import path_scene
 from symnet.figures.placement import MANNERS, Manner
 from symnet.figures.render import render
 from symnet.figures.rows import MAX_COLUMNS
-from symnet.figures.scene import FONT, Scene
+from symnet.figures.scene import FONT, Point, Scene
 from symnet.figures.sizing import at_width, lacks_labels
+from symnet.figures.sketch import Sketch
 from symnet.figures.theme import Theme
 from symnet.figures.tikz import tikz
 from symnet.model.connections import terms_of
-from symnet.model.errors import SymnetWarning
+from symnet.model.errors import SymnetError, SymnetWarning
+from symnet.model.lengths import CENTIMETRE
 from symnet.model.network import Network, is_dense_chain, layers_of
 from symnet.typeset.latex_text import beyond_pdflatex
 from symnet.typeset.tree import Node, Text
 
-KINDS = (*SCENES, "computation")
+KINDS = (*SCENES, "field", "computation")
 WEIGHTS = ("auto", "none", "symbols", "values", "matrices", "gradients")
 FORMATS = ("svg", "pdf", "png", "tex", "dot")
 LEGIBLE = 7.0  # points
@@ -34,6 +39,7 @@ _MOST_LABELS = 80  # in one gap; the figure would be a metre tall
 _MOST_LABELS_BY_DEFAULT = 16
 _LAYER_LENGTH = 62.0
 _TIDY = MANNERS[:2]  # labels in one column
+_SKETCH_SCALES = (1.0, 0.9, 0.8)  # the smallest words are then over 7 pt
 
 Manners = tuple[Manner, ...]
 
@@ -172,11 +178,64 @@ def _for_a_slide(drawing: Drawing, kind: str) -> Scene:
     return scene
 
 
+def _is_better_as_blocks(drawing: Drawing) -> bool:
+    """Maps, tokens and nodes say little once dots stand for some units, unless units were asked about."""
+    net = drawing.net
+    if drawing.weights != "auto" or drawing.found or drawing.signs or drawing.highlight:
+        return False
+    if drawing.only_layer or not (has_rows(net) or len(net.shapes[0]) > 2):
+        return False
+    is_abridged = max(net.sizes) > drawing.max_units or len(net.sizes) > drawing.max_layers
+    return is_abridged or not _is_legible(_chosen(replace(drawing, room=None), "network"))
+
+
+def _kind_drawn(drawing: Drawing, kind: str) -> str:
+    """Plain blocks are left for dense chains, for one layer, and for the direction up."""
+    if kind == "network" and _is_better_as_blocks(drawing):
+        kind = "blocks"
+    is_plain = is_dense_chain(drawing.net) or drawing.upward or drawing.only_layer
+    return "architecture" if kind == "blocks" and not is_plain else kind
+
+
+_SKETCHES = {"architecture": architecture, "field": field}
+
+
+def _sketched(drawing: Drawing, kind: str, room: Point) -> tuple[Scene, float]:
+    """With the scale at which it fits. Its type shrinks a little where that saves a row, or layers."""
+    versions = []
+    for scale in _SKETCH_SCALES:
+        scene = _SKETCHES[kind](drawing, (room[0] / scale, room[1] / scale))
+        is_over = scene.width * scale > room[0] or scene.height * scale > room[1]
+        breaks = sum(len(column) == 1 and column[0].role == "dots" for column in scene.columns)
+        if not is_over and not breaks:
+            return scene, scale
+        if not is_over:
+            versions.append((breaks - len(scene.columns), breaks, scale, scene))
+    if versions:
+        *_, scale, scene = min(versions, key=lambda own: own[:2])
+    return scene, scale
+
+
 def draw(drawing: Drawing, kind: str) -> Scene:
+    if (kind := _kind_drawn(drawing, kind)) in _SKETCHES:
+        return _sketched(drawing, kind, drawing.room or SLIDE)[0]
     return _routed(fitted(drawing, kind) if drawing.room else _for_a_slide(drawing, kind))
 
 
+def _sketched_at_width(drawing: Drawing, kind: str, width: float, height: float | None) -> Scene:
+    scene, scale = _sketched(drawing, kind, (width, height or PAGE[1]))
+    if scene.width * scale > width or (height and scene.height * scale > height):
+        sides = (f"{side * scale / CENTIMETRE + 0.05:.1f}cm" for side in (scene.width, scene.height))
+        raise SymnetError(
+            f"this diagram would not be legible in so little room. Give it {' by '.join(sides)}."
+        )
+    scene.scale, scene.padding = scale, (width / scale - scene.width) / 2
+    return scene
+
+
 def draw_at_width(drawing: Drawing, kind: str, width: float, height: float | None) -> Scene:
+    if (kind := _kind_drawn(drawing, kind)) in _SKETCHES:
+        return _sketched_at_width(drawing, kind, width, height)
     scene = at_width(drawing, kind, width, height)
     if lacks_labels(scene, drawing):
         _warn(
@@ -217,6 +276,10 @@ def encode(scene: Scene, format: str, standalone: bool = False) -> bytes:
         source = tikz(scene, standalone)
         warn_of_pdflatex(source)
         return source.encode()
+    if format == "dot" and isinstance(scene, Sketch):
+        if scene.as_graph is None:
+            raise SymnetError("a receptive field is no graph for dot. Name a .svg, .png, .pdf or .tex file.")
+        return dot_source(scene.as_graph).encode()
     if format == "dot":
         return (circuit_dot(scene) if scene.traces else dot_source(scene)).encode()
     return render(scene, format)

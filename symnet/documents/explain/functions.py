@@ -139,7 +139,7 @@ def shapes_of(s: Subject, links: Sequence[Link], turned: Sequence[Link] = ()) ->
 
 def _count_rows(s: Subject, k: int) -> list[list[Prose]]:
     """One for each part of the layer, such as its queries. A matrix has all its heads."""
-    link, layer, rows = s.links[k - 1], layers_of(s.net)[k - 1], []
+    link, layer, rows = s.links[k - 1], layers_of(s.net)[k - 1], list[list[Prose]]()
     for part in layer.parts:
         weights = bias = say("results.counts.none")
         if part.weights:

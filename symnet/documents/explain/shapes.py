@@ -6,7 +6,7 @@ from symnet.checking import shapes as checks
 from symnet.checking.warrant import Number, equal, given
 from symnet.derive.fields import Fields
 from symnet.documents.prose import Inline, inline, joined, quoted, say
-from symnet.figures.captions import kind_name, settings_of
+from symnet.figures.captions import name_and_settings
 from symnet.model.connections import skips_into
 from symnet.model.layer import Layer
 from symnet.model.network import Network, layers_of
@@ -50,8 +50,8 @@ def shape_cell(shape: Number) -> Inline:
 
 
 def described(layer: Layer, with_settings: bool = True) -> Prose:
-    """Such as "conv, 5×5, padding 2"."""
-    parts = [kind_name(layer), *(settings_of(layer) if with_settings else ())]
+    """Such as "5×5 conv, padding 2"."""
+    parts = name_and_settings(layer)[: None if with_settings else 1]
     skips = [say("shapes.table.skip", n=given(k)) if k else say("shapes.table.skip_from_inputs")
              for k in skips_into(layer).values()]  # fmt: skip
     return joined(quoted(", ".join(parts)), *(part for skip in skips for part in (", ", skip)))
