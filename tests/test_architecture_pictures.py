@@ -11,7 +11,7 @@ from test_diagrams import corners, touch
 import symnet
 from symnet import Conv, Dense, Flatten, SymnetError, diagram, sequential
 from symnet.figures.layout import scale_to_fit
-from symnet.figures.sketch import Sketch
+from symnet.figures.placed import Placed
 from symnet.typeset.text import inline
 
 LENET = symnet.load("lenet")
@@ -51,7 +51,7 @@ def test_lenet_falls_back_to_blocks_with_its_shapes_and_settings():
     assert [len(column) - 1 for column in scene.columns[:3]] == [1, 6, 6]
     assert diagram(LENET).svg() == diagram(LENET, "blocks").svg() and "layer8" in diagram(LENET).dot()
     for net, options in ((LENET, {"weights": "none"}), (sequential((1, 2, 2), [Conv(1, 2)]), {})):
-        assert not isinstance(diagram(net, **options)._scene, Sketch)
+        assert not isinstance(diagram(net, **options)._scene, Placed)
 
 
 def test_every_layer_is_drawn_or_counted():

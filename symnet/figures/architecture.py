@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise, zip_longest
 from symnet.figures import captions, kinds
 from symnet.figures.drawing import Drawing
 from symnet.figures.layout import measure
+from symnet.figures.placed import Placed, finished, hang
 from symnet.figures.reveal import schedule
 from symnet.figures.scene import Caption, Item, Point, Skip, Wire, words
-from symnet.figures.sketch import Sketch, finished, hang
 from symnet.figures.stages import SUM, Stage, dots, stages
 from symnet.figures.theme import toned
 from symnet.formats.words import phrase
@@ -69,10 +69,10 @@ class _Picture:
         measure([self._scene(self.found)])
         self.rows = _rows(self.found, room[0])
 
-    def _scene(self, shown: Sequence[Stage]) -> Sketch:
+    def _scene(self, shown: Sequence[Stage]) -> Placed:
         texts = [Caption(c, "after", stage.lines) for c, stage in enumerate(shown) if stage.lines]
         description = captions.description(self.drawing.net)
-        return Sketch([stage.items for stage in shown], [], texts, {}, self.drawing.theme, description)
+        return Placed([stage.items for stage in shown], [], texts, {}, self.drawing.theme, description)
 
     def _with_dots(self, places: range, following: range | None) -> list[Stage]:
         """Copies, since each version of the picture moves them."""
@@ -122,7 +122,7 @@ class _Picture:
             skips.append(Skip(max(origin, 0), end, label, points))
         return skips, bottom
 
-    def scene(self, most_rows: int) -> Sketch:
+    def scene(self, most_rows: int) -> Placed:
         """With more rows than that, those before the last are left out."""
         kept = self.rows if len(self.rows) <= most_rows else [*self.rows[: most_rows - 1], self.rows[-1]]
         rows = [self._with_dots(*pair) for pair in zip_longest(kept, kept[1:])]
@@ -138,7 +138,7 @@ class _Picture:
             top = bottom - _ROW_GAP
         return self._completed(scene)
 
-    def _completed(self, scene: Sketch) -> Sketch:
+    def _completed(self, scene: Placed) -> Placed:
         drawing = self.drawing
         scene.glyphs = {"plus": _PLUS} if scene.skips else {}
         scene.as_graph = kinds.blocks(drawing)
@@ -153,9 +153,9 @@ class _Picture:
         return bool(k and layers_of(self.drawing.net)[k - 1].parameters)
 
 
-def architecture(drawing: Drawing, room: Point) -> Sketch:
+def architecture(drawing: Drawing, room: Point) -> Placed:
     """The fullest version that fits: first the stacks shrink, and then rows are left out."""
-    inside = room[0] - 2 * Sketch.margin, room[1]
+    inside = room[0] - 2 * Placed.margin, room[1]
     for tallest in (56.0, 44.0, 34.0):
         picture = _Picture(drawing, inside, tallest)
         most = len(picture.rows)

@@ -16,12 +16,12 @@ from symnet.figures.fitting import fitted
 from symnet.figures.kinds import SCENES
 from symnet.figures.layout import PAGE, SLIDE, TIDY_SCALE, lay_out, scale_to_fit
 from symnet.figures.path import path_scene
+from symnet.figures.placed import Placed
 from symnet.figures.placement import MANNERS, Manner
 from symnet.figures.render import render
 from symnet.figures.rows import MAX_COLUMNS
 from symnet.figures.scene import FONT, Point, Scene
 from symnet.figures.sizing import at_width, lacks_labels
-from symnet.figures.sketch import Sketch
 from symnet.figures.theme import Theme
 from symnet.figures.tikz import tikz
 from symnet.model.connections import terms_of
@@ -39,7 +39,7 @@ _MOST_LABELS = 80  # in one gap; the figure would be a metre tall
 _MOST_LABELS_BY_DEFAULT = 16
 _LAYER_LENGTH = 62.0
 _TIDY = MANNERS[:2]  # labels in one column
-_SKETCH_SCALES = (1.0, 0.9, 0.8)  # the smallest words are then over 7 pt
+_SCALES = (1.0, 0.9, 0.8)  # the smallest words are then over 7 pt
 
 Manners = tuple[Manner, ...]
 
@@ -197,14 +197,14 @@ def _kind_drawn(drawing: Drawing, kind: str) -> str:
     return "architecture" if kind == "blocks" and not is_plain else kind
 
 
-_SKETCHES = {"architecture": architecture, "field": field}
+_PLACED = {"architecture": architecture, "field": field}
 
 
-def _sketched(drawing: Drawing, kind: str, room: Point) -> tuple[Scene, float]:
+def _placed(drawing: Drawing, kind: str, room: Point) -> tuple[Scene, float]:
     """With the scale at which it fits. Its type shrinks a little where that saves a row, or layers."""
     versions = []
-    for scale in _SKETCH_SCALES:
-        scene = _SKETCHES[kind](drawing, (room[0] / scale, room[1] / scale))
+    for scale in _SCALES:
+        scene = _PLACED[kind](drawing, (room[0] / scale, room[1] / scale))
         is_over = scene.width * scale > room[0] or scene.height * scale > room[1]
         breaks = sum(len(column) == 1 and column[0].role == "dots" for column in scene.columns)
         if not is_over and not breaks:
@@ -217,13 +217,13 @@ def _sketched(drawing: Drawing, kind: str, room: Point) -> tuple[Scene, float]:
 
 
 def draw(drawing: Drawing, kind: str) -> Scene:
-    if (kind := _kind_drawn(drawing, kind)) in _SKETCHES:
-        return _sketched(drawing, kind, drawing.room or SLIDE)[0]
+    if (kind := _kind_drawn(drawing, kind)) in _PLACED:
+        return _placed(drawing, kind, drawing.room or SLIDE)[0]
     return _routed(fitted(drawing, kind) if drawing.room else _for_a_slide(drawing, kind))
 
 
-def _sketched_at_width(drawing: Drawing, kind: str, width: float, height: float | None) -> Scene:
-    scene, scale = _sketched(drawing, kind, (width, height or PAGE[1]))
+def _placed_at_width(drawing: Drawing, kind: str, width: float, height: float | None) -> Scene:
+    scene, scale = _placed(drawing, kind, (width, height or PAGE[1]))
     if scene.width * scale > width or (height and scene.height * scale > height):
         sides = (f"{side * scale / CENTIMETRE + 0.05:.1f}cm" for side in (scene.width, scene.height))
         raise SymnetError(
@@ -234,8 +234,8 @@ def _sketched_at_width(drawing: Drawing, kind: str, width: float, height: float 
 
 
 def draw_at_width(drawing: Drawing, kind: str, width: float, height: float | None) -> Scene:
-    if (kind := _kind_drawn(drawing, kind)) in _SKETCHES:
-        return _sketched_at_width(drawing, kind, width, height)
+    if (kind := _kind_drawn(drawing, kind)) in _PLACED:
+        return _placed_at_width(drawing, kind, width, height)
     scene = at_width(drawing, kind, width, height)
     if lacks_labels(scene, drawing):
         _warn(
@@ -276,7 +276,7 @@ def encode(scene: Scene, format: str, standalone: bool = False) -> bytes:
         source = tikz(scene, standalone)
         warn_of_pdflatex(source)
         return source.encode()
-    if format == "dot" and isinstance(scene, Sketch):
+    if format == "dot" and isinstance(scene, Placed):
         if scene.as_graph is None:
             raise SymnetError("a receptive field is no graph for dot. Name a .svg, .png, .pdf or .tex file.")
         return dot_source(scene.as_graph).encode()

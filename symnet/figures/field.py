@@ -5,8 +5,8 @@ from symnet.figures.drawing import Drawing
 from symnet.figures.field_lines import in_lines
 from symnet.figures.field_maps import in_maps
 from symnet.figures.field_parts import MOST_IN_A_LINE, MOST_SHOWN, cones, span
+from symnet.figures.placed import Placed, finished
 from symnet.figures.scene import Point
-from symnet.figures.sketch import Sketch, finished
 from symnet.model.errors import SymnetError
 
 
@@ -32,7 +32,7 @@ def _layers(fields: Fields, asked: int | None) -> list[int]:
     )
 
 
-def field(drawing: Drawing, room: Point) -> Sketch:
+def field(drawing: Drawing, room: Point) -> Placed:
     fields = Fields(drawing.net)
     layers = _layers(fields, drawing.only_layer)
     return finished((in_lines if len(fields.axes) == 1 else in_maps)(drawing, fields, layers, room))

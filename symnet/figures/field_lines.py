@@ -8,8 +8,8 @@ from symnet.derive.fields import Fields
 from symnet.figures.drawing import Drawing
 from symnet.figures.field_parts import MOST_IN_A_LINE, cones, empty, names, shaded
 from symnet.figures.layout import measure
+from symnet.figures.placed import Placed, box, circle, hang
 from symnet.figures.scene import Item, Label, Point, Wire, words
-from symnet.figures.sketch import Sketch, box, circle, hang
 from symnet.formats.words import phrase
 from symnet.typeset import tree
 
@@ -62,7 +62,7 @@ def _heading(fields: Fields, k: int) -> list[Label]:
     return [words(text) for text in (name, ", ".join(settings)) if text]
 
 
-def in_lines(drawing: Drawing, fields: Fields, layers: list[int], room: Point) -> Sketch:
+def in_lines(drawing: Drawing, fields: Fields, layers: list[int], room: Point) -> Placed:
     (seen,) = cones(fields, layers[-1])
     places, headings = _places(fields, layers, seen), [_heading(fields, k) for k in layers]
     counts = [shaded([len(seen[k])], fields.positions[k]) for k in layers]

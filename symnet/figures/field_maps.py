@@ -7,8 +7,8 @@ from itertools import pairwise
 from symnet.derive.fields import Fields
 from symnet.figures.drawing import Drawing
 from symnet.figures.field_parts import MOST_SHOWN, cones, empty, names, shaded, span
+from symnet.figures.placed import Placed, box, circle, hang
 from symnet.figures.scene import Item, Point, words
-from symnet.figures.sketch import Sketch, box, circle, hang
 
 _FINEST_GRID = 2.0
 _GAP = 20.0  # between maps
@@ -31,7 +31,7 @@ def _some(fields: Fields, layers: list[int]) -> list[int]:
     return [layers[round(n * (len(layers) - 1) / (count - 1))] for n in range(count)]
 
 
-def in_maps(drawing: Drawing, fields: Fields, layers: list[int], room: Point) -> Sketch:
+def in_maps(drawing: Drawing, fields: Fields, layers: list[int], room: Point) -> Placed:
     """One channel of each layer, with a box around what the unit depends on."""
     down, across = cones(fields, layers[-1])
     layers = _some(fields, [k for k in layers if down[k] and across[k]])  # a skip may be its only path

@@ -7,8 +7,8 @@ from symnet.derive.fields import Fields
 from symnet.figures import captions
 from symnet.figures.drawing import Drawing
 from symnet.figures.layout import measure
+from symnet.figures.placed import Placed
 from symnet.figures.scene import Caption, Label, words
-from symnet.figures.sketch import Sketch
 from symnet.formats.words import phrase
 from symnet.model.kinds import shape_text
 from symnet.typeset.highlight import mixed
@@ -46,7 +46,7 @@ def shaded(part: Sequence[int], whole: Sequence[int]) -> Label:
     )
 
 
-def empty(drawing: Drawing, texts: Sequence[list[Label]]) -> Sketch:
+def empty(drawing: Drawing, texts: Sequence[list[Label]]) -> Placed:
     """What a unit sees is filled more strongly than in other diagrams."""
     theme = drawing.theme
     fills = {f"{role} fill": mixed(theme[f"{role} line"], theme["background"], share)
@@ -54,6 +54,6 @@ def empty(drawing: Drawing, texts: Sequence[list[Label]]) -> Sketch:
     grid = {"dots line": mixed(theme["edge"], theme["background"], 0.35)}
     theme = replace(theme, colors={**theme.colors, **fills, **grid})
     named = [Caption(c, "after", lines) for c, lines in enumerate(texts) if lines]
-    scene = Sketch([], [], named, {}, theme, captions.description(drawing.net))
+    scene = Placed([], [], named, {}, theme, captions.description(drawing.net))
     measure([scene])
     return scene

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from symnet.derive.fields import has_rows
 from symnet.figures import captions
 from symnet.figures.drawing import Drawing
+from symnet.figures.placed import box, circle
 from symnet.figures.scene import Item, Label, Point, words
-from symnet.figures.sketch import box, circle
 from symnet.formats.words import phrase
 from symnet.model.activations import is_linear
 from symnet.model.connections import skips_into

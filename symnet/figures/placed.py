@@ -10,7 +10,7 @@ from symnet.typeset.tree import Text
 
 
 @dataclass
-class Sketch(Scene):
+class Placed(Scene):
     as_graph: Scene | None = None  # stands for it in DOT, which has no positions
 
 
@@ -37,7 +37,7 @@ def _border(item: Item, towards: Item) -> Point:
     return item.x + share * dx, item.y + share * dy
 
 
-def finished(scene: Sketch) -> Sketch:
+def finished(scene: Placed) -> Placed:
     """In a box from (0, 0), with its arrows from border to border."""
     frame(scene)
     for item in scene.items:
