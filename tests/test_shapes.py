@@ -14,9 +14,15 @@ from symnet.cli import run
 from symnet.derive import fields
 from symnet.documents.explain import shape_formulas
 from symnet.documents.explain.shapes import shape_table
+from symnet.documents.lecture import Lecture
+from symnet.documents.lessons.architectures import architecture_parts
+from symnet.documents.subject import Subject
+from symnet.figures.theme import load_theme
 from symnet.model.errors import CheckFailed
 from symnet.model.kinds.windows import Window
 from symnet.model.layer import Layer
+from symnet.typeset.notation import load_notation
+from symnet.typeset.prose import prose
 
 LENET = symnet.load("lenet")
 
@@ -123,6 +129,14 @@ def test_the_latex_compiles(tmp_path):
     head = r"\documentclass{article}\usepackage{amsmath,amssymb,array,booktabs}\begin{document}"
     (tmp_path / "a.tex").write_text(head + shapes(LENET).latex() + r"\end{document}")
     pdflatex(tmp_path / "a.tex")
+
+
+def test_the_lesson_states_lenets_numbers():
+    lec = Lecture(load_notation("prince"), load_theme("default"), course=True)
+    parts = architecture_parts(lec, Subject(symnet.load("xor"), lec.notation))
+    points = [prose(slide.point, "text") for part in parts for slide in part.slides]
+    assert len(points) == 3 and "3, 4 and then 8" in points[0]
+    assert f"only {6 * 26 + 16 * 151} parameters" in points[2] and "96%" in points[2]
 
 
 def test_planted_faults_are_caught(monkeypatch):

@@ -22,22 +22,23 @@ _TOKEN = re.compile(r"[A-Za-z]\w*|\d+|\S")
 _NAME = re.compile(r"[A-Za-z]\w*")
 _SIGNS: dict[str, Node] = {"+": tree.PLUS, "−": tree.MINUS, "·": tree.CDOT}
 _SUBSCRIPTS = {"k": tree.Letter("k"), "before": tree.row(tree.Letter("k"), tree.MINUS, tree.Digits("1"))}
+_MEANINGS = {"r": "shapes.symbols.field", "j": "shapes.symbols.jump"}
 _LETTERS = (
     "n_k",
     "K",
-    "s",
-    "p",
-    "q",
-    "d",
+    "S",
+    "P",
+    "Q",
+    "D",
     "e",
     "r_k",
     "j_k",
-    "P_k",
+    "N_k",
     "C_in",
     "C_out",
     "D_in",
     "D_out",
-    "D",
+    "C",
     "k",
 )
 
@@ -50,7 +51,8 @@ def _token(token: str) -> Node:
     letter, _, below = token.partition("_")
     if not below:
         return tree.Letter(letter)
-    return tree.Script(tree.Letter(letter), _SUBSCRIPTS.get(below, tree.Word(below)))
+    symbol = tree.Script(tree.Letter(letter), _SUBSCRIPTS.get(below, tree.Word(below)))
+    return tree.meaning(symbol, _MEANINGS[letter]) if letter in _MEANINGS else symbol
 
 
 def _node(source: str) -> Node:
@@ -109,24 +111,24 @@ def _by_axis(own: Measured, topic: str, letter: str, found: Sequence[tuple[str, 
 def sizes(own: Measured) -> list[Worked]:
     source, shape, found = own.layer.source_shape, own.shape.value, []
     for window, size in zip(windows_in(own.layer), shape[1:], strict=False):
-        padding = "2·p" if window.before == window.after else "p + q"
-        covered = "K" if window.dilation == 1 else "d·(K − 1) − 1"
+        padding = "2·P" if window.before == window.after else "P + Q"
+        covered = "K" if window.dilation == 1 else "D·(K − 1) − 1"
         hangs_over = window.seen(size, window.kernel) > window.size + window.after
         opening, closing = "⌈⌉" if hangs_over else "⌊⌋"
-        rule = f"{opening}(n_before + {padding} − {covered})/s{closing} + 1"
-        values = {"n_before": window.size, "p": window.before, "q": window.after, "K": window.kernel}
-        found.append((rule, _put(rule, values | {"d": window.dilation, "s": window.stride}), size))
+        rule = f"{opening}(n_before + {padding} − {covered})/S{closing} + 1"
+        values = {"n_before": window.size, "P": window.before, "Q": window.after, "K": window.kernel}
+        found.append((rule, _put(rule, values | {"D": window.dilation, "S": window.stride}), size))
     if found:
         return _by_axis(own, "size", "n", found)
     if len(source) > len(shape) == 1 and own.layer.sources == shape[0]:
-        return [Worked("lined_up", "D", own.number, "", "·".join(map(str, source)), shape[0])]
+        return [Worked("lined_up", "n", own.number, "", "·".join(map(str, source)), shape[0])]
     return []
 
 
 def _part(part: Part, is_kernel: bool) -> tuple[str, str]:
     """Its weights and its bias, in letters and in numbers."""
     weights = part.stored.get(part.roles[0], ())
-    names = {1: ["D"], 2: ["D_out", "D_in"]}.get(len(weights), [])
+    names = {1: ["C"], 2: ["D_out", "D_in"]}.get(len(weights), [])
     if is_kernel:
         names = ["C_out", "C_in", *(["K_h", "K_w"] if len(set(weights[2:])) > 1 else "KK")]
     rule = " + ".join("·".join(names[: len(shape)]) for shape in part.stored.values())
@@ -152,7 +154,7 @@ def counts(own: Measured) -> list[Worked]:
         topic, rule = "parts", _sum_of(rules) if are_alike else ""
     elif "D_in" not in rule:
         topic = "each" if rule else "other"
-    return [Worked(topic, "P", own.number, rule, _sum_of(numbers), own.parameters.value)]
+    return [Worked(topic, "N", own.number, rule, _sum_of(numbers), own.parameters.value)]
 
 
 def spans(fields: Fields, layers: Sequence[Measured]) -> Iterator[Worked]:
@@ -163,14 +165,14 @@ def spans(fields: Fields, layers: Sequence[Measured]) -> Iterator[Worked]:
         widths, jumps = [], []
         for axis, window in enumerate(windows_in(own.layer)):
             before, reach = reaches[axis][own.number - 1 : own.number + 1]
-            rule = "r_before + (K − 1)·j_before" if window.dilation == 1 else "r_before + d·(K − 1)·j_before"
+            rule = "r_before + (K − 1)·j_before" if window.dilation == 1 else "r_before + D·(K − 1)·j_before"
             beyond = reach.size - before.size - (window.reach - 1) * before.jump
             if beyond and (own.layer.skip, own.layer.skip_after) != (None, None):
                 rule += " + e"
             values = {"r_before": before.size, "j_before": before.jump, "e": beyond}
-            values |= {"K": window.kernel, "d": window.dilation, "s": window.stride}
+            values |= {"K": window.kernel, "D": window.dilation, "S": window.stride}
             widths.append((rule, _put(rule, values), own.field.value[axis]))
-            jumps.append(("s·j_before", _put("s·j_before", values), reach.jump))
+            jumps.append(("S·j_before", _put("S·j_before", values), reach.jump))
         yield from _by_axis(own, "field", "r", widths)
         if any(window.stride > 1 for window in windows_in(own.layer)):
             yield from _by_axis(own, "field", "j", jumps)
@@ -197,7 +199,7 @@ def explained(worked: Sequence[Worked]) -> list[Block]:
         own = list(group)
         rules = " ".join(each.rule for each in own)
         used = {*_TOKEN.findall(rules), *("axes" for each in own if each.axis)}
-        remarks = {"d": "dilation", "q": "uneven", "⌈": "ceiling", "e": "beyond", "axes": "axes"}
+        remarks = {"D": "dilation", "Q": "uneven", "⌈": "ceiling", "e": "beyond", "axes": "axes"}
         keys = [topic, *(name for token, name in remarks.items() if token in used)]
         blocks += [line(f"shapes.rules.{key}", **letters()) for key in keys]
         blocks.append(display(own))
