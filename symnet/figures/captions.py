@@ -50,7 +50,7 @@ def name_and_settings(layer: Layer) -> list[str]:
         for (name, usual), values in by_axis.items():
             if set(values) != {usual}:
                 found.append(phrase(f"shapes.settings.{name}", n="×".join(dict.fromkeys(values))))
-        return found
+        return [*found, phrase("shapes.settings.ceil")] if windows[0].ceil else found
     for name in layer.kind.setting_names():
         key, value = f"shapes.settings.{name}", getattr(layer.kind, name)
         if isinstance(value, str) and has_entry(f"{key}.{value}"):
