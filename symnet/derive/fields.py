@@ -187,7 +187,7 @@ class Fields:
             paths += [found[origin] for origin in skips_into(self.layers[k - 1]).values()]
             own = Reach(min(p.first for p in paths), max(p.last for p in paths), paths[0].jump)
             covers_all = not own.jump and paths[0].size == self.positions[0][axis]
-            if len({path.jump for path in paths}) > 1 and self.positions[k][axis] > 1 and not covers_all:
+            if len({path.jump for path in paths}) > 1 and not covers_all:
                 break
             found.append(own if own.jump else paths[0])
         return found
