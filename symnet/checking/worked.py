@@ -31,6 +31,8 @@ def line_holds(formula: Expr, result: Expr, leaf: Lookup, carry: Rounding | None
     """`formula` has every term. With `carry`, the result may be its value rounded."""
     what = "each worked line gives its result"
     exact = calculated(formula, leaf)
+    if exact.is_Rational and exact == result:
+        return CLAIM
     # Far out, SymPy would work at 1 + erf for minutes to find digits that are below the noise.
     value = _number(exact.xreplace({erf: erf.evalf(DIGITS) for erf in exact.atoms(sympy.erf)}), leaf, what)
     size = max([1, *(abs(leaf(q)) for q in formula.atoms(Quantity))])

@@ -15,7 +15,7 @@ from symnet.model.losses import Loss
 from symnet.model.network import Network
 from symnet.model.nodes import Quantity, Repeated, Statement
 from symnet.model.numbers import Numbers
-from symnet.model.roles import Role
+from symnet.model.roles import GRADIENT_OF, Role
 from symnet.model.tensors import axes_of
 
 MAX_PARAMETERS = 3_000
@@ -29,6 +29,7 @@ class StepRequest:
     rate: Fraction
     fixed_biases: bool = False
     only_gradients: bool = False
+    moved: tuple[Quantity, ...] | None = None  # if given, only these wholes get gradients and new values
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,13 @@ def step(
     before.give(links[-1].out.as_role(Role.TARGET), request.y)
     before.values[backward.scalar_of(Role.RATE, links)] = sympy.Rational(request.rate)
     statements = list(backward.scalar(links, convention, loss))
+    if request.moved is not None:
+        resting = [q.as_role(GRADIENT_OF[q.role]) for q in parameters_of(links) if q not in request.moved]
+        statements = [own for own in statements if own.lhs.entry() not in resting]
     slopes = _slopes(links, statements, before)
     before.work([*(Statement(q, formula) for q, formula in slopes.items()), *statements])
     moved = [whole for whole in parameters_of(links) if whole.role == Role.WEIGHT or not request.fixed_biases]
+    moved = moved if request.moved is None else list(request.moved)
     after = Sheet(before.parameters, carry, dict(before.values))
     for whole in moved:
         each = entries_of(whole)

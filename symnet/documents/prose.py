@@ -98,7 +98,7 @@ def say(key: str, /, **values: Any) -> Prose:
     return filled(entry, entry.text, values)
 
 
-def listed(items: Sequence[Any]) -> Prose:
+def listed(items: Sequence[Any], last_join: str = "last") -> Prose:
     """a, b and c."""
     *others, last = map(joined, items)
     if not others:
@@ -106,7 +106,12 @@ def listed(items: Sequence[Any]) -> Prose:
     first = others[0]
     for item in others[1:]:
         first = say("common.list.next", before=first, item=item)
-    return say("common.list.last", before=first, item=last)
+    return say(f"common.list.{last_join}", before=first, item=last)
+
+
+def either(items: Sequence[Any]) -> Prose:
+    """a, b or c."""
+    return listed(items, "either")
 
 
 def warrant_in(parts: Iterable[Any]) -> Warrant:

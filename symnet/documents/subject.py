@@ -1,6 +1,6 @@
 """One network in one notation, with what it takes to talk about it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
@@ -12,13 +12,13 @@ from sympy import Expr
 
 from symnet.checking.statements import Checker, Setting
 from symnet.checking.warrant import DEFINITION, NOTHING, Number, Warrant, require
-from symnet.derive.chain import Convention, Link
+from symnet.derive.chain import Convention, Link, chain
 from symnet.derive.writing import parameter_values, written_out
 from symnet.documents.blocks import Math
 from symnet.documents.prose import Inline, Words, inline, quoted, say
 from symnet.formats.words import phrase
 from symnet.model.losses import Loss, as_seen_by
-from symnet.model.network import Network
+from symnet.model.network import Network, layers_of
 from symnet.model.nodes import GAP, Dots, Listing, Quantity, Statement
 from symnet.model.roles import Role
 from symnet.typeset import pattern, tree
@@ -38,6 +38,11 @@ MAX_LAYERS = 6  # a document shows the first and last two of a deeper network
 
 def fitted(lines: list[Line], warrant: Warrant) -> Math:
     return Math(lambda width: broken(lines, width), warrant)
+
+
+def _as_spelled(net: Network) -> Hashable:
+    """Networks that differ only in their numbers have the same symbols."""
+    return tuple(chain(net)), any(layer.single for layer in layers_of(net))
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class Subject:
 
     @cached_property
     def speller(self) -> Speller:
-        key = self.net, self.general, self.forward and self.forward.net
+        key = _as_spelled(self.net), self.general, self.forward and _as_spelled(self.forward.net)
         if key not in self.spellers:
             self.spellers[key] = self._new_speller("general" if self.general else "scalar")
         return self.spellers[key]

@@ -2,6 +2,7 @@ r"""Jinja with delimiters that LaTeX does not use: \VAR{…}, \BLOCK{…} and \#
 
 import traceback
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,8 @@ def find(name: str, own_folder: Path | None) -> Path:
     return next((folder / name for folder in folders if (folder / name).is_file()), shipped_folder() / name)
 
 
-def fill(path: Path, variables: Mapping[str, Any], finalize: Callable[[Any], Any] | None = None) -> str:
+@lru_cache(maxsize=8)  # each variant of a sheet fills the same ones
+def _compiled(source: str, folder: Path, finalize: Callable[[Any], Any] | None) -> jinja2.Template:
     environment = SandboxedEnvironment(
         block_start_string=r"\BLOCK{",
         block_end_string="}",
@@ -36,13 +38,18 @@ def fill(path: Path, variables: Mapping[str, Any], finalize: Callable[[Any], Any
         trim_blocks=True,
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
-        loader=jinja2.FileSystemLoader(path.parent),
+        loader=jinja2.FileSystemLoader(folder),
+        cache_size=0,  # what it includes may have been edited since
         finalize=finalize and jinja2.pass_context(lambda _, value: finalize(value)),
     )
+    return environment.from_string(source)
+
+
+def fill(path: Path, variables: Mapping[str, Any], finalize: Callable[[Any], Any] | None = None) -> str:
     with place(str(path)):
         source = read_text(path)
         try:
-            return environment.from_string(source).render(variables)
+            return _compiled(source, path.parent, finalize).render(variables)
         except Exception as error:  # a template is the lecturer's program: any fault in it is bad input
             frames = [
                 f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == "<template>"

@@ -240,7 +240,8 @@ class TypstWriter(Writer):
         for block, following in pairwise([*blocks, None]):
             assert block is not None
             part = self.block(block, ems)
-            if _is_short(block, ems) and isinstance(following, Math | Table | Code):
+            lists_parts = isinstance(following, Bullets) and following.lettered
+            if _is_short(block, ems) and (isinstance(following, Math | Table | Code) or lists_parts):
                 part = f"#block(sticky: true)[{part}]"
             elif isinstance(block, Math) and _stays_whole(block, ems):
                 part = f"#block(breakable: false, width: 100%)[{part}]"

@@ -235,8 +235,28 @@ def wording(templates: Path | None, decimal_comma: bool = False) -> Iterator[Non
         _CURRENT.reset(token)
 
 
+def checked_rewording(key: str, entry: Entry) -> Entry:
+    """An entry from another file than those of words, which is to stand for the shipped one."""
+    name, _, rest = key.partition(".")
+    _require_text(entry)
+    _require_slots(entry, _shipped(name)[rest])
+    return entry
+
+
+@contextmanager
+def reworded(entries: Mapping[str, Entry]) -> Iterator[None]:
+    """These come before the words that are in use."""
+    current = _CURRENT.get() or _Wording()
+    token = _CURRENT.set(_Wording({**current.own, **entries}, current.decimal_comma) if entries else current)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)
+
+
 def has_decimal_comma() -> bool:
-    return (_CURRENT.get() or _Wording()).decimal_comma
+    current = _CURRENT.get()
+    return current is not None and current.decimal_comma
 
 
 def entry_for(key: str) -> Entry:

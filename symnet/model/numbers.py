@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Rational, Real
 from typing import TYPE_CHECKING, Any
 
@@ -43,9 +44,14 @@ def exact(value: object) -> Fraction:
     raise SymnetError(f"{brief(value)} is not a finite number. Write one such as 2, -0.5 or 1/6.")
 
 
+@lru_cache(maxsize=4096)
+def _as_written(value: float) -> Fraction:
+    return Fraction(Decimal(repr(value)))
+
+
 def as_fraction(number: Any) -> Fraction:
     """A SymPy Rational or Float, exactly."""
-    ratio = sympy.Rational(number)
+    ratio = number if isinstance(number, sympy.Rational) else sympy.Rational(number)
     return Fraction(ratio.p, ratio.q)
 
 
@@ -95,7 +101,7 @@ class Numbers:
     def exact(self, *at: int) -> Fraction:
         """The entry at these 0-based indices."""
         at = tuple(map(int, at))
-        return self.fractions.get(at) or Fraction(Decimal(repr(self.floats.item(at))))
+        return self.fractions.get(at) or _as_written(self.floats.item(at))
 
     def flattened(self) -> "Numbers":
         places = {at: int(np.ravel_multi_index(at, self.floats.shape)) for at in self.fractions}

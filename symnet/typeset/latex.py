@@ -49,6 +49,14 @@ class LatexPrinter:
 
     def math(self, node: Node) -> str:
         match node:
+            case tree.Script():
+                return tree.spelled_once(node, (type(self), has_decimal_comma()), self._script)
+            case tree.Digits(text):
+                return with_decimal_mark(text, "{,}")
+            case tree.Sign(char, kind):
+                return f"{{{COMMANDS.get(char, char)}}}" if kind == "tight" else COMMANDS.get(char, char)
+            case tree.Row(items):
+                return self._row(with_separators(items))
             case tree.Letter(macro=macro) | tree.Word(macro=macro) | tree.Accent(macro=macro) if (
                 macro and self.keeps_macros
             ):
@@ -61,20 +69,10 @@ class LatexPrinter:
                 return rf"\mathrm{{{text}}}"
             case tree.Text(text):
                 return self.text(text)
-            case tree.Digits(text):
-                return with_decimal_mark(text, "{,}")
-            case tree.Sign(char, "tight"):
-                return f"{{{COMMANDS.get(char, char)}}}"
-            case tree.Sign(char):
-                return COMMANDS.get(char, char)
             case tree.Space(wide):
                 return r"\quad" if wide else self.thin
-            case tree.Row(items):
-                return self._row(with_separators(items))
             case tree.Accent(base, mark):
                 return rf"\{mark}{{{self.math(base)}}}"
-            case tree.Script():
-                return self._script(node)
             case tree.Fence(pair, body) if height(body):
                 return rf"\left{pair[0]} {self.math(body)} \right{pair[1]}"
             case tree.Fence("||", body):
@@ -105,9 +103,9 @@ class LatexPrinter:
         out, before = "", None
         for item in items:
             part = self.math(item)
-            if item == tree.NEGATIVE and isinstance(before, tree.Sign) and before.kind == "tight":
+            if isinstance(before, tree.Sign) and before.kind == "tight" and item == tree.NEGATIVE:
                 part = "{-}"
-            command_ends = out.rpartition("\\")[2].isalpha() and "\\" in out and part[:1].isalpha()
+            command_ends = part[:1].isalpha() and "\\" in out and out.rpartition("\\")[2].isalpha()
             if command_ends or (before is not None and not tight and _spaced(before, item)):
                 out += " "
             if isinstance(item, tree.Fence) and height(item) and isinstance(before, tree.Word | tree.Script):
@@ -255,7 +253,9 @@ def _is_name(node: Node) -> bool:
 
 def _spaced(before: Node, after: Node) -> bool:
     """Whether the source reads better with a space between the two. TeX ignores it."""
-    if after in (tree.COMMA, tree.SEMICOLON, tree.THIN) or before in (tree.NEGATIVE, tree.THIN):
+    if isinstance(after, tree.Sign | tree.Space) and after in (tree.COMMA, tree.SEMICOLON, tree.THIN):
+        return False
+    if isinstance(before, tree.Sign | tree.Space) and before in (tree.NEGATIVE, tree.THIN):
         return False
     if isinstance(after, tree.Fence | tree.Half) and not isinstance(before, tree.Sign):
         return False

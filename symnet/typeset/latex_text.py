@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from symnet.typeset import tree
 
@@ -79,6 +80,7 @@ def _escaped(char: str) -> str:
     return " " if char.isspace() else _ESCAPES.get(char, char)
 
 
+@lru_cache(maxsize=1024)
 def escape(text: str) -> str:
     """Text that LaTeX prints as it is."""
     out, previous = [], " "

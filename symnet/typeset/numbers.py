@@ -2,6 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from symnet.formats.words import has_decimal_comma
 from symnet.typeset import tree
@@ -34,6 +35,7 @@ def shown_value(value: Fraction, digits: int, exact: bool = True) -> Decimal | F
     return _rounded(value, max(digits, whole_digits if whole_digits <= 7 else 0))
 
 
+@lru_cache(maxsize=4096)
 def number_node(value: Fraction, digits: int, exact: bool = True) -> tuple[Node, bool]:
     """The number with its sign, and whether it is rounded."""
     shown = shown_value(abs(value), digits, exact)

@@ -20,7 +20,7 @@ _LONG_LIST = 12  # ems
 @dataclass(frozen=True)
 class Styled:
     text: str
-    style: str  # "emph", "code", or "link" to the file of that name, which symnet chose
+    style: str  # "emph", "code", "link" to a file that symnet chose, "margin", or "blank" to fill in
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,18 @@ _LINKS = {
     "text": "{0}",
 }
 
+# Text at the right end of its line; and text followed by a line to write on.
+_PLACED = {
+    "margin": {
+        "latex": r"\hspace*{\fill}\nolinebreak[1]\hspace*{\fill}\mbox{\quad %s}",
+        "typst": "#h(1fr)#sym.wj#box(inset: (left: 1em))[%s];",
+    },
+    "blank": {
+        "latex": r"\rule{0pt}{2em}%s\ \hrulefill",
+        "typst": "#box(height: 1.7em);%s #box(width: 1fr, stroke: (bottom: 0.4pt));",
+    },
+}
+
 
 def prose(parts: Prose, format: str, numbers: Mapping[str, str] | None = None) -> str:
     """`numbers` says what each reference prints. Without them, LaTeX is left to count."""
@@ -123,6 +135,8 @@ def prose(parts: Prose, format: str, numbers: Mapping[str, str] | None = None) -
             return rf"\{command}{{{part.label}}}"
         if isinstance(part, Styled) and part.style == "link":
             return _LINKS[format].format(part.text)
+        if isinstance(part, Styled) and part.style in _PLACED:
+            return _PLACED[part.style].get(format, " %s") % text(part.text)
         if isinstance(part, Styled):
             return (
                 emph % text(part.text)

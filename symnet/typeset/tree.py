@@ -1,12 +1,13 @@
 """The math tree. Order, brackets, signs and dots are settled before it is built; printers only spell it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 
 class Node:
-    __slots__ = ("known_width",)  # slides ask for it again and again
+    __slots__ = ("known_spellings", "known_width")  # slides and sheets ask for them again and again
+    known_spellings: dict[Any, str]
     known_width: float
 
 
@@ -194,6 +195,15 @@ def meaning(symbol: Node, meaning: str, name: str = "") -> Script:
     return replace(
         symbol if isinstance(symbol, Script) else Script(symbol), sense=Sense(meaning, symbol, name)
     )
+
+
+def spelled_once(node: Node, printer: Any, spell: Callable[[Any], str]) -> str:
+    """A symbol is made once and printed often. `printer` stands for all else that its spelling depends on."""
+    if not hasattr(node, "known_spellings"):
+        object.__setattr__(node, "known_spellings", {})
+    if printer not in node.known_spellings:
+        node.known_spellings[printer] = spell(node)
+    return node.known_spellings[printer]
 
 
 def walk(thing: object) -> Iterator[Node]:

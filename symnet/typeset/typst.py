@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
+from symnet.formats.words import has_decimal_comma
 from symnet.typeset import tree
 from symnet.typeset.measure import height
 from symnet.typeset.numbers import with_decimal_mark, with_separators
@@ -28,6 +29,8 @@ def quoted(text: str) -> str:
 
 def typst(node: Node) -> str:
     match node:
+        case tree.Script():
+            return tree.spelled_once(node, ("typst", has_decimal_comma()), _script)
         case tree.Letter(char, style):
             # TeX's Greek capitals are upright in every weight, and its small Greek letters never are.
             if char in tree.GREEK.values() and char.islower():
@@ -57,8 +60,6 @@ def typst(node: Node) -> str:
             return "".join(gap + typst(item) for gap, item in zip(["", *gaps], items, strict=False))
         case tree.Accent(base, mark):
             return f"{_ACCENTS[mark]}({typst(base)})"
-        case tree.Script(base, sub, sup, primes):
-            return _script(base, sub, sup, primes)
         case tree.Fence(pair, body):
             inside = f"\\{pair[0]} {typst(body)} \\{pair[1]}"
             return f"lr({inside})" if height(body) else inside
@@ -98,7 +99,8 @@ def _inked(body: str, ink: tree.Ink) -> str:
     return f'text(fill: #rgb("{ink.color}"), {body})'
 
 
-def _script(base: Node, sub: Node | None, sup: Node | None, primes: int) -> str:
+def _script(node: tree.Script) -> str:
+    base, sub, sup, primes = node.base, node.sub, node.sup, node.primes
     if isinstance(base, tree.Fence):
         text = f"lr(\\{base.pair[0]} {typst(base.body)} \\{base.pair[1]})"
     elif isinstance(base, tree.Script):
