@@ -29,7 +29,7 @@ def place(text):
 
 class Student:
     def __init__(self, tex, activations):
-        opening, *sections = tex.split(r"\section{")
+        opening, *sections = re.sub(r"\\hspace\*.*", "", tex).split(r"\section{")
         self.sections = {re.search(r"sec:(\w+)", text)[1]: text.partition("}\n")[2] for text in sections}
         self.activations, self.depth = activations, len(activations)
         given = {place(m[1]): float(m[6]) for m in re.finditer(rf"({SYMBOL}) = ({NUMBER})", opening)}

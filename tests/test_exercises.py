@@ -4,7 +4,6 @@ import base64
 import csv
 import html
 import re
-import sys
 from collections import defaultdict
 from itertools import combinations, groupby
 from xml.etree import ElementTree
@@ -16,8 +15,8 @@ from student import Student, numbers, stated
 from support import HOSTILE, NOTATIONS, ROOT, pdf_text, pdflatex
 
 import symnet
-import symnet.api.exercises
 from symnet import Network, SymnetError, SymnetWarning, exercises, load
+from symnet.api import papers
 
 NETWORKS = [
     Network([1, 3, 1]),
@@ -95,7 +94,7 @@ def assert_solved(net, folder, variants=VARIANTS):
 @pytest.fixture
 def no_pdfs(monkeypatch):
     """For tests that read only the other files."""
-    monkeypatch.setattr(sys.modules["symnet.api.exercises"], "pdf", lambda *_: b"")
+    monkeypatch.setattr(papers, "pdf_job", lambda *_: bytes)
 
 
 def with_princes_optimizers(folder):

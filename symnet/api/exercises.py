@@ -2,26 +2,21 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from symnet.api.documents import Written, about, own_templates
-from symnet.documents.exercises import chosen_questions, too_big, variant
+from symnet.api.papers import Printing, checked_variants, stage_for
+from symnet.documents.exercises import QUESTIONS, chosen_questions, title_of, too_big
 from symnet.documents.exercises.draws import fits_hand_work
-from symnet.documents.exercises.moodle import moodle_xml
-from symnet.documents.exercises.sheets import answer_key, document
+from symnet.documents.exercises.paper import Item, Paper
 from symnet.documents.lecture import Lecture
-from symnet.documents.prose import say
-from symnet.documents.publish import figure_files, no_progress, pdf, source
+from symnet.documents.publish import no_progress
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path
-from symnet.formats.folder import check_writable, write_folder
+from symnet.formats.folder import check_writable
 from symnet.formats.words import phrase, wording
 from symnet.model.errors import SymnetError, SymnetWarning, brief, whole
-from symnet.model.network import Network, require_dense_chain, shape_name
+from symnet.model.network import Network, shape_name
 from symnet.typeset.forms import notation_for
-
-MAX_VARIANTS = 1_000
-_ALL_DIGITS = 12  # values are rounded before they are printed, and must then print whole
 
 
 def exercises(
@@ -51,9 +46,8 @@ def exercises(
     momentum, adam, decay, initialization, epochs, dropout and normalization. With `decimal_comma`, numbers
     print as 0,5, except in answers.csv and Moodle's numeric answers. The rest is as in `build`.
     """
-    require_dense_chain(net, "a problem sheet")
     target, own, report = check_writable(as_path(folder)), own_templates(templates), progress or no_progress
-    total, seed = whole(variants, "variants", 1, MAX_VARIANTS), whole(seed, "seed", 0)
+    total, seed = checked_variants(variants), whole(seed, "seed", 0)
     if not isinstance(questions, str | list | tuple | None):
         raise SymnetError(f"questions is {brief(questions)}. Give a list of names, such as ['forward'].")
     keys = chosen_questions(
@@ -64,31 +58,11 @@ def exercises(
         warnings.warn(message, SymnetWarning, stacklevel=2)
     fields = about(title=title, author=author, course=course, date=date)
     lec = Lecture(notation_for(net, notation), load_theme(theme), course=False)
-    s = replace(lec.subject(net), digits=_ALL_DIGITS)
     with wording(own, decimal_comma):
-        name = fields.get("title") or phrase("sheets.title")
-        figure = lec.diagram(s, "network", say("sheets.caption"), shapes=False)
-        files, sheets, seen = figure_files([figure], ["pdf"]), [], set[object]()
-        for number in range(1, total + 1):
-            report("Writing variants", number - 1, total)
-            sheets.append(variant(s, keys, seed, number, seen))
-            heading = phrase("sheets.variant", title=name, n=number) if total > 1 else name
-            sheet = document(sheets[-1], figure, heading, fields, solved=False)
-            solutions = document(
-                sheets[-1], figure, phrase("sheets.solutions", title=heading), fields, solved=True
-            )
-            for stem, paper in ((f"sheet-{number:03}", sheet), (f"solutions-{number:03}", solutions)):
-                files[f"{stem}.tex"] = source(paper, "notes.tex", own, stem=stem).encode()
-                files[f"{stem}.pdf"] = pdf(paper, "notes", own, files)
-            lec.warrant += solutions.warrant  # they repeat the sheet
-        files["answers.csv"] = answer_key(sheets)
-        files["moodle.xml"] = moodle_xml(sheets, figure, fields.get("title") or f"{name} {shape_name(net)}")
-    written, kept = write_folder(target, files, "exercises", force, keep_edited)
-    return Written(
-        target,
-        tuple(written),
-        tuple(kept),
-        (lec.reports[net],),
-        (f"Questions: {', '.join(keys)}.",),
-        **vars(lec.warrant),
-    )
+        stage = stage_for(lec, net)
+        items = [Item(key, QUESTIONS[key], stage, title_of(key)) for key in keys]
+        paper = Paper(fields.get("title") or phrase("sheets.title"), items, fields, [phrase("sheets.name")])
+        printing = Printing(paper, lec, own, report)
+        printing.add_variants(total, seed, fields.get("title") or f"{paper.title} {shape_name(net)}")
+    printing.notes.insert(0, f"Questions: {', '.join(keys)}.")
+    return printing.written(target, force, keep_edited)

@@ -14,8 +14,10 @@ from symnet.api.expressions import formula
 from symnet.api.expressions import latex as latex_of
 from symnet.api.figures import diagram
 from symnet.api.numbers import evaluate, subject
+from symnet.api.papers import checked_variants
 from symnet.api.plots import plot
 from symnet.api.results import PICTURES, Printable, Source, format_of
+from symnet.api.template_question import question_maker
 from symnet.checking.counts import parameters
 from symnet.checking.passes import result_in
 from symnet.checking.warrant import given
@@ -48,25 +50,25 @@ _MATH: dict[str, Callable[[tree.Node], str]] = {
 def render(
     template: PathLike, net: Network, output: PathLike | None = None, notation: PathLike | None = None, *,
     theme: PathLike = "default", templates: PathLike | None = None, decimal_comma: bool = False,
-    force: bool = False,
+    force: bool = False, variant: int = 1,
 ) -> str:  # fmt: skip
     r"""Fill a template with ``\VAR{equations("matrix")}`` and the like, and return the text.
 
     With `output` it is written too, beside the figures it asks for. Edited files are kept unless `force`.
-    `templates` is a folder with your own words.
+    `templates` is a folder with your own words. `variant` picks the numbers of each ``question(…)``.
     """
     source, target = as_path(template), None if output is None else as_path(output)
     if target and target.resolve() == source.resolve():
         raise SymnetError(f"{target} is the template itself. Write to another file.")
     with wording(own_templates(templates), decimal_comma):
-        text, figures = _filled(source, target, net, notation, theme)
+        text, figures = _filled(source, target, net, notation, theme, checked_variants(variant, "variant"))
     if target:
         write_folder(target.parent, {target.name: text.encode(), **figures}, f"render {target.name}", force)
     return text
 
 
 def _filled(
-    source: Path, target: Path | None, net: Network, notation: PathLike | None, theme: PathLike
+    source: Path, target: Path | None, net: Network, notation: PathLike | None, theme: PathLike, variant: int
 ) -> tuple[str, dict[str, bytes]]:
     format = next(
         (
@@ -161,6 +163,8 @@ def _filled(
         "diagram": draw,
         "plot": draw_plot,
         "raw": Source,
+        "variant": variant,
+        "question": question_maker(s, variant),
     }
     return fill(source, variables, finalize), figures
 

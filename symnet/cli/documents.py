@@ -234,6 +234,36 @@ def exercises(
     print(written)
 
 
+def exam(
+    file: Annotated[Path, Argument(metavar="EXAM", help="The TOML file that describes the paper.")],
+    output: o.Folder,
+    variants: Annotated[int | None, Option(metavar="N", help="In place of the file's.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="In place of the file's.")] = None,
+    notation: o.Notation = None,
+    theme: o.Theme = "default",
+    templates: Templates = None,
+    decimal_comma: o.DecimalComma = False,
+    force: o.Force = False,
+    keep_edited: KeepEdited = False,
+) -> None:
+    """Write an exam's variants, their solutions with a marking scheme, an answer key and moodle.xml."""
+    with o.progress() as report:
+        written = symnet.exam(
+            file,
+            output,
+            notation,
+            variants=variants,
+            seed=seed,
+            theme=theme,
+            templates=templates,
+            decimal_comma=decimal_comma,
+            force=force,
+            keep_edited=keep_edited,
+            progress=report,
+        )
+    print(written)
+
+
 def render(
     template: Annotated[
         Path, Argument(metavar="TEMPLATE", help="Your LaTeX, Typst or Markdown, with \\VAR{…} in it.")
@@ -247,6 +277,7 @@ def render(
     theme: o.Theme = "default",
     templates: Templates = None,
     seed: o.Seed = None,
+    variant: Annotated[int, Option(metavar="N", help="Which numbers each question(…) gets.")] = 1,
     decimal_comma: o.DecimalComma = False,
     force: o.Force = False,
 ) -> None:
@@ -260,6 +291,7 @@ def render(
         templates=templates,
         decimal_comma=decimal_comma,
         force=force,
+        variant=variant,
     )
     if output:
         print(f"Wrote {output}")
@@ -279,6 +311,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "course": whole_course,
     "page": page,
     "exercises": exercises,
+    "exam": exam,
     "render": render,
     "templates": copy_templates,
 }

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -118,9 +119,12 @@ def _warn_of_fixed_templates(look: Look, own: Path | None) -> None:
             )
 
 
-def pdf(document: Document, name: str, own: Path | None, files: dict[str, bytes]) -> bytes:
+def pdf_job(document: Document, name: str, own: Path | None, files: dict[str, bytes]) -> Callable[[], bytes]:
+    """What is left to do is Typst's, and can run in any thread."""
     _warn_of_missing_glyphs(document)
-    return _compiled(source(document, f"{name}.typ", own), templates.find(f"{name}.typ.j2", own), files)
+    return partial(
+        _compiled, source(document, f"{name}.typ", own), templates.find(f"{name}.typ.j2", own), files
+    )
 
 
 def publish(

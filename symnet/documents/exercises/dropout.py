@@ -110,6 +110,7 @@ def dropout(v: Variant) -> Question:
             ("ask_testing", output, plain, 1.0, in_testing),
         )
     ]
+    asks[0] = asks[0].after(say("sheets.dropout.step"))
     solution: list[Block] = [
         line("sheets.dropout.before"),
         *worked_layers(s, s.links[:k], plain),

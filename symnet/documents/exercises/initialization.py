@@ -55,7 +55,7 @@ def _worked(
             found[_SPREADS[own]],
             _spread(own, fan_in, fan_out),
             _pitfalls(own, fan_in, fan_out),
-        )
+        ).after(say("sheets.initialization.step"))
         for own in schemes
     ]
     stated = {"inputs": f.equals(FAN_IN, fans[0]), "units": f.equals(FAN_OUT, fans[1])}

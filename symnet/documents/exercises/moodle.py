@@ -5,13 +5,16 @@ Each part of a question is a Moodle question that stands alone, in a category wi
 
 import base64
 from collections.abc import Sequence
+from fractions import Fraction
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from symnet.documents.blocks import Block, Figure, Paragraph, flowed
-from symnet.documents.exercises import QUESTIONS, Sheet, title_of
+from symnet.documents.exercises.key import parts
+from symnet.documents.exercises.paper import Paper
 from symnet.documents.exercises.question import Ask, decimal
-from symnet.documents.exercises.sheets import given_numbers, introduction, parts
+from symnet.documents.exercises.sheets import given_numbers, rounding
+from symnet.documents.exercises.variants import Sheet
 from symnet.documents.writers import HtmlWriter
 from symnet.formats.words import phrase
 from symnet.typeset.breaking import PAGE_WIDTH
@@ -26,14 +29,17 @@ def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
     return element
 
 
-def _question(name: str, text: str, ask: Ask, solution: str, picture: tuple[str, str] | None) -> Element:
-    question = Element("question", type="numerical" if ask.typed else "multichoice")
+def _question(name: str, text: str, ask: Ask, marks: Fraction, solution: str) -> Element:
+    """One that is neither a number nor has wrong answers to offer is marked by hand."""
+    kind = "numerical" if ask.typed else "multichoice" if ask.wrong else "essay"
+    question = Element("question", type=kind)
     _text(question, "name", name)
-    body = _text(question, "questiontext", text, format="html")
-    if picture:
-        SubElement(body, "file", name=picture[0], path="/", encoding="base64").text = picture[1]
+    _text(question, "questiontext", text, format="html")
     _text(question, "generalfeedback", solution, format="html")
-    SubElement(question, "defaultgrade").text = "1"
+    SubElement(question, "defaultgrade").text = decimal(marks)
+    if kind == "essay":
+        _text(question, "graderinfo", _HTML.text(ask.right.shown), format="html")
+        return question
     answers = [ask.right, *ask.wrong]  # the first range that holds a typed number decides
     if not ask.typed:
         answers.sort(key=lambda answer: answer.key)  # a quiz may switch shuffling off
@@ -60,21 +66,40 @@ def _category(name: str) -> str:
     return " ".join(name.replace("/", "-").split())  # a slash starts a subcategory
 
 
-def moodle_xml(sheets: Sequence[Sheet], figure: Figure, title: str) -> bytes:
-    picture = f"{figure.name}.png", base64.b64encode(figure.encode("png")).decode()
+def _embed(picture: tuple[Figure, str], question: Element) -> None:
+    figure, encoded = picture
+    body = question.find("questiontext")
+    assert body is not None
+    SubElement(body, "file", name=f"{figure.name}.png", path="/", encoding="base64").text = encoded
+
+
+def moodle_xml(paper: Paper, sheets: Sequence[Sheet], title: str) -> bytes:
+    words = {stage: _html(stage.introduction) for stage in paper.stages}
+    pictures = {  # a copy of the figure in every question would make the file huge
+        item: (figure, base64.b64encode(figure.encode("png")).decode())
+        for item in paper.items
+        if item.key == "equations" and (figure := item.stage.figure)
+    }
     categories: dict[str, dict[str, Element]] = {}  # by text, since some parts are the same in every variant
     for sheet in sheets:
-        words = _html(introduction(sheet.s))
-        for number, (key, question) in enumerate(sheet.questions.items(), 1):
-            drawn = key == "equations"  # a copy of the figure in every question would make the file huge
-            given = given_numbers(sheet.s) if QUESTIONS[key].by_hand else [figure] * drawn
-            network = f"{words}\n{_html(given)}\n" if QUESTIONS[key].on_network else ""
-            opening, solution = network + _html(question.prompt), _html(question.solution)
-            for letter, ask in parts(question):
-                name = f"{number:02}{letter} {title_of(key)}"
-                text = f"{opening}\n{_html([Paragraph(ask.prompt)])}"
+        subjects = {own.item.stage: own.s for own in sheet.questions if own.item.kind.by_hand}
+        numbers = {stage: _html(given_numbers(s)) for stage, s in subjects.items()}
+        for number, posed in enumerate(sheet.questions, 1):
+            item, question = posed.item, posed.question
+            opening = [
+                words[item.stage] if item.kind.on_network else "",
+                numbers[item.stage] if item.kind.by_hand else "",
+                _html([pictures[item][0]] if item in pictures else rounding([posed])),
+                _html([*item.lead, *question.prompt]),
+            ]
+            solution = _html(question.solution)
+            for letter, ask, marks in parts(posed):
+                name = f"{number:02}{letter} {item.title}"
+                text = "\n".join(filter(None, [*opening, _html([Paragraph(ask.prompt)])]))
                 variant = phrase("sheets.variant", title=name, n=sheet.number)
-                made = _question(variant, text, ask, solution, picture if drawn else None)
+                made = _question(variant, text, ask, marks, solution)
+                if item in pictures:
+                    _embed(pictures[item], made)
                 categories.setdefault(name, {}).setdefault(text, made)
     quiz = Element("quiz")
     for name, questions in categories.items():

@@ -86,6 +86,7 @@ def _one_way(s: Subject, x: Floats, way: str) -> tuple[Ask, list[Block]]:
         "lccccc",
     )
     ask = replace(ask, right=_as_matrix(s, ask.right, x.shape, CLAIM), wrong=wrong)
+    ask = ask.after(say("sheets.normalization.step_means"), say("sheets.normalization.step_deviations"))
     return ask, [line(f"sheets.normalization.how_{way}"), table]
 
 

@@ -121,7 +121,8 @@ def _asks(
 
         pitfalls = [Pitfall(name, partial(result, name)) for name in wrong]
         prompt = say("sheets.steps.ask", symbol=f.symbol(symbol), n=given(step))
-        return numbers(f.s, prompt, states[step - 1][symbol], task.as_it_runs(step)[symbol], pitfalls)
+        found = numbers(f.s, prompt, states[step - 1][symbol], task.as_it_runs(step)[symbol], pitfalls)
+        return found.after(say("sheets.steps.step", symbol=f.symbol(symbol)))
 
     return [ask(*pair) for pair in wanted]
 
@@ -238,7 +239,7 @@ def decay(v: Variant) -> Question:
         numbers(
             s, say("sheets.decay.ask", symbol=weight), after[o.W], task.as_it_runs(1)[o.W],
             pitfalls(task, Fraction(1)),
-        ),
+        ).after(say("sheets.decay.step")),
         numbers(
             s, say("sheets.decay.ask_factor", factor=c, symbol=weight), found[_SHRINKAGE], kept,
             pitfalls(idle, task.start),

@@ -1,8 +1,8 @@
 """What a question is made of, how its answers are rounded, and which wrong answers go with them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -21,6 +21,7 @@ from symnet.documents.subject import Subject
 from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError
 from symnet.model.network import Network
+from symnet.model.nodes import Quantity
 from symnet.numeric.mistakes import Mistake, wrong_networks
 from symnet.typeset.latex import latex
 from symnet.typeset.prose import Prose
@@ -35,6 +36,10 @@ class Unsuitable(Exception):
     """These numbers make a poor question, so others are drawn."""
 
 
+class UnsuitableWeights(Unsuitable):
+    """No other input would help."""
+
+
 def unsuitable_unless(holds: Any) -> None:
     if not holds:
         raise Unsuitable
@@ -45,6 +50,11 @@ def rounded(value: Any) -> Fraction:
     ratio = sympy.Rational(value)
     places = math.floor(abs(Fraction(ratio.p, ratio.q)) / _LAST_PLACE + Fraction(1, 2))
     return places * _LAST_PLACE * (-1 if ratio < 0 else 1)
+
+
+def is_short(value: Any) -> bool:
+    """Whether it needs no rounding."""
+    return bool(abs(round(float(value), DECIMALS) - float(value)) < 1e-11)
 
 
 def decimal(value: Fraction) -> str:
@@ -60,13 +70,21 @@ class Answer:
 
 @dataclass(frozen=True)
 class Ask:
-    """One part of a question. If the answer is a single number, a quiz has it typed in; else chosen."""
+    """One part of a question. If the answer is a single number, a quiz has it typed in; else chosen.
+
+    The marking scheme has a line for each of the `steps` towards the answer.
+    """
 
     prompt: Prose
     right: Answer
     wrong: Sequence[Answer]
     tolerance: Fraction | None = None  # None unless the answer is made of numbers
     typed: bool = False
+    steps: Sequence[Prose] = ()
+    is_essay: bool = False  # the answer is the lecturer's, and nothing has checked it
+
+    def after(self, *steps: Prose) -> "Ask":
+        return replace(self, steps=steps)
 
 
 @dataclass(frozen=True)
@@ -74,6 +92,22 @@ class Question:
     prompt: Sequence[Block]
     asks: Sequence[Ask]
     solution: Sequence[Block]
+
+    @property
+    def needs_rounding(self) -> bool:
+        return any(ask.tolerance for ask in self.asks)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A question whose numbers are drawn. It is worked out only if they suit the other variants.
+
+    `answers` has a number or another value for each part. Variants with equal `effort` are equally hard.
+    """
+
+    answers: Sequence[Hashable]
+    effort: Hashable
+    finish: Callable[[], Question]
 
 
 @dataclass(frozen=True)
@@ -154,6 +188,11 @@ def value_of(s: Subject, key: str, sought: Sought, carried: Any, mistakes: Itera
     """The entry `key` names what is sought, and the answer must be its value."""
     full = sought.value(s.convention)
     return numbers(s, say(key, symbol=s.symbol(sought.expr)), carried, full, mistakes)
+
+
+def reached(s: Subject, q: Quantity, carried: Any, full: Any) -> Inline:
+    """A result on the way to an answer, which is checked as the answer is."""
+    return s.equals(q, answers.answer([rounded(carried)], full)[0])
 
 
 def count_of(s: Subject, prompt: Prose, count: Number, mistakes: Mistakes) -> Ask:

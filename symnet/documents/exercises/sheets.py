@@ -1,23 +1,26 @@
-"""Sheets and their solutions as documents, and the answer key."""
+"""A variant as two documents: the paper, and its solutions."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import reduce
-from string import ascii_lowercase
 
 from symnet.checking.warrant import given
-from symnet.documents.blocks import Block, Bullets, Document, Figure, Paragraph, Part, Section, flowed, line
-from symnet.documents.exercises import QUESTIONS, Sheet, title_of
-from symnet.documents.exercises.question import DECIMALS, Ask, Question, decimal
-from symnet.documents.explain import remarks
+from symnet.documents.blocks import Block, Bullets, Document, Paragraph, Part, Section, flowed, line
+from symnet.documents.exercises.key import parts
+from symnet.documents.exercises.marks import marks_of
+from symnet.documents.exercises.paper import Paper, Stage
+from symnet.documents.exercises.question import DECIMALS
+from symnet.documents.exercises.solutions import solved, spelled
+from symnet.documents.exercises.variants import Posed, Sheet
+from symnet.documents.explain.by_hand import given_parameters
 from symnet.documents.explain.description import description, reading
 from symnet.documents.explain.functions import definitions
-from symnet.documents.prose import joined, say
+from symnet.documents.prose import joined, quoted, say
 from symnet.documents.subject import Subject
-from symnet.typeset.prose import Prose, prose_width
-
-_SHORT_ANSWER = 18  # ems
+from symnet.formats.words import phrase
+from symnet.model.network import is_dense_chain
+from symnet.typeset.prose import Prose, Styled
 
 
 def _missing_biases(s: Subject) -> Prose:
@@ -31,7 +34,11 @@ def _missing_biases(s: Subject) -> Prose:
 
 
 def introduction(s: Subject) -> list[Block]:
-    """The network in words. No equation of it is given, since a question asks for them."""
+    """A dense network in words, since a question asks for its equations; any other by its equations."""
+    if not is_dense_chain(s.net):
+        defined = definitions(s)
+        functions = [line("sheets.opening.definitions"), *defined] if defined else []
+        return [line("sheets.opening.equations"), s.form("scalar"), *functions]
     network = say("sheets.opening.network", description=description(s))
     blocks: list[Block] = [Paragraph(joined(network, " ", _missing_biases(s), reading(s)))]
     if link := next((link for link in s.links if not link.linear), None):
@@ -46,65 +53,81 @@ def introduction(s: Subject) -> list[Block]:
 
 
 def given_numbers(s: Subject) -> list[Block]:
-    rounding = line("sheets.opening.rounding", n=given(DECIMALS))
-    return [line("sheets.opening.numbers"), remarks.stated_parameters(s), rounding]
+    return [line("sheets.opening.numbers"), given_parameters(s)]
 
 
-def _prompts(question: Question) -> Block:
-    prompts = [ask.prompt for ask in question.asks]
-    return Bullets(prompts, lettered=True) if len(prompts) > 1 else Paragraph(prompts[0])
+def rounding(questions: Sequence[Posed]) -> list[Block]:
+    """Only where it matters. A question that stands alone says for itself how to round."""
+    if any(own.item.kind.by_hand and own.question.needs_rounding for own in questions):
+        return [line("sheets.opening.rounding", n=given(DECIMALS))]
+    return []
 
 
-def _answer(s: Subject, ask: Ask) -> Prose:
-    if not ask.tolerance:
-        return say("sheets.solution.exact", answer=ask.right.shown)
-    return say("sheets.solution.within", answer=ask.right.shown, tolerance=s.cell(given(ask.tolerance)))
+def _network(sheet: Sheet, stage: Stage) -> list[Block]:
+    on_it = [own for own in sheet.questions if own.item.stage is stage and own.item.kind.by_hand]
+    figure = [stage.figure] if stage.figure else []
+    return [*stage.introduction, *figure, *(given_numbers(on_it[0].s) if on_it else [])]
 
 
-def _solved(s: Subject, question: Question) -> list[Block]:
-    answers = [_answer(s, ask) for ask in question.asks]
-    first, *rest = question.solution
-    label = say("sheets.solution.label")
-    opening = (
-        [Paragraph(joined(label, " ", first.text))]
-        if isinstance(first, Paragraph)
-        else [Paragraph(label), first]
+def _in_words(marks: Fraction) -> str:
+    return phrase("sheets.marks.count", marks=spelled(marks), n=1 if marks == 1 else 2)
+
+
+def _prompts(posed: Posed) -> Block:
+    """A lone part has its marks in the heading."""
+    if len(posed.question.asks) == 1:
+        return Paragraph(posed.question.asks[0].prompt)
+    prompts = [(*ask.prompt, Styled(f"[{spelled(marks)}]", "margin")) for _, ask, marks in parts(posed)]
+    return Bullets(prompts, lettered=True)
+
+
+def _networks(paper: Paper, sheet: Sheet) -> tuple[list[Block], list[list[Block]]]:
+    """What the opening says about networks, and what each question does.
+
+    A lone network opens the paper. Several come each with its first question.
+    """
+    if len(paper.stages) == 1 and (paper.items[0].kind.on_network or not paper.is_exam):
+        return _network(sheet, paper.stages[0]), [[] for _ in paper.items]
+    first_use: dict[Stage, int] = {}
+    by_question: list[list[Block]] = []
+    for number, item in enumerate(paper.items, 1):
+        if not item.kind.on_network:
+            by_question.append([])
+        elif first_use.setdefault(item.stage, number) == number:
+            by_question.append(_network(sheet, item.stage))
+        else:
+            by_question.append([line("sheets.opening.same_network", n=given(first_use[item.stage]))])
+    return [], by_question
+
+
+def documents(paper: Paper, sheet: Sheet, title: str) -> tuple[Document, Document]:
+    """The paper and its solutions, which share their blocks."""
+    network, networks = _networks(paper, sheet)
+    asked, answered, uses = [], [], Counter[str]()
+    for posed, its_network in zip(sheet.questions, networks, strict=True):
+        item = posed.item
+        uses[item.key] += 1
+        label = item.key if uses[item.key] == 1 else f"{item.key}-{uses[item.key]}"
+        heading = phrase(
+            "sheets.marks.heading", title=item.title, marks=_in_words(sum(marks_of(posed), Fraction()))
+        )
+        task = [*posed.question.prompt, _prompts(posed)]
+        blocks = [*item.lead, *flowed(its_network), *(task if item.kind.is_own else flowed(task))]
+        asked.append(Section(label, heading, [Part("", blocks)]))
+        answered.append(Section(label, heading, [Part("", [*blocks, *flowed(solved(posed, paper.is_exam))])]))
+    total = sum((marks for posed in sheet.questions for marks in marks_of(posed)), Fraction())
+    rules = flowed([line("sheets.marks.total", marks=quoted(_in_words(total))), *rounding(sheet.questions)])
+    fields: list[Block] = [
+        Paragraph((Styled(phrase("sheets.field", name=name), "blank"),)) for name in paper.fields
+    ]
+    macros = paper.items[0].stage.s.notation.macros
+
+    def document(title: str, sections: list[Section], opening: list[Block]) -> Document:
+        return Document(
+            title, sections, paper.about, [*opening, *flowed(network)], outline=False, macros=macros
+        )
+
+    return (
+        document(title, asked, [*fields, *paper.instructions, *rules]),
+        document(phrase("sheets.solutions", title=title), answered, [*rules, line("sheets.marks.follow")]),
     )
-    if len(answers) == 1:
-        return [*opening, *rest, Paragraph(joined(say("sheets.solution.answer"), " ", answers[0]))]
-    if max(map(prose_width, answers)) > _SHORT_ANSWER:
-        return [*opening, *rest, line("sheets.solution.answers"), Bullets(answers, lettered=True)]
-    in_a_row = (
-        part
-        for letter, answer in zip(ascii_lowercase, answers, strict=False)
-        for part in (f" ({letter}) ", *answer)
-    )
-    return [*opening, *rest, Paragraph(joined(say("sheets.solution.answers"), tuple(in_a_row)))]
-
-
-def document(sheet: Sheet, figure: Figure, title: str, about: dict[str, str], solved: bool) -> Document:
-    by_hand = any(QUESTIONS[key].by_hand for key in sheet.questions)
-    opening: list[Block] = []
-    if any(QUESTIONS[key].on_network for key in sheet.questions):
-        opening = [*introduction(sheet.s), figure, *(given_numbers(sheet.s) if by_hand else [])]
-    sections = []
-    for key, question in sheet.questions.items():
-        blocks = [*question.prompt, _prompts(question), *(_solved(sheet.s, question) if solved else [])]
-        sections.append(Section(key, title_of(key), [Part("", flowed(blocks))]))
-    return Document(title, sections, about, flowed(opening), outline=False, macros=sheet.s.notation.macros)
-
-
-def parts(question: Question) -> Iterator[tuple[str, Ask]]:
-    """Each with its letter, which a lone one does without."""
-    return zip(ascii_lowercase if len(question.asks) > 1 else [""], question.asks, strict=False)
-
-
-def answer_key(sheets: Sequence[Sheet]) -> bytes:
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["variant", "number", "part", "question", "answer", "tolerance"])
-    for sheet in sheets:
-        for number, (key, question) in enumerate(sheet.questions.items(), 1):
-            for letter, ask in parts(question):
-                tolerance = "" if ask.tolerance is None else decimal(ask.tolerance)
-                writer.writerow([sheet.number, number, letter, key, ask.right.key, tolerance])
-    return text.getvalue().encode()
