@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from symnet.api.batches import batch_pass
     from symnet.api.documents import build, course
     from symnet.api.equations import equations
+    from symnet.api.exam import exam
     from symnet.api.exercises import exercises
     from symnet.api.expressions import latex
     from symnet.api.figures import diagram
@@ -65,6 +66,7 @@ __all__ = [
     "diagram",
     "equations",
     "evaluate",
+    "exam",
     "exercises",
     "from_keras",
     "from_sklearn",
@@ -106,6 +108,7 @@ _HOMES = {
     "api.plots": "plot",
     "api.render": "render",
     "api.training": "train",
+    "api.exam": "exam",
     "api.exercises": "exercises",
     "api.models": "Network from_keras from_sklearn from_torch load sequential",
     "formats.network_file": "save",
