@@ -4,18 +4,19 @@ import warnings
 from collections.abc import Callable, Sequence
 
 from symnet.api.documents import Written, about, own_templates
-from symnet.api.papers import Printing, checked_variants, stage_for
+from symnet.api.papers import Printing, by_hand, checked_variants, stage_for
 from symnet.documents.exercises import QUESTIONS, chosen_questions, title_of, too_big
 from symnet.documents.exercises.draws import fits_hand_work
-from symnet.documents.exercises.paper import Item, Paper
+from symnet.documents.exercises.paper import Item, Paper, Stage
 from symnet.documents.lecture import Lecture
 from symnet.documents.publish import no_progress
+from symnet.documents.subject import Subject
 from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path
 from symnet.formats.folder import check_writable
 from symnet.formats.words import phrase, wording
 from symnet.model.errors import SymnetError, SymnetWarning, brief, whole
-from symnet.model.network import Network, shape_name
+from symnet.model.network import Network, is_dense_chain, shape_name
 from symnet.typeset.forms import notation_for
 
 
@@ -45,6 +46,9 @@ def exercises(
     gradient, descent and mistake; by default, all of these that suit the network. Only if they are named come
     momentum, adam, decay, initialization, epochs, dropout and normalization. With `decimal_comma`, numbers
     print as 0,5, except in answers.csv and Moodle's numeric answers. The rest is as in `build`.
+
+    Other networks than chains of dense layers get sizes, counts, field, convolution, pooling, graph and
+    attention, as far as they have such layers.
     """
     target, own, report = check_writable(as_path(folder)), own_templates(templates), progress or no_progress
     total, seed = checked_variants(variants), whole(seed, "seed", 0)
@@ -53,13 +57,13 @@ def exercises(
     keys = chosen_questions(
         net, questions.replace(",", " ").split() if isinstance(questions, str) else questions
     )
-    if questions is None and not fits_hand_work(net):
+    if questions is None and is_dense_chain(net) and not fits_hand_work(net):
         message = f"{too_big(net)}. So the questions are only: {', '.join(keys)}."
         warnings.warn(message, SymnetWarning, stacklevel=2)
     fields = about(title=title, author=author, course=course, date=date)
     lec = Lecture(notation_for(net, notation), load_theme(theme), course=False)
     with wording(own, decimal_comma):
-        stage = stage_for(lec, net)
+        stage = stage_for(lec, net) if is_dense_chain(net) else Stage(by_hand(Subject(net, lec.notation)))
         items = [Item(key, QUESTIONS[key], stage, title_of(key)) for key in keys]
         paper = Paper(fields.get("title") or phrase("sheets.title"), items, fields, [phrase("sheets.name")])
         printing = Printing(paper, lec, own, report)

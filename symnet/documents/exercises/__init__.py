@@ -4,22 +4,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from symnet.documents.exercises import (
+    architecture,
+    attending,
     backward,
+    by_layer,
     draws,
     dropout,
     epochs,
     forward,
     initialization,
     lines,
+    messages,
     mistake,
     normalization,
     optimizers,
+    sliding,
     structure,
 )
 from symnet.documents.exercises.question import Draft, Question
 from symnet.documents.lessons import is_curved, is_piecewise, is_unit
 from symnet.formats.words import phrase
 from symnet.model.errors import SymnetError, choose
+from symnet.model.kinds import Attention, Conv, Graph, LayerKind, MaxPool, MeanPool
 from symnet.model.network import Network, is_dense_chain, layers_of, require_dense_chain, shape_name
 from symnet.numeric.verification import why_no_gradients
 
@@ -34,10 +40,22 @@ class Kind:
     by_default: bool = True  # else it comes only when it is named
     dense_only: bool = True  # it is for multilayer perceptrons
     is_own: bool = False  # the lecturer wrote it, so its paragraphs stay as they are
+    words: str = "sheets"  # the file that has its title
 
 
 def _alone(make: Callable[[draws.Variant], Question]) -> Kind:
     return Kind(make, by_hand=False, on_network=False, by_default=False, dense_only=False)
+
+
+def _of_layers(
+    make: Callable[[draws.Variant], Question], needs: str, suits: Callable[[Network], object]
+) -> Kind:
+    """It describes as much of the network as it needs."""
+    return Kind(make, needs, suits, by_hand=False, on_network=False, dense_only=False, words="layer_sheets")
+
+
+def _has(*kinds: type[LayerKind]) -> Callable[[Network], bool]:
+    return lambda net: by_layer.has_kind(net, *kinds)
 
 
 def _smooth(net: Network) -> bool:
@@ -80,11 +98,21 @@ QUESTIONS = {
         dropout.dropout, "a hidden layer of two units or more", dropout.droppable, by_default=False
     ),
     "normalization": _alone(normalization.normalization),
+    "sizes": _of_layers(architecture.sizes, "a convolution or pooling", architecture.has_windows),
+    "counts": _of_layers(
+        architecture.counts, "a network with parameters that is no chain of dense layers",
+        lambda net: net.parameter_count and not is_dense_chain(net),
+    ),
+    "field": _of_layers(architecture.field, "a convolution or pooling", architecture.has_field),
+    "convolution": _of_layers(sliding.convolution, "a convolution", _has(Conv)),
+    "pooling": _of_layers(sliding.pooling, "a pooling layer", _has(MaxPool, MeanPool)),
+    "graph": _of_layers(messages.graph, "a graph layer", _has(Graph)),
+    "attention": _of_layers(attending.attention, "an attention layer", _has(Attention)),
 }  # fmt: skip
 
 
 def title_of(key: str) -> str:
-    return phrase(f"sheets.{key}.title")
+    return phrase(f"{QUESTIONS[key].words}.{key}.title")
 
 
 def too_big(net: Network) -> str:
@@ -113,6 +141,6 @@ def chosen_questions(net: Network, asked: Sequence[str] | None) -> list[str]:
         )
     if not keys:
         if asked is None:
-            require_dense_chain(net, "a problem sheet")
+            raise SymnetError(f"no usual question suits this network. Name some of: {', '.join(suited)}.")
         raise SymnetError(f"no question is chosen. Choose from: {', '.join(suited)}.")
     return keys

@@ -116,6 +116,7 @@ class Pitfall:
 
     name: str
     compute: Callable[[], Any]
+    words: str = "sheets"  # the file that has that table
 
 
 Mistakes = Iterable[Mistake | Pitfall]
@@ -130,7 +131,7 @@ class ByHand(Formulas):
 
 def feedback(mistake: Mistake | Pitfall) -> str:
     if isinstance(mistake, Pitfall):
-        return phrase("sheets.pitfalls.feedback", what=phrase(f"sheets.pitfalls.{mistake.name}"))
+        return phrase("sheets.pitfalls.feedback", what=phrase(f"{mistake.words}.pitfalls.{mistake.name}"))
     return phrase(f"{mistake.name.table}.feedback", what=mistake.words)
 
 
