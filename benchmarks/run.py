@@ -15,6 +15,7 @@ import numpy as np
 from convolution import convolving
 from frames import frame_times
 from measure import command, peak_memory, race
+from sheets import sheets
 
 import symnet
 from symnet import Network
@@ -171,7 +172,18 @@ def scaling(folder):
 
 GROUPS = {
     group.__name__: group
-    for group in (reading, compiling, computing, optimizing, convolving, drawing, commands, sliding, scaling)
+    for group in (
+        reading,
+        compiling,
+        computing,
+        optimizing,
+        convolving,
+        drawing,
+        commands,
+        sheets,
+        sliding,
+        scaling,
+    )
 }
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from symnet.api.batches import batch_pass
     from symnet.api.documents import build, course
     from symnet.api.equations import equations
+    from symnet.api.exam import exam
     from symnet.api.exercises import exercises
     from symnet.api.expressions import latex
     from symnet.api.figures import diagram
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from symnet.api.pages import page
     from symnet.api.plots import plot
     from symnet.api.render import render
+    from symnet.api.shapes import shapes
     from symnet.api.training import train
     from symnet.formats.network_file import save
     from symnet.model.activations import Activation
@@ -82,6 +84,7 @@ __all__ = [
     "diagram",
     "equations",
     "evaluate",
+    "exam",
     "exercises",
     "from_keras",
     "from_sklearn",
@@ -102,6 +105,7 @@ __all__ = [
     "save",
     "separable",
     "sequential",
+    "shapes",
     "train",
     "update_rule",
     "verify",
@@ -122,7 +126,9 @@ _HOMES = {
     "api.pages": "page",
     "api.plots": "plot",
     "api.render": "render",
+    "api.shapes": "shapes",
     "api.training": "train",
+    "api.exam": "exam",
     "api.exercises": "exercises",
     "api.models": "Network from_keras from_sklearn from_torch load sequential",
     "formats.network_file": "save",

@@ -87,7 +87,8 @@ def diagram(
     kind: Annotated[
         str,
         Option(
-            metavar="network|neuron|general|blocks|computation|messages|attention|flow", help="What to draw."
+            metavar="network|neuron|general|blocks|field|computation|messages|attention|flow",
+            help="What to draw.",
         ),
     ] = "network",
     weights: Annotated[

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from symnet.typeset import tree
 
@@ -10,6 +11,7 @@ COMMANDS = {char: "\\" + name for name, char in tree.GREEK.items()} | {
     "≠": r"\ne", "⋯": r"\cdots", "…": r"\ldots", "⋮": r"\vdots", "⋱": r"\ddots", "⊤": r"\top",
     "∂": r"\partial", "⊙": r"\odot", "←": r"\leftarrow", "→": r"\to", "⇒": r"\Rightarrow",
     "∞": r"\infty", "∇": r"\nabla", "∑": r"\Sigma", "∼": r"\sim", "∘": r"\circ", "∅": r"\emptyset",
+    "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil",
 }  # fmt: skip
 _ESCAPES = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
@@ -79,6 +81,7 @@ def _escaped(char: str) -> str:
     return " " if char.isspace() else _ESCAPES.get(char, char)
 
 
+@lru_cache(maxsize=1024)
 def escape(text: str) -> str:
     """Text that LaTeX prints as it is."""
     out, previous = [], " "
