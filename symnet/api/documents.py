@@ -15,10 +15,10 @@ from symnet.figures.theme import load_theme
 from symnet.formats.files import PathLike, as_path
 from symnet.formats.folder import check_writable, write_folder
 from symnet.formats.words import wording
-from symnet.model.errors import SymnetError, choose, count, whole
+from symnet.model.errors import SymnetError, TooLarge, choose, count, whole
 from symnet.model.labels import classes_of
 from symnet.model.losses import loss_for, step_layer
-from symnet.model.network import Network, checked_name, has_numbers, require_dense_chain, with_names
+from symnet.model.network import Network, checked_name, has_numbers, is_dense_chain, require_computable, with_names
 from symnet.model.numbers import checked_rate
 from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report
@@ -84,6 +84,17 @@ def with_data(net: Network, data: Any) -> tuple[Network, Points]:
     return with_names(net, **{key: own for key, own in names.items() if own}), found
 
 
+def _require_checkable(net: Network) -> None:
+    try:
+        require_computable(net)
+    except SymnetError:
+        raise TooLarge(
+            f"the network has {net.parameter_count:,} parameters and up to {max(net.sizes):,} units in a layer. "
+            "That is too large to compute, so a lecture's equations could not be checked. "
+            "See its layers with 'symnet shapes', and draw them with 'symnet diagram --kind blocks'."
+        ) from None
+
+
 def build(
     net: Network, folder: PathLike, notation: PathLike | None = None, *, theme: PathLike = "default",
     title: str | None = None, author: str | None = None, course: str | None = None, date: str | None = None,
@@ -103,7 +114,8 @@ def build(
     A file that was edited, or that symnet did not write, stops the build: `force` overwrites it, and
     `keep_edited` updates the others. `templates` is a folder of your own templates and words.
     """
-    require_dense_chain(net, "a lecture")
+    if not is_dense_chain(net):
+        _require_checkable(net)
     target, lec = (
         check_writable(as_path(folder)),
         Lecture(notation_for(net, notation), load_theme(theme), False, whole(seed, "seed", 0)),
@@ -120,9 +132,13 @@ def build(
             )
         net, lec.data = with_data(net, data)
     with wording(own := own_templates(templates), decimal_comma):
-        page = PageOfBuild(lec, fields.get("title"))
-        files, notes = network_files(lec, net, fields, own, progress or no_progress, page.files)
-        notes += page.notes
+        if is_dense_chain(net):
+            page = PageOfBuild(lec, fields.get("title"))
+            files, notes = network_files(lec, net, fields, own, progress or no_progress, page.files)
+            notes += page.notes
+        else:
+            files, notes = network_files(lec, net, fields, own, progress or no_progress)
+            notes.append("page.html was not written: the interactive page is for chains of dense layers.")
     written, kept = write_folder(target, files, "build", force, keep_edited)
     return Written(
         target,

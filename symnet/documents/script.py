@@ -93,7 +93,7 @@ def _function(head: str, *body: str) -> str:
     return "\n    ".join([f"def {head}:", *body])
 
 
-def _forward_function(name: str, activation: Activation) -> str:
+def forward_function(name: str, activation: Activation) -> str:
     if kind_of(activation) is None:
         cases = in_cases(activation).doit()
         source = _numpy_source(cases) if cases.has(Z) else None
@@ -137,7 +137,7 @@ def _table(name: str, entries: dict[Any, str]) -> str:
     return "\n".join([f"{name} = {{", *(f"    {item}," for item in items), "}"])
 
 
-def _array(values: Floats) -> str:
+def array_source(values: Floats, indent: int = 4) -> str:
     """A matrix too long for one line gets a line for each row."""
     if len(repr(values.tolist())) <= _LINE - 24:
         return f"np.array({values.tolist()})"
@@ -145,16 +145,17 @@ def _array(values: Floats) -> str:
         rows = [", ".join(map(repr, values.tolist()))]
     else:
         rows = [f"{row}," for row in values.tolist()]
-    lines = [textwrap.fill(row, _LINE, initial_indent=" " * 8, subsequent_indent=" " * 8) for row in rows]
-    return "\n".join(["np.array([", *lines, "    ])"])
+    margin = " " * (indent + 4)
+    lines = [textwrap.fill(row, _LINE, initial_indent=margin, subsequent_indent=margin) for row in rows]
+    return "\n".join(["np.array([", *lines, " " * indent + "])"])
 
 
 def _parameters(net: Network) -> dict[str, str]:
     arrays = {}
     for k, layer in enumerate(layers_of(net), 1):
         assert layer.weights is not None
-        arrays[f"W{k}"] = _array(layer.weights.floats)
-        arrays[f"b{k}"] = _array(layer.bias.floats) if layer.bias else f"np.zeros({layer.units})"
+        arrays[f"W{k}"] = array_source(layer.weights.floats)
+        arrays[f"b{k}"] = array_source(layer.bias.floats) if layer.bias else f"np.zeros({layer.units})"
     return arrays
 
 
@@ -164,7 +165,7 @@ def _forward_variables(net: Network, outputs: Outputs, stored: bool) -> dict[str
     return {
         "exact_functions": [_exact_function(f"{name}_exact", own) for own, name in names.items()],
         "exact_table": _table("EXACT", {k: f"{name}_exact" for k, name in by_layer.items()}),
-        "forward_functions": [_forward_function(name, own) for own, name in names.items()],
+        "forward_functions": [forward_function(name, own) for own, name in names.items()],
         "forward_table": _table("ACTIVATIONS", by_layer),
         "parameters": {} if stored else _parameters(net),
         "depth": len(by_layer),
@@ -218,7 +219,7 @@ def _twice_defined(name: str, activation: Activation) -> str:
         exact = _exact_function(f"{name}_sympy", activation)
     else:
         exact = _function(f"{name}_sympy(z)", f"return {_sympy_source(_definition(activation))}")
-    return f"{exact}\n\n\n{_forward_function(f'{name}_numpy', activation)}"
+    return f"{exact}\n\n\n{forward_function(f'{name}_numpy', activation)}"
 
 
 def _first_variables(net: Network, outputs: Outputs, stored: bool) -> dict[str, Any]:

@@ -36,9 +36,8 @@ def _head(net: Network, folder: Path, all_single: bool) -> list[str]:
     notation, inputs = net.notation, net.shapes[0]
     if notation and shipped.is_path(notation):
         notation = Path(os.path.relpath(notation, folder)).as_posix()
-    next_step = "build FILE -o DIR" if is_dense_chain(net) else "equations FILE"
     lines = [
-        f"# A symnet network. Edit it, then run: symnet {next_step}",
+        "# A symnet network. Edit it, then run: symnet build FILE -o DIR",
         f"format = {FORMAT if is_dense_chain(net) and not net.class_names else NEWEST}",
         _optional("title", net.title, '"My network"'),
         _optional("notation", notation, '"prince"  # see: symnet list'),

@@ -76,6 +76,10 @@ def _bends(net: Network) -> bool:
     return is_piecewise(net) and is_curved(net)
 
 
+def _has_skip(net: Network) -> bool:
+    return any(layer.skip is not None or layer.skip_after is not None for layer in layers_of(net))
+
+
 LESSONS = {
     1: Lesson("perceptron", perceptron.perceptron, "perceptron", lambda net: _hidden(net) == 0),
     2: Lesson("boundary", perceptron.boundary, "perceptron", _has_boundary),
@@ -100,7 +104,10 @@ LESSONS = {
     19: Lesson("initialization", _when_needed("initialization"), "xor", has_page=False),
     20: Lesson("regularization", _when_needed("regularization"), "backprop", has_page=False),
     21: Lesson("normalization", _when_needed("normalization"), "backprop", has_page=False),
+    24: Lesson("residual", _when_needed("residual"), "backprop", _has_skip, has_page=False),
 }
 
 # The lessons that introduce a network. One of them applies to any, and its document opens with that one.
 OPENING = (1, 7, 13)
+# From this one on, lessons are about other networks than chains of dense layers, and only they apply to those.
+FIRST_ON_OTHER_LAYERS = 22
