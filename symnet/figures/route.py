@@ -12,13 +12,15 @@ from symnet.figures.theme import Theme
 from symnet.figures.tiles import bare_canvas
 from symnet.model.kinds import Shape, shape_text
 from symnet.typeset.highlight import color_of, legible
+from symnet.typeset.measure import display_height
 from symnet.typeset.measure import width as width_of
 from symnet.typeset.prose import prose_width
-from symnet.typeset.tree import Node
+from symnet.typeset.tree import Line, Node
 
 BYPASS = 2  # its tone
 _BOX, _ARROW, _RADIUS, _LANE = 13.0, 10.0, 4.5, 7.0
 _GLYPH, _MOST_CELLS, _MOST_SHEETS = 36.0, 8, 4
+_LEAST = 60.0  # width: a narrower canvas would be stretched
 
 Point = tuple[float, float]
 
@@ -108,15 +110,16 @@ class _Line:
         if not self.upright:
             return max(_symbol_width(stop), _text_width(shape_text(stop.shape)) - 12)
         if not stop.shape:
-            return 14
+            return max(14, 10 * display_height([Line(None, stop.symbol)]) - 2)
         return 3 + (min(_GLYPH, 8.0 * stop.shape[-2] + 7.5 * len(stop.shape[2:])) if stop.shape[1:] else 12)
 
     def spans(self) -> list[tuple[float, float]]:
         is_crowded = self.upright and len(self.stops) > 7
         spans, start = [], 0.0
-        for stop in self.stops:
+        forks = {stop.origin for stop in self.stops if isinstance(stop, Plus)}
+        for n, stop in enumerate(self.stops):
             spans.append((start, start + self.length(stop)))
-            start = spans[-1][1] + (0.75 * _ARROW if is_crowded else _ARROW)
+            start = spans[-1][1] + (0.75 * _ARROW if is_crowded else _ARROW) + 4 * (n in forks)
         return spans
 
     def _values(self, stop: Values, x: float, y: float) -> Iterator[Mark]:
@@ -160,7 +163,7 @@ class _Line:
                 lane = next((k for k, last in enumerate(lanes) if last <= stop.origin), len(lanes))
                 lanes[lane : lane + 1] = [n]
                 aside = (self.box_width if self.upright else _BOX) / 2 + _LANE * (lane + 1)
-                fork = spans[stop.origin + 1][0] - 2.5 if backward else spans[stop.origin][1] + 2.5
+                fork = spans[stop.origin + 1][0] - 4 if backward else spans[stop.origin][1] + 3.5
                 way = [(fork, 0), (fork, aside), (middle, aside), (middle, _RADIUS)]
                 marks += arrow([self.point(*own) for own in way][::order], pen(self.theme, BYPASS, 1.2))
         return marks
@@ -175,7 +178,8 @@ def _corners(mark: Mark) -> list[Point]:
     (part,) = mark.parts
     width = _text_width(part) if isinstance(part, str) else mark.size * width_of(part)
     left = mark.x - width / 2 if mark.centred else mark.x + 3
-    return [(left, mark.y - 5), (left + width, mark.y + 6)]
+    half = 6 if isinstance(part, str) else max(6, 4.5 * display_height([Line(None, part)]))
+    return [(left, mark.y - half), (left + width, mark.y + half)]
 
 
 def _moved(mark: Mark, x: float, y: float) -> Mark:
@@ -190,12 +194,14 @@ def _moved(mark: Mark, x: float, y: float) -> Mark:
 def side_by_side(groups: Sequence[Sequence[Mark]], theme: Theme, gap: float = 8) -> Canvas:
     """Of curves, areas and notes, on a canvas that just holds them. Their tops are level."""
     bounds = [np.array([corner for mark in group for corner in _corners(mark)]) for group in groups]
-    height, left = max(np.ptp(own[:, 1]) for own in bounds), 0.0
+    height = max(np.ptp(own[:, 1]) for own in bounds)
+    width = sum(np.ptp(own[:, 0]) + gap for own in bounds) - gap
+    left = max(0, _LEAST - width) / 2
     marks: list[Mark] = []
     for group, own in zip(groups, bounds, strict=True):
         marks += [_moved(mark, left - own[:, 0].min(), height - own[:, 1].max()) for mark in group]
         left += np.ptp(own[:, 0]) + gap
-    return bare_canvas(marks, float(left - gap), float(height), theme)
+    return bare_canvas(marks, float(max(width, _LEAST)), float(height), theme)
 
 
 def route_plot(

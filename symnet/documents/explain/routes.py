@@ -88,7 +88,7 @@ def forward_tones(link: Link) -> dict[int, int]:
 
 def _skipped(s: Subject, first: int, last: int) -> str:
     if first == last:
-        return kind_name(s.links[first - 1])
+        return phrase("architecture.picture.layer", n=first)
     return phrase("architecture.picture.layers", first=first, last=last)
 
 
@@ -114,6 +114,20 @@ def stops_of(s: Subject, link: Link, in_full: bool = False) -> list[Stop]:
     stops += _activation(link)
     stops += [] if layer.skip_after is None else [Plus(places[layer.skip_after])]
     return [*stops, Values(s.math(link.out), () if origins(link) else link.out.dims, RESULT)]
+
+
+def stops_back(s: Subject, arriving: Quantity, first: Quantity, handed: Quantity) -> list[Stop]:
+    """A block between derivatives: at its input, at its `first` layer, and where its bypass ends."""
+    origin, last = arriving.layer, handed.layer
+    stops: list[Stop] = [Values(s.math(arriving), tone=RESULT)]
+    stops += _activation(s.links[origin - 1]) if arriving.role == Role.ERROR else []
+    fork = len(stops) - 1
+    stops.append(Box(kind_name(s.links[origin])))
+    if first.entry() != handed.entry():
+        stops.append(Values(s.math(first), tone=SOURCE))
+        rest = Box(phrase("architecture.picture.rest"))
+        stops += [rest] if last > origin + 1 else _activation(s.links[origin])
+    return [*stops, Plus(fork), Values(s.math(handed), tone=BYPASS)]
 
 
 def route_figure(

@@ -22,11 +22,13 @@ from symnet.figures import training
 from symnet.figures.residual import by_block_plot, paths_plot
 from symnet.figures.route import BYPASS, Stop, Values
 from symnet.formats.words import phrase
+from symnet.model import colouring
 from symnet.model.activations import Activation
 from symnet.model.kinds import Dense, LayerKind
 from symnet.model.network import sequential
 from symnet.model.nodes import Factors, Partial, Quantity, Statement, Terms
-from symnet.model.roles import Role
+from symnet.model.roles import GRADIENT_BY, Role
+from symnet.model.tensors import entries_in
 from symnet.numeric.verification import why_no_gradients
 
 _MOST_PATHS, _MOST_PARTS = 8, 6  # in the picture
@@ -78,21 +80,24 @@ def _identity(lec: Lecture, forward_pass: Subject, link: Link) -> Part:
     """The line of the backward pass in which the bypass arrives."""
     loss = passes.lecture_loss(forward_pass) if lec.course else lesson_loss(lec, forward_pass)
     s, k, origin = forward_pass.backward(loss), link.out.layer, max(origins(link))
-    tones = {origin + 1: SOURCE, origin: RESULT, k: BYPASS}
     lines = (backward.compact if lec.course else backward.index)(s.links, s.convention, loss)
     arriving = next(own for own in lines if own.lhs.layer == origin and own.lhs.role in routes.PASSED_BACK)
-    display = checked(routes.tinted(lec, s, routes.PASSED_BACK, tones), [arriving])
-    handed = [q for q in arriving.rhs.atoms(Quantity) if q.layer == k and q.role in routes.PASSED_BACK]
+    role = Role.ERROR if link.layer.skip == origin else Role.UNIT_GRADIENT
+    read = [q for q in entries_in(arriving.rhs) if q.role in GRADIENT_BY]
+    handed = [q for q in read if (q.role, q.layer) == (role, k)][-1]
+    first = next((q for q in read if q.layer == origin + 1), handed)
+    tones = colouring.chosen({first: SOURCE, arriving.lhs: RESULT, handed: BYPASS})
+    display = checked(lec.coloured(s, tones), [arriving])
     t = lec.topic(
         "residual.identity",
         loss=s.symbol(backward.scalar_of(Role.LOSS, s.links)),
         error=s.symbol(arriving.lhs),
-        handed=s.symbol(min(handed, key=str)),
+        handed=s.symbol(handed),
         is_negative=s.convention.negative_error,
     )
     t = t.given(terms=() if lec.course else t.say("terms"))
     upright = routes.fits_beside(lec, [display])
-    stops = routes.stops_of(s, s.links[k - 1], in_full=k - origin < 3)
+    stops = routes.stops_back(s, arriving.lhs, first, handed)
     figure = routes.route_figure(lec, [stops], t.say("caption"), upright, back=True)
     slide = or_briefer(t.slide(figure, "lead", display), t.slide(None, "lead", display))
     return t.part(slide, figure=figure, line=display, matrices=t.say("matrices") if lec.course else ())
@@ -146,19 +151,14 @@ def _variance(lec: Lecture) -> Part:
     return t.part(t.slide(figure, "lead", "then", "so"), figure=figure)
 
 
-def _short_route(s: Subject) -> list[Stop]:
-    """Of the block, without the symbol between its two layers."""
-    stops = routes.stops_of(s, s.links[2], in_full=True)
-    return [own for own in stops if not isinstance(own, Values) or own.tone != SOURCE]
-
-
 def _order(lec: Lecture, usual: Subject) -> Part:
     t = lec.topic("residual.order")
     others = Dense(3, activation="relu", skip_after=1), Dense(3, activation="relu", skip=1)
     before, after = (_around(lec, last) for last in others)
     subjects = {"before": before, "after": after, "usual": usual}
     lines = {name: _lines(lec, own, own.links[2], 3)[0] for name, own in subjects.items()}
-    figure = routes.route_figure(lec, list(map(_short_route, subjects.values())), t.say("caption"))
+    stops = [routes.stops_of(own, own.links[2]) for own in subjects.values()]
+    figure = routes.route_figure(lec, stops, t.say("caption"))
     steps = [[name, line] for name, line in lines.items()]
     slide = or_briefer(t.slide(figure, *steps), t.slide(figure, *lines))
     return t.part(slide, figure=figure, **lines)
