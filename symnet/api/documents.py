@@ -18,7 +18,14 @@ from symnet.formats.words import wording
 from symnet.model.errors import SymnetError, TooLarge, choose, count, whole
 from symnet.model.labels import classes_of
 from symnet.model.losses import loss_for, step_layer
-from symnet.model.network import Network, checked_name, has_numbers, is_dense_chain, require_computable, with_names
+from symnet.model.network import (
+    Network,
+    checked_name,
+    has_numbers,
+    is_dense_chain,
+    require_computable,
+    with_names,
+)
 from symnet.model.numbers import checked_rate
 from symnet.numeric.datasets import Points
 from symnet.numeric.report import Report

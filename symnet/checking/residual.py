@@ -40,7 +40,13 @@ def runs() -> list[Floats]:
     data, loss = points("circles"), LOSSES["binary_cross_entropy"]
     short, deep, residual = losses = [
         descend(
-            _stack(blocks, WIDTH, _SMALL, skips), data.x, data.y, loss, rate=float(RATE), steps=STEPS, mean=True
+            _stack(blocks, WIDTH, _SMALL, skips),
+            data.x,
+            data.y,
+            loss,
+            rate=float(RATE),
+            steps=STEPS,
+            mean=True,
         )[1]
         for blocks, skips in ((1, False), (BLOCKS, False), (BLOCKS, True))
     ]
@@ -87,7 +93,9 @@ def path_count(net: Network) -> Number:
     @cache
     def onward(layer: int) -> int:
         later = range(layer + 1, depth + 1)
-        return onward(layer + 1) + sum(_origins(net, k).count(layer) * onward(k) for k in later) if later else 1
+        return (
+            onward(layer + 1) + sum(_origins(net, k).count(layer) * onward(k) for k in later) if later else 1
+        )
 
     return equal(counts[-1], [onward(k) for k in range(depth, -1, -1)][-1], "the paths are counted")
 

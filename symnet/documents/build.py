@@ -154,7 +154,7 @@ def _choices(original: Network, s: Subject, loss: Loss | None, asked: Loss | Non
     notes = []
     if not _same_numbers(original, s.net):
         notes.append(f"Long numbers are rounded to {s.digits} significant digits, and used as printed.")
-    if loss and not asked and s.links[-1].linear and s.net.sizes[-1] > 1:
+    if loss and not asked and s.links[-1].linear and s.net.shapes[-1] == s.net.sizes[-1:] != (1,):
         if as_seen_by(loss, s.net) is s.net:
             notes.append("If the outputs are the scores of classes, add --loss cross_entropy.")
         else:
@@ -180,7 +180,18 @@ def _lessons_on(net: Network) -> list[Lesson]:
     return [lesson for lesson in (tour.FIRST, *on_layers, *tour.LAST) if lesson.applies(net)]
 
 
-def _script(net: Network, seed: int, own: Path | None, loss: Loss | None, notes: list[str]) -> dict[str, bytes]:
+def _loss_of(lec: Lecture, s: Subject) -> Loss:
+    if is_dense_chain(s.net):
+        return lesson_loss(lec, s)
+    from symnet.documents.lessons.tour.backward import usual_loss
+
+    lec.loss = usual_loss(lec, s)  # so that all lessons take it
+    return lesson_loss(lec, s)
+
+
+def _script(
+    net: Network, seed: int, own: Path | None, loss: Loss | None, notes: list[str]
+) -> dict[str, bytes]:
     if is_dense_chain(net):
         return script_files(net, seed, own, loss)
     from symnet.documents import layers_script
@@ -198,7 +209,7 @@ def network_files(
     if lec.data is not None:
         original = with_example(original, Numbers(lec.data.x[0].copy()), Numbers(lec.data.y[0].copy()))
     net, lec.digits = as_printed(original)
-    loss = None if why_no_gradients(net) else lesson_loss(lec, Subject(net, lec.notation))
+    asked, loss = lec.loss, None if why_no_gradients(net) else _loss_of(lec, Subject(net, lec.notation))
     s = lec.subject(net, loss)
     lessons = _lessons_on(net)
     if lec.data is not None:
@@ -207,7 +218,7 @@ def network_files(
     document = _document(lec, title_of(net), sections, about)
     if not _same_numbers(original, net):
         document = replace(document, opening=[line("lecture.rounded", digits=given(s.digits))])
-    notes = _choices(original, s, loss, lec.loss)
+    notes = _choices(original, s, loss, asked)
 
     def other_files() -> dict[str, bytes]:
         equations, missing = _equation_files(s, loss)

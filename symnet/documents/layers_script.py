@@ -86,7 +86,7 @@ def script_files(given: Network, seed: int, own: Path | None, loss: Loss | None)
     """Without a `loss`, only the outputs are checked."""
     net = completed(given, seed)
     found = recorded(net, loss, seed)
-    arrays = {k: own for k, layer in enumerate(layers_of(net), 1) if (own := _arrays(layer))}
+    arrays = {k: held for k, layer in enumerate(layers_of(net), 1) if (held := _arrays(layer))}
     numbers = sum(array.size for own in arrays.values() for array in own.values())
     stored = max(numbers, found.x.size, found.y.size) > INLINE_PARAMETERS
     names = {own: name for own, name in function_names(net).items() if not is_linear(own)}
@@ -95,7 +95,10 @@ def script_files(given: Network, seed: int, own: Path | None, loss: Loss | None)
         "drawn": not has_numbers(given),
         "stored": stored,
         "arrays": {
-            k: {name: f'STORED["{name}{k}"]' if stored else array_source(array, 8) for name, array in own.items()}
+            k: {
+                name: f'STORED["{name}{k}"]' if stored else array_source(array, 8)
+                for name, array in own.items()
+            }
             for k, own in arrays.items()
         },
         "activations": [forward_function(name, activation) for activation, name in names.items()],

@@ -5,7 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from symnet.figures.canvas import Canvas
-from symnet.figures.marks import DOTTED, Area, Axis, Curve, Dots, Entry, Mark, Marker, Note, Panel, Pen, rectangle
+from symnet.figures.marks import (
+    DOTTED,
+    Area,
+    Axis,
+    Curve,
+    Dots,
+    Entry,
+    Mark,
+    Marker,
+    Note,
+    Panel,
+    Pen,
+    rectangle,
+)
 from symnet.figures.route import BYPASS, arrow, side_by_side
 from symnet.figures.styles import BESIDE, pen, tint
 from symnet.figures.theme import Theme

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from symnet.checking.warrant import NOTHING
 from symnet.derive import backward
@@ -27,7 +27,7 @@ from symnet.typeset.spelling import activation_name
 RESULT, SOURCE = 0, 1  # tones
 PASSED_BACK = (Role.ERROR, Role.UNIT_GRADIENT)
 _BESIDE = 125.0  # points that an upright picture takes from a slide
-_MOST_BOXES = {True: 7, False: 4}  # of a map, upright or not
+_MOST_BOXES = {True: 6, False: 4}  # of a map, upright or not
 
 
 def kind_key(link: Link) -> str:
@@ -37,7 +37,11 @@ def kind_key(link: Link) -> str:
 
 
 def kind_name(link: Link) -> str:
-    return link.layer.kind.name if kind_key(link) == "other" else phrase(f"architecture.kinds.{kind_key(link)}.name")
+    return (
+        link.layer.kind.name
+        if kind_key(link) == "other"
+        else phrase(f"architecture.kinds.{kind_key(link)}.name")
+    )
 
 
 def origins(link: Link) -> list[int]:
@@ -47,6 +51,13 @@ def origins(link: Link) -> list[int]:
 
 def units_of(s: Subject, layer: int) -> Quantity:
     return s.links[layer - 1].out if layer else s.links[0].source
+
+
+def grid_symbol(s: Subject, whole: Quantity) -> tree.Node:
+    """A grid has a row for each token. Where the book's matrix has a column for each, an entry names it."""
+    if len(whole.dims) == 2 and s.convention.has_tokens and not s.convention.rows:
+        return s.math(whole[Symbol("t"), Symbol(s.convention.letters[0])])
+    return s.math(whole)
 
 
 def checked(s: Subject, statements: Sequence[Statement], defining: bool = False) -> Math:
@@ -104,16 +115,18 @@ def stops_of(s: Subject, link: Link, in_full: bool = False) -> list[Stop]:
     places: dict[int, int] = {}
     for n in sorted({*origins(link), k - 1}):
         if places and in_full:
-            stops += [box for own in s.links[max(places) : n] for box in (Box(kind_name(own)), *_activation(own))]
+            stops += [
+                box for own in s.links[max(places) : n] for box in (Box(kind_name(own)), *_activation(own))
+            ]
         elif places:
             stops.append(Box(_skipped(s, max(places) + 1, n)))
         places[n], units = len(stops), units_of(s, n)
-        stops.append(Values(s.math(units), () if origins(link) else units.dims, tones[n]))
+        stops.append(Values(grid_symbol(s, units), () if origins(link) else units.dims, tones[n]))
     stops.append(Box(kind_name(link)))
     stops += [] if layer.skip is None else [Plus(places[layer.skip])]
     stops += _activation(link)
     stops += [] if layer.skip_after is None else [Plus(places[layer.skip_after])]
-    return [*stops, Values(s.math(link.out), () if origins(link) else link.out.dims, RESULT)]
+    return [*stops, Values(grid_symbol(s, link.out), () if origins(link) else link.out.dims, RESULT)]
 
 
 def stops_back(s: Subject, arriving: Quantity, first: Quantity, handed: Quantity) -> list[Stop]:
@@ -140,7 +153,7 @@ def route_figure(
 def map_of(s: Subject, tones: dict[int, int], upright: bool) -> list[Stop]:
     """A box for each layer near the first of those that have a tone."""
     depth, most = len(s.links), _MOST_BOXES[upright]
-    most -= upright and sum(len(origins(link)) for link in s.links) > 1
+    most -= upright and any(map(origins, s.links))
     first = max(1, min(next(iter(tones)) - most // 2, depth - most + 1))
     last, dots = min(depth, first + most - 1), Values(tree.VDOTS if upright else tree.CDOTS)
     stops: list[Stop] = [Values(s.math(s.links[0].source)) if first == 1 else dots]

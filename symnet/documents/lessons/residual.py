@@ -20,13 +20,13 @@ from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import training
 from symnet.figures.residual import by_block_plot, paths_plot
-from symnet.figures.route import BYPASS, Stop, Values
+from symnet.figures.route import BYPASS
 from symnet.formats.words import phrase
 from symnet.model import colouring
 from symnet.model.activations import Activation
 from symnet.model.kinds import Dense, LayerKind
 from symnet.model.network import sequential
-from symnet.model.nodes import Factors, Partial, Quantity, Statement, Terms
+from symnet.model.nodes import Factors, Partial, Statement, Terms
 from symnet.model.roles import GRADIENT_BY, Role
 from symnet.model.tensors import entries_in
 from symnet.numeric.verification import why_no_gradients
@@ -67,13 +67,17 @@ def _block(lec: Lecture, s: Subject, link: Link) -> Part:
         start=s.symbol(routes.units_of(s, origin)),
         first=given(origin + 1),
         last=given(k),
-        length=given(k - origin),
     )
     lines = _lines(lec, s, link, origin + 1 if lec.course else k)
     stops, upright = routes.stops_of(s, link, in_full=k - origin < 3), routes.fits_beside(lec, lines)
     figure = routes.route_figure(lec, [stops], t.say("caption"), upright)
     slide = or_briefer(t.slide(figure, "lead", *lines), t.slide(None, "lead", *lines))
-    return t.part(slide, figure=figure, lines=lines, where=() if lec.course else t.say("where"))
+    return t.part(
+        slide,
+        figure=figure,
+        lines=lines,
+        where=() if lec.course else t.say("one" if k == origin + 1 else "several"),
+    )
 
 
 def _identity(lec: Lecture, forward_pass: Subject, link: Link) -> Part:
@@ -120,7 +124,7 @@ def _own_paths(lec: Lecture, s: Subject) -> Part:
     t = lec.topic("residual.own_paths", count=count, are_all=count.value <= _MOST_PATHS)
     figure = _paths_figure(lec, s, t)
     shown = t.passage("shown", figure=figure) if figure else []
-    return t.part(t.slide(figure, "lead", "then" if figure else []), shown=shown)
+    return t.part(t.slide(figure, "lead", "then" if figure else [], spare=2), shown=shown)
 
 
 def _paths(lec: Lecture) -> Part:
@@ -131,9 +135,13 @@ def _paths(lec: Lecture) -> Part:
     products = [Factors(*own) for n in (2, 3) for own in combinations(slopes, n)]
     product = Factors(*(Terms(1, own) for own in slopes))
     values = {whole: runs.slope_of_chain(_SLOPES), **dict(zip(slopes, _SLOPES, strict=True))}
-    first, second = (f.claim([Statement(whole, own)], values) for own in (product, Terms(1, *slopes, *products)))
+    first, second = (
+        f.claim([Statement(whole, own)], values) for own in (product, Terms(1, *slopes, *products))
+    )
     figure = _paths_figure(lec, s, t)
-    return t.part(t.slide(figure, ["lead", first], ["then", second]), figure=figure, first=first, second=second)
+    return t.part(
+        t.slide(figure, ["lead", first], ["then", second]), figure=figure, first=first, second=second
+    )
 
 
 def _gradients(lec: Lecture) -> Part:

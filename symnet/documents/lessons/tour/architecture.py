@@ -7,26 +7,24 @@ from functools import cache
 from symnet.checking.warrant import NOTHING, given
 from symnet.derive import forward
 from symnet.derive.chain import Link
-from symnet.documents.blocks import Block, Figure, Math, Part, Slide, flowed
+from symnet.documents.blocks import Block, Part, Slide, flowed
 from symnet.documents.explain import passes, routes
 from symnet.documents.explain.batches import BatchPass, by_entries
 from symnet.documents.explain.shapes import count_cell, measured, shape_cell, table_of
 from symnet.documents.lecture import Lecture
 from symnet.documents.lessons import basics
-from symnet.documents.lessons.tour.repeats import first_like, shown_links
+from symnet.documents.lessons.tour.repeats import Spare, first_like, shown_links
 from symnet.documents.prose import inline, quoted
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
-from symnet.model.activations import Activation
-from symnet.model.kinds import Attention, shape_text
-from symnet.model.nodes import Quantity, Statement
+from symnet.model.kinds import Attention
+from symnet.model.kinds.attention import MIXED
+from symnet.model.nodes import Statement
 from symnet.model.roles import Role
-from symnet.model.tensors import entries_in
 from symnet.typeset import tree
 
 _MOST_LINES = 3  # of a layer that gets one slide
 _STAGES = {  # each has a slide before the layer's last, with the lines for these roles
-    "attention": {"projections": ("query", "key", "value"), "shares": ("head_size", "score", "attention")},
     "graph": {"mixing": ("degree", "mixing")},
     "layer_norm": {"statistics": ("mean", "variance")},
 }
@@ -46,16 +44,21 @@ def _layout(s: Subject) -> str:
 def _whole(lec: Lecture, s: Subject) -> Part:
     t = lec.topic("architecture.whole", depth=given(len(s.links)), shape=shape_cell(given(s.net.shapes[0])))
     t = t.given(inputs=t["inputs"].say(_layout(s)), results=shape_cell(given(s.net.shapes[-1])))
+    t = t.given(in_columns=s.convention.has_tokens and not s.convention.rows)
     lec.taught |= {"unit", "layers", s.net}
     figure = lec.diagram(s, "network", t.say("caption"), "blocks")
     fitted = lec.diagram(s, "architecture", (), "blocks", room=_ROOM)
     lec.figures[s.net, "network", "cover"] = fitted
-    slide = or_briefer(t.slide(fitted, "lead", "then"), t.slide(fitted, "lead"), t.slide(None, "lead", "then"))
+    slide = or_briefer(
+        t.slide(fitted, "lead", "then"), t.slide(fitted, "lead"), t.slide(None, "lead", "then")
+    )
     return t.part(slide, figure=figure)
 
 
 def _stages(link: Link, lines: Sequence[Statement]) -> dict[str, list[Statement]]:
-    """The last has no name."""
+    """The last has no name. Attention's steps are left to its own lesson."""
+    if isinstance(link.layer.kind, Attention):
+        return {"": [line for line in lines if line.lhs.role in (MIXED, Role.PRE, Role.UNIT)]}
     named = _STAGES.get(routes.kind_key(link), {}) if len(lines) > _MOST_LINES else {}
     stages: dict[str, list[Statement]] = {}
     for line in lines:
@@ -94,18 +97,28 @@ def _extras(lec: Lecture, s: Subject, t: Topic, link: Link) -> list[Block]:
     return blocks
 
 
-def _slides(lec: Lecture, s: Subject, t: Topic, link: Link, lines: list[Statement], said: list[Block]) -> list[Slide]:
+def _words(s: Subject, t: Topic, link: Link) -> Topic:
+    """Those of its kind, unless an earlier layer has had them."""
+    if first_like(s, link) != link.out.layer:
+        return t["again"]
+    earlier = (own.layer.kind.name for own in s.links[: link.out.layer - 1])
+    if routes.origins(link) and link.layer.kind.name in earlier:
+        return t["skipping"]
+    return replace(t, key=f"architecture.kinds.{routes.kind_key(link)}")
+
+
+def _slides(
+    lec: Lecture, s: Subject, t: Topic, link: Link, lines: list[Statement], said: list[Block]
+) -> list[Slide]:
     """What is `said` goes with the last."""
     own, stops = routes.tinted(lec, s, [Role.UNIT], routes.forward_tones(link)), routes.stops_of(s, link)
-    is_first, kind = lec.is_new(("kind", routes.kind_key(link))), f"architecture.kinds.{routes.kind_key(link)}"
+    is_first = t.key.startswith("architecture.kinds")
     figure = cache(lambda upright: routes.route_figure(lec, [stops], (), upright))
     stages, slides = _stages(link, lines), []
     for name, statements in stages.items():
-        words = replace(t, key=f"{kind}.{name}" if name else kind)
-        if not is_first and first_like(s, link) != link.out.layer:
-            if name:
-                continue
-            words = t["again"]
+        if name and not is_first:
+            continue
+        words = t[name] if name else t
         displays = [routes.checked(own, [line], defining=True) for line in statements]
         picture = figure(routes.fits_beside(lec, displays))
         steps = [["lead", displays[0]], *displays[1:]]
@@ -115,7 +128,7 @@ def _slides(lec: Lecture, s: Subject, t: Topic, link: Link, lines: list[Statemen
             words.slide(None, *steps, remarks),
             words.slide(None, ["lead", displays[-1]], remarks),
         )
-        slides.append(replace(slide, spare=0 if first_like(s, link) == link.out.layer else 3))
+        slides.append(replace(slide, spare=0 if is_first else Spare.of_repeat(s, link)))
     return slides
 
 
@@ -126,21 +139,20 @@ def _in_training(lec: Lecture, batch: BatchPass, t: Topic, link: Link) -> tuple[
     if any(line.whole.role == Role.NORMALIZED for line in changed):
         changed = changed[:-1]  # the scale and the shift are as in use
     first, *others = (batch.block([line]) for line in changed)
-    slide = words.slide(None, ["lead", first], *others, spare=1)
+    slide = words.slide(None, ["lead", first], *others, spare=Spare.NEW_IDEA)
     return words.passage("notes", lines=batch.block(changed)), slide
 
 
 def _activations(lec: Lecture, s: Subject, link: Link) -> list[Part]:
-    inner = [Activation("softmax")] if isinstance(link.layer.kind, Attention) else []
-    used = [*inner, *filter(None, [link.activation])]
-    return [part for function in used for part in basics.activation(lec, s, function)]
+    assert link.activation is not None
+    return basics.activation(lec, s, link.activation)
 
 
 def _layer(lec: Lecture, s: Subject, link: Link, lines: list[Statement], batch: BatchPass) -> Part:
     t, is_first = _topic(lec, s, link), first_like(s, link) == link.out.layer
     said = [*_extras(lec, s, t, link), *routes.index_remarks(lec, s, lines)]
-    slides = _slides(lec, s, t, link, lines, said)
-    words = replace(t, key=f"architecture.kinds.{routes.kind_key(link)}") if is_first else t["again"]
+    words = _words(s, t, link)
+    slides = _slides(lec, s, words, link, lines, said)
     blocks = [*words.passage("notes", lines=routes.checked(s, lines, defining=True)), *flowed(said)]
     if is_first and link.layer.kind.differs_in_training():
         more, slide = _in_training(lec, batch, t, link)
@@ -155,15 +167,16 @@ def _table(lec: Lecture, s: Subject) -> Part:
     t = lec.topic(
         "architecture.table",
         n=given(largest.number),
-        most=count_cell(largest.parameters),
+        count=count_cell(largest.parameters),
         has_fields=has_fields,
-        has_any=bool(s.net.parameter_count),
     )
+    t = t.given(most=t.say("most") if s.net.parameter_count else ())
+    title = (t if s.net.parameter_count else t["none"]).say("title")
     tables = (
         table_of(s.net, layers, rows, with_settings=settings, with_fields=has_fields)
         for rows, settings in ((9, True), (9, False), (8, False), (6, False))
     )
-    slide = or_briefer(*(t.slide(table, "lead") for table in tables))
+    slide = or_briefer(*(replace(t.slide(table, "lead"), title=title) for table in tables))
     return t.part(slide, table=table_of(s.net, layers, 30, with_fields=has_fields))
 
 

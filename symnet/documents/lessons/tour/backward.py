@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from symnet.checking.warrant import given
 from symnet.derive import backward
@@ -14,14 +13,15 @@ from symnet.documents.explain.routes import PASSED_BACK, RESULT, SOURCE, checked
 from symnet.documents.lecture import Lecture, plot
 from symnet.documents.lessons import basics
 from symnet.documents.lessons.backpropagation import lesson_loss
-from symnet.documents.lessons.tour.repeats import first_like, shown_links
+from symnet.documents.lessons.tour.repeats import Spare, shown_links
 from symnet.documents.prose import quoted, say
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import training
 from symnet.figures.route import BYPASS
+from symnet.model.errors import SymnetError
 from symnet.model.in_numpy import in_numpy
-from symnet.model.losses import OUTPUT, TARGET, Loss
+from symnet.model.losses import LOSSES, OUTPUT, TARGET, Loss
 from symnet.model.nodes import Quantity, Statement
 from symnet.model.roles import GRADIENT_OF, Role, is_gradient_of_a_parameter
 
@@ -31,6 +31,20 @@ _REACH = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1)}  # of an output
 
 def _first_entry(whole: Quantity) -> Quantity:
     return whole.entry(*[1] * len(whole.dims))
+
+
+def usual_loss(lec: Lecture, s: Subject) -> Loss:
+    """Such networks mostly tell classes apart. So it is a cross-entropy, if outputs and targets allow."""
+    last, has_targets = s.links[-1], lec.data is not None or s.net.target is not None
+    if lec.loss or last.layer.skip_after is not None or len(last.out.dims) > 1:
+        return lec.loss or LOSSES[s.speller.settings["training.squared_loss"]]
+    name = "binary_cross_entropy" if last.layer.activation.name == "sigmoid" else None
+    if last.linear and last.units > 1 and not has_targets:
+        name = "cross_entropy"
+    try:
+        return lesson_loss(replace(lec, loss=LOSSES[name] if name else None), s)
+    except SymnetError:
+        return lesson_loss(lec, s)
 
 
 def _loss(lec: Lecture, s: Subject, loss: Loss) -> Part:
@@ -60,7 +74,9 @@ def _loss(lec: Lecture, s: Subject, loss: Loss) -> Part:
     return t.part(slide, symbols=symbols, formula=formula, figure=figure)
 
 
-def _slide(lec: Lecture, s: Subject, t: Topic, tones: dict[int, int], lines: Sequence[Statement], said: list[Block]) -> Slide:
+def _slide(
+    lec: Lecture, s: Subject, t: Topic, tones: dict[int, int], lines: Sequence[Statement], said: list[Block]
+) -> Slide:
     """With as many of the last lines as there is room for."""
     own = routes.tinted(lec, s, PASSED_BACK, tones)
     displays = [checked(own, [line]) for line in lines]
@@ -76,12 +92,9 @@ def _slide(lec: Lecture, s: Subject, t: Topic, tones: dict[int, int], lines: Seq
 
 def _start(lec: Lecture, s: Subject, loss: Loss, lines: list[Statement]) -> Part:
     last = s.links[-1]
-    weight = _first_entry(next(link for link in s.links if link.parameters).parameters[0])
     t = lec.topic(
         "backward.start",
         error=s.symbol(lines[-1].lhs),
-        weight=s.symbol(weight),
-        rate=s.symbol(backward.scalar_of(Role.RATE, s.links)),
         is_negative=s.convention.negative_error,
         cancels=backward.cancels(last, loss),
         in_use=any(link.layer.kind.differs_in_training() for link in s.links),
@@ -101,16 +114,18 @@ def _descent(lec: Lecture, s: Subject) -> Part:
         gradient=s.symbol(gradient),
         rate=s.symbol(backward.scalar_of(Role.RATE, s.links)),
     )
-    sketch = training.descent_plot(lambda w: 0.2 + (w - 1) ** 2, 2, 2, 1.4, (s.math(weight), s.math(total)), lec.theme)
+    sketch = training.descent_plot(
+        lambda w: 0.2 + (w - 1) ** 2, 2, 2, 1.4, (s.math(weight), s.math(total)), lec.theme
+    )
     figure = plot("descent", t.say("caption"), sketch)
     plain = replace(s.convention, negative_error=False, named_steps=False)
     rule = checked(s, backward.update(weight, s.links, plain))
     return t.part(t.slide(figure, "lead", ["then", rule]), rule=rule, figure=figure)
 
 
-def _stages(lines: list[Statement]) -> dict[str, list[Statement]]:
+def _stages(link: Link, lines: list[Statement]) -> dict[str, list[Statement]]:
     """A long layer has a slide each for its inner values, its parameters, and what it hands back."""
-    if len(lines) <= _MOST_LINES:
+    if len(lines) <= _MOST_LINES or not link.steps:
         return {"": lines}
     own = [line for line in lines if is_gradient_of_a_parameter(line.lhs.role)]
     others = [line for line in lines if line not in own]
@@ -132,16 +147,23 @@ def _layer(lec: Lecture, s: Subject, link: Link, lines: list[Statement], is_new:
     if joining and is_handed:
         said = [*t.passage("skip", later=given(joining[0])), *said]
     tones = {k: SOURCE, k - 1: RESULT, **{later: BYPASS for later in joining if later != k}}
-    stages, slides = _stages(lines), []
+    stages, slides = _stages(link, lines), []
+    main = "handed" if "handed" in stages else next(iter(stages))
     for n, (name, own) in enumerate(stages.items(), 1):
-        topic = t[name] if name else words
-        if not name and not (is_new and is_handed):
-            topic = t["again"] if is_handed else t["last"]
+        topic, spare = words, Spare.NEW_IDEA
+        if name != main:
+            topic, spare = t[name], Spare.DETAIL
+        elif not name and not is_handed:
+            topic = t["last"]
+        elif not is_new:
+            topic, spare = t["again"], Spare.DETAIL
         slide = _slide(lec, s, topic, tones, own, flowed(said) if n == len(stages) else [])
-        slides.append(replace(slide, spare=(1 + bool(name)) if is_new else 4))
+        slides.append(replace(slide, spare=spare if is_new else Spare.BACKWARD_REPEAT))
     opening = words.passage("text") if is_new else []
     closing = [] if is_handed else t["last"].passage("lead")
-    return t.part(*slides, text=opening or t.passage("alike"), lines=checked(s, lines), said=flowed([*said, *closing]))
+    return t.part(
+        *slides, text=opening or t.passage("alike"), lines=checked(s, lines), said=flowed([*said, *closing])
+    )
 
 
 def backward_pass(lec: Lecture, forward_pass: Subject) -> list[Part]:
@@ -152,5 +174,5 @@ def backward_pass(lec: Lecture, forward_pass: Subject) -> list[Part]:
     parts.append(_start(lec, s, loss, groups[len(s.links) + 1]))
     for link in reversed(shown_links(s)):
         if lines := groups.get(link.out.layer):
-            parts.append(_layer(lec, s, link, lines, lec.is_new(("backward", first_like(s, link)))))
+            parts.append(_layer(lec, s, link, lines, lec.is_new(("backward", link.layer.kind.name))))
     return parts

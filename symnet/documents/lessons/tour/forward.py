@@ -10,13 +10,12 @@ from symnet.checking.warrant import given
 from symnet.derive import forward
 from symnet.derive.chain import Link
 from symnet.derive.exact import Sheet
-from symnet.derive.writing import written_out
 from symnet.documents.blocks import Figure, Part
 from symnet.documents.explain import routes
 from symnet.documents.explain.cases import one_case, stacked
 from symnet.documents.explain.passes import worked_forward
 from symnet.documents.lecture import Lecture, example_input, plot
-from symnet.documents.lessons.tour.repeats import first_like
+from symnet.documents.lessons.tour.repeats import Spare, first_like
 from symnet.documents.lessons.worked import class_name, predicts_classes
 from symnet.documents.prose import quoted
 from symnet.documents.subject import Subject
@@ -62,11 +61,15 @@ def _entry(statement: Statement, place: tuple[int, ...]) -> Statement:
     return Statement(*(with_indices(side, values) for side in (statement.lhs, statement.rhs)))
 
 
-def _grids(lec: Lecture, s: Subject, t: Topic, sheet: Sheet, link: Link, place: tuple[int, ...]) -> Figure | None:
+def _grids(
+    lec: Lecture, s: Subject, t: Topic, sheet: Sheet, link: Link, place: tuple[int, ...]
+) -> Figure | None:
     marked = tuple(index - 1 for index in (1, *place)[-2:])
     grids = [
-        Numbered(s.math(link.source), _matrix(sheet, link.source), routes.SOURCE),
-        Numbered(s.math(link.out), _matrix(sheet, link.out), routes.RESULT, (marked[0], marked[1])),
+        Numbered(routes.grid_symbol(s, link.source), _matrix(sheet, link.source), routes.SOURCE),
+        Numbered(
+            routes.grid_symbol(s, link.out), _matrix(sheet, link.out), routes.RESULT, (marked[0], marked[1])
+        ),
     ]
     grids = [own for own in grids if own.values.shape[1] <= MOST_COLUMNS and np.abs(own.values).max() < 1e4]
     if sum(len(own.values) for own in grids) > MOST_ROWS:
@@ -91,7 +94,11 @@ def _prediction(lec: Lecture, s: Subject, x: Numbers) -> Prose:
 def _layer(lec: Lecture, s: Subject, sheet: Sheet, link: Link, ending: Prose) -> Part:
     k, place = link.out.layer, _place(sheet, link)
     t = lec.topic("forward.layer", n=given(k), kind=quoted(routes.kind_name(link)), ending=ending)
-    t = t.given(has_channels=len(link.out.dims) > 2 or len(link.source.dims) > 2, is_first=k == 1)
+    t = t.given(
+        has_channels=len(link.out.dims) > 2 or len(link.source.dims) > 2,
+        is_first=k == 1,
+        units=given(link.units),
+    )
     _, working = worked_forward(s, sheet, [link])
     statements = list(forward.scalar([link], replace(s.convention, split=True)))
     if not all(index.is_Symbol for own in statements for index in own.lhs.at if not isinstance(index, int)):
@@ -103,9 +110,9 @@ def _layer(lec: Lecture, s: Subject, sheet: Sheet, link: Link, ending: Prose) ->
     versions = [t.slide(figure, ["lead", lines[-n]], *lines[len(lines) - n + 1 :]) for n in lengths]
     versions += [t.slide(figure, "lead")] if figure else []
     slide = or_briefer(*(replace(own, point=ending) for own in versions))
-    spare = 0 if ending else 2 + (first_like(s, link) != k)
+    spare = Spare.WORKED if first_like(s, link) == k else Spare.WORKED_REPEAT
     shown = t.passage("shown", figure=figure) if figure else []
-    return t.part(replace(slide, spare=spare), working=stacked(working), figure=shown)
+    return t.part(replace(slide, spare=0 if ending else spare), working=stacked(working), figure=shown)
 
 
 def forward_pass(lec: Lecture, s: Subject) -> list[Part]:
@@ -121,6 +128,8 @@ def forward_pass(lec: Lecture, s: Subject) -> list[Part]:
         return []  # a custom activation is undefined at the made-up input
     output, (inputs,) = s.links[-1].out, worked_forward(s, sheet, [])
     t = lec.topic("forward.start", from_data=lec.data is not None, is_rounded=bool(sheet.rounded))
-    ending = t.say("result", output=s.equals(output, result_in(sheet, output)), prediction=_prediction(lec, s, x))
+    ending = t.say(
+        "result", output=s.equals(output, result_in(sheet, output)), prediction=_prediction(lec, s, x)
+    )
     parts = [_layer(lec, s, sheet, link, ending if link is s.links[-1] else ()) for link in s.links]
     return [t.part(inputs=inputs), *parts]

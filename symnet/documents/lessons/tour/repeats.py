@@ -1,6 +1,7 @@
 """Which layers of a long network are worth a reader's time."""
 
 from collections.abc import Hashable
+from enum import IntEnum
 
 from symnet.derive.chain import Link
 from symnet.documents.subject import Subject
@@ -8,9 +9,30 @@ from symnet.documents.subject import Subject
 _MOST_LAYERS = 16  # in a longer network, a layer that works like an earlier one is left out
 
 
+class Spare(IntEnum):
+    """For `Slide.spare`: the later in this list, the sooner a slide goes to the appendix."""
+
+    NEW_IDEA = 1
+    WORKED = 2
+    REPEAT = 3
+    DETAIL = 4
+    WORKED_REPEAT = 5
+    BACKWARD_REPEAT = 6
+
+    @classmethod
+    def of_repeat(cls, s: Subject, link: Link) -> "Spare":
+        """The output's equation is missed most."""
+        return cls.NEW_IDEA if link is s.links[-1] else cls.REPEAT
+
+
 def _way_of_working(link: Link) -> Hashable:
     layer = link.layer
-    return layer.kind.name, getattr(layer.kind, "aggregation", None), layer.skip is None, layer.skip_after is None
+    return (
+        layer.kind.name,
+        getattr(layer.kind, "aggregation", None),
+        layer.skip is None,
+        layer.skip_after is None,
+    )
 
 
 def first_like(s: Subject, link: Link) -> int:
