@@ -80,6 +80,10 @@ def _has_skip(net: Network) -> bool:
     return any(layer.skip is not None or layer.skip_after is not None for layer in layers_of(net))
 
 
+def _has_layer(kind: str) -> Callable[[Network], bool]:
+    return lambda net: any(layer.kind.name == kind for layer in layers_of(net))
+
+
 LESSONS = {
     1: Lesson("perceptron", perceptron.perceptron, "perceptron", lambda net: _hidden(net) == 0),
     2: Lesson("boundary", perceptron.boundary, "perceptron", _has_boundary),
@@ -105,6 +109,8 @@ LESSONS = {
     20: Lesson("regularization", _when_needed("regularization"), "backprop", has_page=False),
     21: Lesson("normalization", _when_needed("normalization"), "backprop", has_page=False),
     24: Lesson("residual", _when_needed("residual"), "backprop", _has_skip, has_page=False),
+    25: Lesson("graphs", _when_needed("graphs"), "graph", _has_layer("graph"), has_page=False),
+    26: Lesson("attention", _when_needed("attention"), "attention", _has_layer("attention"), has_page=False),
 }
 
 # The lessons that introduce a network. One of them applies to any, and its document opens with that one.
