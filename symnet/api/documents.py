@@ -96,7 +96,7 @@ def _require_checkable(net: Network) -> None:
         require_computable(net)
     except SymnetError:
         raise TooLarge(
-            f"the network has {net.parameter_count:,} parameters and up to {max(net.sizes):,} units in a layer. "
+            f"the network has {net.parameter_count:,} parameters, and {max(net.sizes):,} units in a layer. "
             "That is too large to compute, so a lecture's equations could not be checked. "
             "See its layers with 'symnet shapes', and draw them with 'symnet diagram --kind blocks'."
         ) from None

@@ -127,8 +127,8 @@ class _Line:
         size = shape_text(stop.shape)
         if self.upright and stop.shape:
             yield from _cells(stop.shape, x, y, stop.tone, self.theme)
-            yield Note(x + 22, y + 5, [stop.symbol], 10, ink, centred=False)
-            yield Note(x + 22, y - 6, [size], centred=False)
+            yield Note(x + 22, y + 6.5, [stop.symbol], 10, ink, centred=False)
+            yield Note(x + 22, y - 7.5, [size], centred=False)
             return
         yield Note(x, y, [stop.symbol], 10, ink)
         if size:

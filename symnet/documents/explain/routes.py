@@ -12,7 +12,7 @@ from symnet.documents.blocks import Block, Figure, Math, Paragraph, line
 from symnet.documents.explain import remarks
 from symnet.documents.lecture import Lecture, plot
 from symnet.documents.padding import computed_indices
-from symnet.documents.prose import inline
+from symnet.documents.prose import Inline, inline, say
 from symnet.documents.subject import Subject
 from symnet.figures.route import BYPASS, Box, Plus, Stop, Values, route_plot
 from symnet.formats.words import has_entry, phrase
@@ -58,6 +58,25 @@ def grid_symbol(s: Subject, whole: Quantity) -> tree.Node:
     if len(whole.dims) == 2 and s.convention.has_tokens and not s.convention.rows:
         return s.math(whole[Symbol("t"), Symbol(s.convention.letters[0])])
     return s.math(whole)
+
+
+def named_units(s: Subject, layer: int) -> Inline:
+    """For a sentence, as the pictures name them."""
+    return inline(grid_symbol(s, units_of(s, layer)), NOTHING)
+
+
+def layout_of(s: Subject, whole: Quantity) -> str:
+    """What its axes stand for."""
+    if len(whole.dims) == 1:
+        return "list"
+    if s.convention.has_tokens:
+        return "nodes" if any(link.layer.kind.name == "graph" for link in s.links) else "tokens"
+    return {2: "signal", 3: "image"}.get(len(whole.dims), "other")
+
+
+def row_name(s: Subject, link: Link) -> Prose:
+    """Of what has the values along the last axis of its source."""
+    return say(f"architecture.rows.{layout_of(s, link.source)}")
 
 
 def checked(s: Subject, statements: Sequence[Statement], defining: bool = False) -> Math:
@@ -167,7 +186,10 @@ def map_of(s: Subject, tones: dict[int, int], upright: bool) -> list[Stop]:
 
 
 def lines_by_layer(s: Subject) -> dict[int, list[Statement]]:
-    """The backward pass. A layer has its own gradients and what it hands back; one past the last, the start."""
+    """Of the backward pass.
+
+    A layer has its own gradients and what it hands back. The start is one past the last.
+    """
     assert s.loss is not None
     groups: dict[int, list[Statement]] = {}
     for own in backward.index(s.links, s.convention, s.loss):

@@ -115,5 +115,5 @@ LESSONS = {
 
 # The lessons that introduce a network. One of them applies to any, and its document opens with that one.
 OPENING = (1, 7, 13)
-# From this one on, lessons are about other networks than chains of dense layers, and only they apply to those.
+# A network that is no chain of dense layers gets only the lessons from this one on.
 FIRST_ON_OTHER_LAYERS = 22

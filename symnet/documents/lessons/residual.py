@@ -64,7 +64,7 @@ def _block(lec: Lecture, s: Subject, link: Link) -> Part:
     k, origin = link.out.layer, min(origins(link))
     t = lec.topic(
         "residual.block",
-        start=s.symbol(routes.units_of(s, origin)),
+        start=s.symbol(routes.units_of(s, origin)) if lec.course else routes.named_units(s, origin),
         first=given(origin + 1),
         last=given(k),
     )

@@ -31,20 +31,14 @@ _STAGES = {  # each has a slide before the layer's last, with the lines for thes
 _ROOM = 412, 105
 
 
-def _layout(s: Subject) -> str:
-    """What the axes of the input stand for."""
-    axes, kinds = len(s.net.shapes[0]), {link.layer.kind.name for link in s.links}
-    if axes == 1:
-        return "list"
-    if s.convention.has_tokens:
-        return "nodes" if "graph" in kinds else "tokens"
-    return {2: "signal", 3: "image"}.get(axes, "other")
-
-
 def _whole(lec: Lecture, s: Subject) -> Part:
     t = lec.topic("architecture.whole", depth=given(len(s.links)), shape=shape_cell(given(s.net.shapes[0])))
-    t = t.given(inputs=t["inputs"].say(_layout(s)), results=shape_cell(given(s.net.shapes[-1])))
+    t = t.given(
+        inputs=t["inputs"].say(routes.layout_of(s, s.links[0].source)),
+        results=shape_cell(given(s.net.shapes[-1])),
+    )
     t = t.given(in_columns=s.convention.has_tokens and not s.convention.rows)
+    t = t.given(transposing=t.say("transposing") if s.convention.has_tokens else ())
     lec.taught |= {"unit", "layers", s.net}
     figure = lec.diagram(s, "network", t.say("caption"), "blocks")
     fitted = lec.diagram(s, "architecture", (), "blocks", room=_ROOM)
@@ -73,9 +67,8 @@ def _topic(lec: Lecture, s: Subject, link: Link) -> Topic:
         "architecture.layer",
         n=given(k),
         kind=quoted(routes.kind_name(link)),
+        row=routes.row_name(s, link),
         like=given(first_like(s, link)),
-        source=s.symbol(link.source),
-        result=s.symbol(link.out),
         before=shape_cell(given(link.source.dims)),
         after=shape_cell(given(link.out.dims)),
         way=lec.topic("architecture.ways").say(getattr(link.layer.kind, "aggregation", "sum")),
@@ -87,7 +80,7 @@ def _extras(lec: Lecture, s: Subject, t: Topic, link: Link) -> list[Block]:
     """What this layer has beyond the plainest of its kind."""
     kind, blocks = link.layer.kind, list[Block]()
     for origin in routes.origins(link):
-        blocks += t.passage("skip", origin=s.symbol(routes.units_of(s, origin)))
+        blocks += t.passage("skip", origin=routes.named_units(s, origin))
     if isinstance(kind, Attention) and kind.heads > 1 and lec.is_new("several heads"):
         blocks += t.passage("heads", heads=given(kind.heads))
     if isinstance(kind, Attention) and kind.causal and lec.is_new("causal attention"):
@@ -169,12 +162,13 @@ def _table(lec: Lecture, s: Subject) -> Part:
         n=given(largest.number),
         count=count_cell(largest.parameters),
         has_fields=has_fields,
+        has_heads=any(isinstance(link.layer.kind, Attention) for link in s.links),
     )
     t = t.given(most=t.say("most") if s.net.parameter_count else ())
     title = (t if s.net.parameter_count else t["none"]).say("title")
     tables = (
         table_of(s.net, layers, rows, with_settings=settings, with_fields=has_fields)
-        for rows, settings in ((9, True), (9, False), (8, False), (6, False))
+        for rows, settings in ((9, not has_fields), (9, False), (8, False), (6, False))
     )
     slide = or_briefer(*(replace(t.slide(table, "lead"), title=title) for table in tables))
     return t.part(slide, table=table_of(s.net, layers, 30, with_fields=has_fields))

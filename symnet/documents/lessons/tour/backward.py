@@ -139,7 +139,9 @@ def _stages(link: Link, lines: list[Statement]) -> dict[str, list[Statement]]:
 
 def _layer(lec: Lecture, s: Subject, link: Link, lines: list[Statement], is_new: bool) -> Part:
     k = link.out.layer
-    t = lec.topic("backward.layer", n=given(k), kind=quoted(routes.kind_name(link)))
+    t = lec.topic(
+        "backward.layer", n=given(k), kind=quoted(routes.kind_name(link)), row=routes.row_name(s, link)
+    )
     words = replace(t, key=f"backward.kinds.{routes.kind_key(link)}")
     joining = [own.out.layer for own in s.links if k - 1 in routes.origins(own)]
     is_handed = lines[-1].lhs.role in PASSED_BACK
