@@ -17,7 +17,7 @@ from symnet.documents.subject import Subject
 from symnet.figures.route import BYPASS, Box, Plus, Stop, Values, route_plot
 from symnet.formats.words import has_entry, phrase
 from symnet.model.colouring import Colouring
-from symnet.model.nodes import Quantity, Statement, Wins
+from symnet.model.nodes import Kronecker, Quantity, Statement
 from symnet.model.roles import Role
 from symnet.typeset import tree
 from symnet.typeset.measure import display_width
@@ -87,13 +87,22 @@ def checked(s: Subject, statements: Sequence[Statement], defining: bool = False)
 def index_remarks(lec: Lecture, s: Subject, statements: Sequence[Statement]) -> list[Block]:
     """On how to read the indices. Each is made once."""
     found = [*computed_indices(statements), *remarks.index_letters(s, statements)]
-    if any(own.rhs.has(Wins) for own in statements):
-        found[found.index(line("remarks.indices.argmax"))] = argmax_remark()
-    return [own for own in found if isinstance(own, Paragraph) and lec.is_new(own)]
+    new = (own for own in found if isinstance(own, Paragraph) and lec.is_new(own))
+    return [_in_full(own, s, statements) for own in new]
 
 
-def argmax_remark() -> Paragraph:
-    return line("backward.argmax", argmax=inline(tree.Word("argmax"), NOTHING))
+def _in_full(remark: Paragraph, s: Subject, statements: Sequence[Statement]) -> Paragraph:
+    """A lecture names the symbols and marks the terms that these have."""
+    if remark == line("remarks.indices.argmax"):
+        return line("backward.argmax", argmax=inline(tree.Word("argmax"), NOTHING))
+    if remark == line("remarks.indices.outside"):
+        return line("architecture.layer.outside")
+    if remark == line("remarks.indices.brackets"):
+        tests = (test for own in statements for test in own.rhs.atoms(Kronecker))
+        asked = {index for test in tests for index in test.free_symbols}
+        if position := [index for index in statements[-1].lhs.at if index in asked]:
+            return line("backward.brackets", position=s.symbol(*position))
+    return remark
 
 
 def fits_beside(lec: Lecture, displays: Sequence[Math]) -> bool:
