@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,7 @@ from symnet.typeset.lower import Lowering
 from symnet.typeset.prose import Styled
 
 _MOST_SLIDES = 28  # of a build, after its title and outline
+_MOST_LISTED = 200  # units of an image, in the file of the scalar form
 _ON_DATA = Lesson("data", on_data, "", lambda _: True)
 
 
@@ -119,6 +121,9 @@ def _equation_files(s: Subject, loss: Loss | None) -> tuple[dict[str, bytes], li
     notes = []
     for form in forward.FORMS:
         if form in forward.DENSE_FORMS and not is_dense_chain(s.net):
+            continue
+        if form == "scalar" and any(len(shape) > 2 and prod(shape) > _MOST_LISTED for shape in s.net.shapes):
+            notes.append("equations/scalar.tex was not written: it would fill many pages. Use index.tex.")
             continue
         speller = speller_for(s.net, s.notation, form)
         try:
