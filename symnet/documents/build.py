@@ -15,7 +15,7 @@ from symnet.documents.blocks import Block, Document, Figure, Part, Section, fixe
 from symnet.documents.explain import remarks
 from symnet.documents.explain.passes import backward_statements, slope_lines
 from symnet.documents.lecture import Lecture, as_printed
-from symnet.documents.lessons import FIRST_ON_OTHER_LAYERS, LESSONS, OPENING, Lesson
+from symnet.documents.lessons import LESSONS, OPENING, Lesson
 from symnet.documents.lessons.backpropagation import lesson_loss
 from symnet.documents.lessons.data import on_data
 from symnet.documents.lessons.perceptron import pets
@@ -175,14 +175,14 @@ def _same_numbers(a: Network, b: Network) -> bool:
     )
 
 
-def _lessons_on(net: Network) -> list[Lesson]:
-    if is_dense_chain(net):
-        numbers = sorted((n for n in LESSONS if n < FIRST_ON_OTHER_LAYERS), key=lambda n: n not in OPENING)
-        return [LESSONS[n] for n in numbers if LESSONS[n].applies(net)]
-    from symnet.documents.lessons import tour  # most builds never need it
+def _lessons_on(net: Network, has_data: bool) -> list[Lesson]:
+    if not is_dense_chain(net):
+        from symnet.documents.lessons import tour  # most builds never need it
 
-    on_layers = [lesson for n, lesson in sorted(LESSONS.items()) if n >= FIRST_ON_OTHER_LAYERS]
-    return [lesson for lesson in (tour.FIRST, *on_layers, *tour.LAST) if lesson.applies(net)]
+        return tour.lessons_on(net, has_data)
+    numbers = sorted((n for n in LESSONS if LESSONS[n].applies(net)), key=lambda n: n not in OPENING)
+    first, *others = (LESSONS[n] for n in numbers)
+    return [first, *[_ON_DATA] * has_data, *others]
 
 
 def _loss_of(lec: Lecture, s: Subject) -> Loss:
@@ -216,9 +216,7 @@ def network_files(
     net, lec.digits = as_printed(original)
     asked, loss = lec.loss, None if why_no_gradients(net) else _loss_of(lec, Subject(net, lec.notation))
     s = lec.subject(net, loss)
-    lessons = _lessons_on(net)
-    if lec.data is not None:
-        lessons.insert(1, _ON_DATA)
+    lessons = _lessons_on(net, lec.data is not None)
     sections = _shortened(_sections(lec, [(own, net) for own in lessons], progress))
     document = _document(lec, title_of(net), sections, about)
     if not _same_numbers(original, net):

@@ -17,7 +17,7 @@ from symnet.documents.subject import Subject
 from symnet.figures.route import BYPASS, Box, Plus, Stop, Values, route_plot
 from symnet.formats.words import has_entry, phrase
 from symnet.model.colouring import Colouring
-from symnet.model.nodes import Kronecker, Quantity, Statement
+from symnet.model.nodes import Kronecker, Quantity, Statement, Wins
 from symnet.model.roles import Role
 from symnet.typeset import tree
 from symnet.typeset.measure import display_width
@@ -94,7 +94,11 @@ def index_remarks(lec: Lecture, s: Subject, statements: Sequence[Statement]) -> 
 def _in_full(remark: Paragraph, s: Subject, statements: Sequence[Statement]) -> Paragraph:
     """A lecture names the symbols and marks the terms that these have."""
     if remark == line("remarks.indices.argmax"):
-        return line("backward.argmax", argmax=inline(tree.Word("argmax"), NOTHING))
+        winner = next(own for own in statements if own.rhs.has(Wins))
+        (wins,) = winner.rhs.atoms(Wins)
+        places = [index for index in winner.lhs.at if index in wins.args[0].free_symbols]
+        said = say("backward.places", places=s.symbol(*places), n=len(places)) if places else ()
+        return line("backward.argmax", argmax=inline(tree.Word("argmax"), NOTHING), places=said)
     if remark == line("remarks.indices.outside"):
         return line("architecture.layer.outside")
     if remark == line("remarks.indices.brackets"):

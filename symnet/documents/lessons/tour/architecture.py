@@ -132,7 +132,7 @@ def _in_training(lec: Lecture, batch: BatchPass, t: Topic, link: Link) -> tuple[
     if any(line.whole.role == Role.NORMALIZED for line in changed):
         changed = changed[:-1]  # the scale and the shift are as in use
     first, *others = (batch.block([line]) for line in changed)
-    slide = words.slide(None, ["lead", first], *others, spare=Spare.NEW_IDEA)
+    slide = words.slide(None, ["lead", first], *others)
     return words.passage("notes", lines=batch.block(changed)), slide
 
 

@@ -6,18 +6,18 @@ import numpy as np
 
 from symnet.checking.passes import checked_forward, result_in, values_in
 from symnet.checking.predictions import predicted_class
-from symnet.checking.warrant import given
+from symnet.checking.warrant import NOTHING, given
 from symnet.derive import forward
 from symnet.derive.chain import Link
 from symnet.derive.exact import Sheet
-from symnet.documents.blocks import Figure, Part
+from symnet.documents.blocks import Figure, Math, Part
 from symnet.documents.explain import routes
 from symnet.documents.explain.cases import one_case, stacked
 from symnet.documents.explain.passes import worked_forward
 from symnet.documents.lecture import Lecture, example_input, plot
 from symnet.documents.lessons.tour.repeats import Spare, first_like
 from symnet.documents.lessons.worked import class_name, predicts_classes
-from symnet.documents.prose import quoted
+from symnet.documents.prose import inline, quoted
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures.tensors import MOST_COLUMNS, MOST_ROWS, Numbered, grids_plot, is_rounded
@@ -28,10 +28,13 @@ from symnet.model.numbers import Floats, Numbers
 from symnet.model.roles import Role
 from symnet.model.tensors import with_indices
 from symnet.numeric.predictions import scores, true_classes
+from symnet.typeset import tree
+from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.prose import Prose
 from symnet.typeset.rounding import significant
 
 _MOST_UNITS, _MOST_PARAMETERS, _MOST_LAYERS = 80, 400, 12
+_INFINITY = tree.Sign("∞")
 
 
 def is_small(net: Network) -> bool:
@@ -100,6 +103,9 @@ def _layer(lec: Lecture, s: Subject, sheet: Sheet, link: Link, ending: Prose) ->
         units=given(link.units),
     )
     _, working = worked_forward(s, sheet, [link])
+    assert isinstance(working, Math)
+    is_infinite = _INFINITY in tree.walk(working.lines(PAGE_WIDTH))
+    t = t.given(infinite=t.say("infinity", sign=inline(_INFINITY, NOTHING)) if is_infinite else ())
     statements = list(forward.scalar([link], replace(s.convention, split=True)))
     if not all(index.is_Symbol for own in statements for index in own.lhs.at if not isinstance(index, int)):
         return t.part(working=stacked(working), figure=None)  # it only moves its values
