@@ -106,6 +106,8 @@ def title_of(net: Network) -> str:
     for name in shipped.names("network"):
         if net.title == read_network(name).title:
             return phrase(f"lecture.titles.{name}")
+    if not net.title and not is_dense_chain(net):  # its shapes would not fit a line
+        return phrase("lecture.titles.layers", n=len(layers_of(net)))
     return net.title or phrase("lecture.titles.untitled", shape=shape_name(net))
 
 

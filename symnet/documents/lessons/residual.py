@@ -124,7 +124,7 @@ def _own_paths(lec: Lecture, s: Subject) -> Part:
     t = lec.topic("residual.own_paths", count=count, are_all=count.value <= _MOST_PATHS)
     figure = _paths_figure(lec, s, t)
     shown = t.passage("shown", figure=figure) if figure else []
-    return t.part(t.slide(figure, "lead", "then" if figure else [], spare=2), shown=shown)
+    return t.part(t.slide(figure, "lead", "then" if figure else []), shown=shown)
 
 
 def _paths(lec: Lecture) -> Part:

@@ -128,10 +128,10 @@ def _slides(
 def _in_training(lec: Lecture, batch: BatchPass, t: Topic, link: Link) -> tuple[list[Block], Slide]:
     words = replace(t, key=f"architecture.kinds.{routes.kind_key(link)}.training")
     lines = by_entries([line for line in batch.forward if line.whole.layer == link.out.layer])
-    changed = [line for line in lines if line.whole.role not in (Role.UNIT, Role.EPSILON)]
+    changed = [line for line in lines if line.whole.role != Role.EPSILON]
     if any(line.whole.role == Role.NORMALIZED for line in changed):
-        changed = changed[:-1]  # the scale and the shift are as in use
-    first, *others = (batch.block([line]) for line in changed)
+        changed = [line for line in changed if line.whole.role not in (Role.PRE, Role.UNIT)]  # as in use
+    first, *others = (batch.block([line]) for line in batch.said(changed))
     slide = words.slide(None, ["lead", first], *others)
     return words.passage("notes", lines=batch.block(changed)), slide
 

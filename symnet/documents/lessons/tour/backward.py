@@ -26,6 +26,7 @@ from symnet.model.nodes import Quantity, Statement
 from symnet.model.roles import GRADIENT_OF, Role, is_gradient_of_a_parameter
 
 _MOST_LINES = 3  # on a slide
+_IDLE = ("flatten", "dropout")  # they change no error term
 _REACH = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1)}  # of an output
 
 
@@ -152,7 +153,7 @@ def _layer(lec: Lecture, s: Subject, link: Link, lines: list[Statement], is_new:
     stages, slides = _stages(link, lines), []
     main = "handed" if "handed" in stages else next(iter(stages))
     for n, (name, own) in enumerate(stages.items(), 1):
-        topic, spare = words, Spare.NEW_IDEA
+        topic, spare = words, Spare.REPEAT if link.layer.kind.name in _IDLE else Spare.NEW_IDEA
         if name != main:
             topic, spare = t[name], Spare.DETAIL
         elif not name and not is_handed:

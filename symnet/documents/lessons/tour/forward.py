@@ -114,7 +114,7 @@ def _layer(lec: Lecture, s: Subject, sheet: Sheet, link: Link, ending: Prose) ->
     figure, t = _grids(lec, s, t, sheet, link, place), t.given(entry=s.symbol(link.out[place]))
     lengths = range(min(len(lines), 3), 0, -1)
     versions = [t.slide(figure, ["lead", lines[-n]], *lines[len(lines) - n + 1 :]) for n in lengths]
-    versions += [t.slide(figure, "lead")] if figure else []
+    versions.append(t.slide(figure, "only"))
     slide = or_briefer(*(replace(own, point=ending) for own in versions))
     spare = Spare.WORKED if first_like(s, link) == k else Spare.WORKED_REPEAT
     shown = t.passage("shown", figure=figure) if figure else []

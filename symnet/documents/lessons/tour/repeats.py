@@ -12,12 +12,12 @@ _MOST_LAYERS = 16  # in a longer network, a layer that works like an earlier one
 class Spare(IntEnum):
     """For `Slide.spare`: the later in this list, the sooner a slide goes to the appendix."""
 
-    NEW_IDEA = 1
-    WORKED = 2
-    REPEAT = 3
-    DETAIL = 4
-    WORKED_REPEAT = 5
-    BACKWARD_REPEAT = 6
+    NEW_IDEA = 10
+    WORKED = 20
+    REPEAT = 30
+    DETAIL = 40
+    WORKED_REPEAT = 50
+    BACKWARD_REPEAT = 60
 
     @classmethod
     def of_repeat(cls, s: Subject, link: Link) -> "Spare":
