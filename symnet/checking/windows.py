@@ -1,9 +1,10 @@
 """The exact numbers of a layer that slides a window, and their gradients, against the plain loop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
+from typing import Any
 
 import numpy as np
 import sympy
@@ -18,7 +19,7 @@ from symnet.derive.writing import is_outside, parameter_values, written_out
 from symnet.model.errors import TooLarge
 from symnet.model.kinds import Dense
 from symnet.model.layer import Layer
-from symnet.model.network import Network, layers_of, require_numbers
+from symnet.model.network import MAX_UNITS, Network, layers_of, require_numbers, sequential
 from symnet.model.nodes import Quantity, Statement
 from symnet.model.numbers import Floats, Numbers
 from symnet.model.roles import AIDS, GRADIENT_BY, Role
@@ -26,6 +27,7 @@ from symnet.model.tensors import with_indices
 from symnet.numeric.loop import loop_totals
 
 MAX_TERMS = 500_000  # of the exact pass up to the layer: some ten seconds
+_MOST_CHECKED_TERMS = 2_000_000
 
 
 def terms_before(net: Network, layer: int) -> int:
@@ -33,6 +35,19 @@ def terms_before(net: Network, layer: int) -> int:
     earlier = layers_of(net)[: layer - 1]
     products = (own.units * prod(own.shapes.weights[1:]) for own in earlier if own.shapes.weights)
     return sum(net.sizes[:layer]) + sum(products)
+
+
+def stand_in(net: Network, layer: int) -> Network:
+    """What the layer's equations are checked on: the layers up to it, or if they are large, a small copy."""
+    if terms_before(net, layer + 1) <= _MOST_CHECKED_TERMS and max(net.sizes[: layer + 1]) <= MAX_UNITS:
+        return up_to(net, layer)
+    sliding = Sliding.of(net, layer)
+    own: Any = sliding.link.layer.described()
+    kind = replace(own, skip=None, skip_after=None)
+    if sliding.has_kernel:
+        kind = replace(kind, channels=min(kind.channels, 2))
+    sizes = (min(window.size, window.reach + 2 * window.stride) for window in sliding.windows)
+    return sequential((min(sliding.link.source.dims[0], 3), *sizes), [kind])
 
 
 @dataclass
@@ -68,7 +83,7 @@ def window_values(net: Network, layer: int, x: Numbers) -> WindowValues:
     require_numbers(front := up_to(net, layer))
     if (terms := terms_before(net, layer)) > MAX_TERMS:
         raise TooLarge(
-            f"exact numbers are limited to {MAX_TERMS:,} terms, and it takes {terms:,} to reach layer {layer}. "
+            f"exact numbers are limited to {MAX_TERMS:,} terms, and reaching layer {layer} takes {terms:,}. "
             "Leave out the input, or choose an earlier layer."
         )
     links, own = chain(front), layers_of(net)[layer - 1]
@@ -97,7 +112,7 @@ def with_gradients(
 ) -> tuple[WindowValues, Warrant]:
     """Of a network of one linear layer, with these derivatives by its outputs. The `lines` give others."""
     values = window_values(net, 1, x)
-    sheet, link = values.sheet, values.sliding.link
+    sheet = values.sheet
     sheet.give(values.sliding.upstream, Numbers(errors.ravel()))
     wholes = [line.lhs.entry() for line in lines]
     sheet.values |= {q: sympy.S.Zero for whole in wholes for q in each_entry(whole)}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sympy import Expr
+from sympy.core.cache import cacheit
 
 from symnet.derive import forward
 from symnet.derive.arranging import arranged, flat_products, lettered, term_by_term, with_index_values
@@ -76,6 +77,7 @@ class Sliding:
     def seen(self, output: Place, place: Place) -> Place:
         return tuple(window.seen(i, k) for window, i, k in zip(self.windows, output, place, strict=True))
 
+    @cacheit
     def written(self, output: Place, convention: Convention, most: int | None = None) -> Expr:
         """One entry of the first channel, term by term. Terms in the padding are left out of a sum."""
         total = arranged(self.link.total, convention)

@@ -16,7 +16,8 @@ from symnet.typeset.prose import prose_width
 TONES = 9
 CAPTION_HEIGHT = 11.0
 DOTS = 12.0  # the room of the dots that stand for more cells
-GRID_PEN, PADDING_PEN = tree.Pen(0.45, ()), tree.Pen(0.45, (1.2, 1.4))
+GRID_PEN, PADDING_PEN = tree.Pen(0.45, ()), tree.Pen(0.5, (0.9, 1.6))
+_HEAVY_PEN = tree.Pen(0.9, ())
 _BLANK, _LEAST_SIDE = 10.0, 19.0
 _MARGIN = 3.0
 
@@ -183,7 +184,7 @@ class Grid:
     cut_across: tuple[bool, bool] = (False, False)
     size: tuple[float, float] | None = None  # of a cell, unless what is written decides
 
-    def board(self, shaded: Iterable[tuple[int, int, str, int]] = ()) -> Board:
+    def board(self, shaded: Iterable[tuple[int, int, str, int]] = (), is_outlined: bool = False) -> Board:
         """`shaded` are fills for one step: a row and a column from 0, the colour, and the step."""
         size = width, height = self.size or cell_size(cell.node for row in self.rows for cell in row)
         left, top = DOTS * self.cut_across[0], DOTS * self.cut_down[0]
@@ -198,7 +199,10 @@ class Grid:
             for c, cell in enumerate(row)
             for part in cell_parts(cell, *centre(r, c), size)
         ]
-        parts += [Box(*centre(r, c), *size, fill, None, first=n, last=n) for r, c, fill, n in shaded]
+        line = "text" if is_outlined else None
+        parts += [
+            Box(*centre(r, c), *size, fill, line, _HEAVY_PEN, first=n, last=n) for r, c, fill, n in shaded
+        ]
         for is_cut, x in zip(self.cut_across, (left - DOTS / 2, right + DOTS / 2 + 1), strict=True):
             parts += [Writing(x, (top + bottom) / 2, tree.CDOTS, SMALL, "edge")] * is_cut
         for is_cut, y in zip(self.cut_down, (top - DOTS / 2, bottom + DOTS / 2 + 1), strict=True):

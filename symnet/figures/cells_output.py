@@ -85,7 +85,10 @@ def _tikz(part: Part) -> str:
     if isinstance(part, Box):
         paints = {"draw": part.line, "fill": part.fill}
         style = ", ".join(
-            [*(f"{key}={_color(own)}" for key, own in paints.items() if own), *_pen_options(part.pen)]
+            [
+                *(f"{key}={_color(own)}" for key, own in paints.items() if own),
+                *_pen_options(part.pen if part.line else GRID_PEN),
+            ]
         )
         if part.is_round:
             return rf"\path[{style}] {at} circle[radius={_n(part.width / 2)}pt];"

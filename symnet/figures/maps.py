@@ -9,7 +9,8 @@ from symnet.derive.exact import each_entry
 from symnet.figures import cells
 from symnet.figures.cells import Board, Cell, Grid, Picture, fill_of
 from symnet.figures.theme import Theme
-from symnet.figures.window import STAR, window_picture
+from symnet.figures.window import window_picture
+from symnet.figures.window_layout import STAR
 from symnet.figures.window_view import INPUT, KERNEL, OUTPUT, Entries, Request
 from symnet.model.nodes import Quantity
 from symnet.model.numbers import Floats
@@ -48,7 +49,10 @@ def compared(requests: Sequence[Request], names: Sequence[str], description: str
         ).from_step(n)
         for n, (r, name) in enumerate(zip(requests, names, strict=True), 1)
     ]
-    return Picture(cells.side_by_side(boards, 12), requests[0].theme, description)
+    spare = requests[0].room[0] - sum(board.width for board in boards) - 7
+    return Picture(
+        cells.side_by_side(boards, min(26, spare / (len(boards) - 1))), requests[0].theme, description
+    )
 
 
 def shifted(requests: Sequence[Request], names: Sequence[str], description: str) -> Picture:

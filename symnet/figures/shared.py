@@ -208,7 +208,7 @@ def _picture(v: _View) -> Picture:
     nodes = {} if v.is_blank else {q: v.entries.lower(q) for units in v.units for q in units}
     wiring = _wiring(v, nodes), cells.caption(r.say("wiring" if r.sliding.has_kernel else "windows"))
     board = cells.side_by_side([wiring, (_matrix(v), cells.caption(r.say("matrix")))], 16)
-    if v.is_blank and r.sliding.has_kernel:
+    if v.is_blank and r.sliding.has_kernel and len(v.places) <= cells.TONES:
         size = size_text(window.kernel for window in r.sliding.windows)
         name = r.say("kernel_row", n=v.places[0][0]) if v.is_one_row else r.say("kernel", size=size)
         board = cells.stacked([board, cells.side_by_side([cells.caption(name or " "), _key(v)])], 7)

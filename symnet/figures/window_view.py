@@ -40,6 +40,7 @@ class Request:
     steps: int = 1  # at most; the window slides if there are more than one
     stops: tuple[Place, ...] = ()  # the outputs that the window visits, if not the first ones
     shades: bool = False  # cells other than 0 are grey, as in an image
+    is_blank: bool = False  # the cells are empty, even if there is room
     room: tuple[float, float] = SLIDE
 
     def ink(self, tone: int) -> tree.Ink:
@@ -97,7 +98,7 @@ def _ends(window: Window) -> tuple[int, int]:
 
 
 def busiest(r: Request) -> Place:
-    """The first output whose window has the most numbers other than 0: the corner of an image is often empty."""
+    """The first output whose window has the fewest zeros: the corner of an image is often empty."""
     if r.source is None:
         return (1,) * len(r.sliding.windows)
     counts = (r.source[0] != 0).astype(int)

@@ -1,6 +1,6 @@
 """A layer that slides a window, as the lessons talk about it: its pictures, its equations and its sizes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
@@ -11,8 +11,8 @@ from sympy import Expr
 
 from symnet.checking import counts
 from symnet.checking.statements import Setting
-from symnet.checking.warrant import NOTHING, Number, Warrant, given
-from symnet.checking.windows import MAX_TERMS, WindowValues, terms_before, window_values
+from symnet.checking.warrant import NOTHING, Number, given
+from symnet.checking.windows import MAX_TERMS, WindowValues, stand_in, terms_before, window_values
 from symnet.derive.chain import chain
 from symnet.derive.windows import Sliding, up_to
 from symnet.documents.blocks import Figure, Math
@@ -75,7 +75,8 @@ class Slider:
     def of(cls, lec: Lecture, s: Subject, layer: int, x: Numbers | None = None) -> "Slider":
         sliding = Sliding.of(s.net, layer)
         if sliding.has_one_channel:
-            s = _OneChannel(**{own.name: getattr(s, own.name) for own in fields(s)} | {"spellers": {}})
+            same = {own.name: getattr(s, own.name) for own in fields(s) if own.name != "spellers"}
+            s = _OneChannel(**same)
         if x is None and terms_before(s.net, layer) <= _WORKED_TERMS:
             x = example_input(up_to(s.net, layer))
         return cls(lec, s, sliding, x, None if x is None else window_values(s.net, layer, x))
@@ -98,17 +99,25 @@ class Slider:
         own = Request(self.sliding, self.s.speller, self.lec.theme, self.values, source, room=room)
         return replace(own, notes_rounding=False, **options)
 
-    def check(self, statements: Sequence[Statement], defining: bool = False) -> Warrant:
-        """The later layers have no part in them, and would only take time."""
-        front = up_to(self.s.net, self.sliding.number)
-        setting = Setting(front, chain(front), self.s.convention, self.s.loss and LOSSES["half_squared"])
-        return self.s.checker.check(statements, setting, defining)
+    def checked(self, derive: Callable[[Sliding], list[Statement]], defining: bool = False) -> Math:
+        """The later layers have no part in the layer's lines, and would only make the check slow."""
+        net, s = stand_in(self.s.net, self.sliding.number), replace(self.s, max_units=4)
+        links, loss = chain(net), s.loss and LOSSES["half_squared"]
+        warrant = s.checker.check(
+            derive(Sliding(links[-1])), Setting(net, links, s.convention, loss), defining
+        )
+        return s.warranted(derive(self.sliding), warrant)
 
-    def equation(self) -> Math:
-        """In the colours of the picture of its window."""
-        statements = self.sliding.statements(self.s.convention)
+    def equation(self, lines: int = 2) -> Math:
+        """In the colours of the picture of its window. A second line is the activation."""
         s = self.lec.coloured(self.s, colouring.Colouring(partial(tone_of, r=self.request())))
-        return replace(s, max_units=4).warranted(statements, self.check(statements, defining=True))
+        return replace(self, s=s).checked(lambda own: own.statements(s.convention)[:lines], defining=True)
+
+    def gradients(self, part: slice = slice(None)) -> Math:
+        """Of its kernel, and of any bias."""
+        return self.checked(
+            lambda own: [own.gradient(q, self.s.convention) for q in own.link.parameters[part]]
+        )
 
     def symbols(self) -> dict[str, Any]:
         """Those of its equation, by their names in the words."""

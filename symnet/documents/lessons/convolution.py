@@ -1,6 +1,7 @@
 """Lesson 22: convolution. The course has small layers of its own, and a build takes the network's first."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from symnet.documents.lessons.batches import reminder
 from symnet.documents.lessons.windows import MOST_STEPS, about, size_part, sliding_part, training_terms
 from symnet.documents.prose import joined, quoted
 from symnet.documents.subject import Subject, fitted
-from symnet.documents.topic import Topic, or_briefer
+from symnet.documents.topic import Step, Topic, or_briefer
 from symnet.figures import maps
 from symnet.figures.shared import one_weight_at_a_time, shared_picture
 from symnet.figures.window import window_picture
@@ -36,7 +37,11 @@ from symnet.typeset.worked import calculation
 
 _SIGNAL, _KERNEL = [[1, 3, 2, 0, 4, 5]], Conv(1, 3, weights=[[[3, 2, -1]]], bias=[1])
 _ERRORS = np.array([1.0, -2, 3, 2])
-_SETTINGS = {"padding": (1, (1,)), "stride": (2, (2,)), "dilation": (2, (1,))}  # and the window shown
+_SETTINGS: dict[str, Any] = {
+    "padding": (1, (1,)),
+    "stride": (2, (2,)),
+    "dilation": (2, (1,)),
+}  # and the window shown
 _SQUARE = np.pad(np.ones((3, 3)), [(1, 1), (2, 1)])
 _EDGES = Conv(1, 2, weights=[[[[-1, 1], [-1, 1]]]], bias=False)
 _EDGE_STOPS = ((1, 1), (2, 2), (2, 3), (3, 5))
@@ -167,7 +172,7 @@ def _backward(plain: Slider) -> Part:
         r, {q: entries.lower(n) for q, n in shown.items()}, (t.text("above"), t.text("below"))
     )
     picture = figure(lec, "shared-gradient", t.say("caption"), wiring)
-    kernel, bias = (own.s.warranted([line], own.check([line])) for line in lines)
+    kernel, bias = own.gradients(slice(1)), own.gradients(slice(1, 2))
     s = lec.coloured(own.s, colouring.chosen({q: n for n, q in enumerate(gradients)}))
     (place,) = lines[0].ranges
     each = [
@@ -175,7 +180,7 @@ def _backward(plain: Slider) -> Part:
         for q in gradients
     ]
     worked = [_in_numbers(s, line, values) for line in each]
-    steps = [[kernel, worked[0]], *worked[1:]]
+    steps: list[Step] = [[kernel, worked[0]], *worked[1:]]
     slide = or_briefer(t.slide(picture, *steps), t.slide(picture, *steps, point=()))
     return t.part(
         slide, figure=picture, kernel_line=kernel, bias_line=bias, worked=worked[-1], count=given(len(each))
@@ -194,8 +199,8 @@ def _own_backward(forward: Slider) -> list[Part]:
     if why_no_gradients(forward.s.net):
         return []
     own = forward.backward
-    t, lines = _gradient_topic(own, "convolution.own_backward")
-    equations, terms = own.s.warranted(lines, own.check(lines)), training_terms(own.lec, own)
+    t, _ = _gradient_topic(own, "convolution.own_backward")
+    equations, terms = own.gradients(), training_terms(own.lec, own)
     lead = t.passage("lead")
     return [t.part(t.slide(None, [terms, lead], equations), terms=terms, lead=lead, equations=equations)]
 

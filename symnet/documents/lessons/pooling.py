@@ -35,7 +35,8 @@ def _sent_back(forward: Slider, key: str, errors: Any) -> Part:
     shown, equation = figure(lec, "sent-back", t.say("caption"), picture), own.s.warranted([line], warrant)
     if key == "pooling.ties":
         return t.part(t.slide(shown, "lead", "then"), figure=shown)
-    slide = or_briefer(t.slide(shown, [terms, equation]), t.slide(shown, terms))
+    lead = t.passage("lead") if aids else []
+    slide = or_briefer(t.slide(shown, [terms, lead, equation]), t.slide(shown, terms))
     return t.part(slide, terms=terms, figure=shown, equation=equation)
 
 
@@ -48,6 +49,7 @@ def _of_the_network(lec: Lecture, s: Subject, is_first: bool) -> list[Part]:
     own = Slider.of(lec, s, layers_that_are(s.net, POOLS)[0])
     is_max = isinstance(own.sliding.link.layer.kind, MaxPool)
     t = about(own, "pooling.own").given(is_max=is_max, is_first=is_first)
+    t = t.given(never_wins=is_max and t.values["is_padded"])
     parts = [sliding_part(own, t, "pooling"), size_part(own, "pooling.own_size")]
     if why_no_gradients(s.net):
         return parts
