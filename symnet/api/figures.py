@@ -152,6 +152,9 @@ def diagram(
     `input` and `target`, or else symbols. It, the neuron, the general network and `highlight` are for chains
     of dense layers.
 
+    "window" shades one window of a convolution or pooling `layer`, by default the first, and writes out its
+    result. "shared" draws that layer's wiring beside its matrix. Both show numbers if given an `input`.
+
     `weights` labels the edges: "none", "symbols", "values", "matrices", "auto" for what is legible, or
     "gradients" of `loss` at `input` and `target`.
     `input` shows each unit's value. `highlight` is "layer:LAYER", "unit:LAYER,UNIT",
@@ -167,6 +170,21 @@ def diagram(
     kind, weights = choose(kind, KINDS, "kind"), choose(weights, WEIGHTS, "weights option")
     if height is not None and width is None:
         raise SymnetError("a height goes with a width. Give both.")
+    if kind in ("window", "shared"):
+        from symnet.api.windows import Options, window_diagram  # it builds on this module
+
+        given = {
+            "--weights": weights != "auto",
+            "--target": target is not None,
+            "--highlight": highlight is not None,
+            "--color": color is not None,
+            "--signs": bool(signs),
+            "--direction up": _DIRECTIONS[choose(direction, _DIRECTIONS, "direction")],
+            "--no-biases": not biases,
+            "--no-glyphs": not glyphs,
+        }
+        options = Options(notation, input, layer, theme, captions, digits, max_units, width, height)
+        return window_diagram(net, kind, options, given)
     if kind == "computation":
         _refuse_in_a_graph(
             {

@@ -85,7 +85,7 @@ def diagram(
     net: o.Net,
     output: o.File,
     kind: Annotated[
-        str, Option(metavar="network|neuron|general|blocks|computation", help="What to draw.")
+        str, Option(metavar="network|neuron|general|blocks|computation|window|shared", help="What to draw.")
     ] = "network",
     weights: Annotated[
         str, Option(metavar="auto|none|symbols|values|matrices|gradients", help="The labels of the edges.")

@@ -26,7 +26,7 @@ from symnet.model.network import Network, is_dense_chain, layers_of
 from symnet.typeset.latex_text import beyond_pdflatex
 from symnet.typeset.tree import Node, Text
 
-KINDS = (*SCENES, "computation")
+KINDS = (*SCENES, "computation", "window", "shared")
 WEIGHTS = ("auto", "none", "symbols", "values", "matrices", "gradients")
 FORMATS = ("svg", "pdf", "png", "tex", "dot")
 LEGIBLE = 7.0  # points

@@ -17,6 +17,7 @@ from symnet.documents.lessons.basics import STEPS
 from symnet.documents.subject import Subject
 from symnet.formats.words import phrase
 from symnet.model.activations import is_linear
+from symnet.model.kinds import Conv, MaxPool, MeanPool
 from symnet.model.network import Network, has_numbers, layers_of
 from symnet.numeric.verification import why_no_gradients
 
@@ -72,6 +73,10 @@ def _has_bias(net: Network) -> bool:
     return any(layer.has_bias for layer in layers_of(net))
 
 
+def _has(*kinds: type) -> Callable[[Network], bool]:
+    return lambda net: any(isinstance(layer.kind, kinds) for layer in layers_of(net))
+
+
 def _bends(net: Network) -> bool:
     return is_piecewise(net) and is_curved(net)
 
@@ -100,6 +105,8 @@ LESSONS = {
     19: Lesson("initialization", _when_needed("initialization"), "xor", has_page=False),
     20: Lesson("regularization", _when_needed("regularization"), "backprop", has_page=False),
     21: Lesson("normalization", _when_needed("normalization"), "backprop", has_page=False),
+    22: Lesson("convolution", _when_needed("convolution"), "backprop", _has(Conv), has_page=False),
+    23: Lesson("pooling", _when_needed("pooling"), "backprop", _has(MaxPool, MeanPool), has_page=False),
 }
 
 # The lessons that introduce a network. One of them applies to any, and its document opens with that one.
