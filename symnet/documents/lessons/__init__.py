@@ -17,7 +17,7 @@ from symnet.documents.lessons.basics import STEPS
 from symnet.documents.subject import Subject
 from symnet.formats.words import phrase
 from symnet.model.activations import is_linear
-from symnet.model.kinds import Conv, MaxPool, MeanPool
+from symnet.model.kinds import Attention, Conv, Graph, MaxPool, MeanPool
 from symnet.model.network import Network, has_numbers, layers_of
 from symnet.numeric.verification import why_no_gradients
 
@@ -85,10 +85,6 @@ def _has_skip(net: Network) -> bool:
     return any(layer.skip is not None or layer.skip_after is not None for layer in layers_of(net))
 
 
-def _has_layer(kind: str) -> Callable[[Network], bool]:
-    return lambda net: any(layer.kind.name == kind for layer in layers_of(net))
-
-
 LESSONS = {
     1: Lesson("perceptron", perceptron.perceptron, "perceptron", lambda net: _hidden(net) == 0),
     2: Lesson("boundary", perceptron.boundary, "perceptron", _has_boundary),
@@ -116,8 +112,8 @@ LESSONS = {
     22: Lesson("convolution", _when_needed("convolution"), "backprop", _has(Conv), has_page=False),
     23: Lesson("pooling", _when_needed("pooling"), "backprop", _has(MaxPool, MeanPool), has_page=False),
     24: Lesson("residual", _when_needed("residual"), "backprop", _has_skip, has_page=False),
-    25: Lesson("graphs", _when_needed("graphs"), "graph", _has_layer("graph"), has_page=False),
-    26: Lesson("attention", _when_needed("attention"), "attention", _has_layer("attention"), has_page=False),
+    25: Lesson("graphs", _when_needed("graphs"), "graph", _has(Graph), has_page=False),
+    26: Lesson("attention", _when_needed("attention"), "attention", _has(Attention), has_page=False),
 }
 
 # The lessons that introduce a network. One of them applies to any, and its document opens with that one.
