@@ -60,7 +60,8 @@ def arrow(points: Sequence[Point], line: Pen) -> Iterator[Mark]:
     *others, tip = np.array(points)
     way = (tip - others[-1]) / np.hypot(*(tip - others[-1]))
     neck, side = tip - 4 * way, 1.8 * way[::-1] * [1, -1]
-    yield Curve(*np.array([*others, neck]).T, line)
+    xs, ys = np.array([*others, neck]).T
+    yield Curve(xs, ys, line)
     yield Area([np.array([tip, neck + side, neck - side])], line.color)
 
 

@@ -16,11 +16,13 @@ from symnet.documents.lessons import basics
 from symnet.documents.lessons.tour.repeats import Spare, first_like, shown_links
 from symnet.documents.prose import inline, quoted
 from symnet.documents.subject import Subject
-from symnet.documents.topic import Topic, or_briefer
+from symnet.documents.topic import Step, Topic, or_briefer
 from symnet.model.kinds import Attention
 from symnet.model.kinds.attention import MIXED
+from symnet.model.kinds.graph import ADJACENCY
 from symnet.model.nodes import Statement
 from symnet.model.roles import Role
+from symnet.model.tensors import entries_in
 from symnet.typeset import tree
 
 _MOST_LINES = 3  # of a layer that gets one slide
@@ -114,7 +116,7 @@ def _slides(
         words = t[name] if name else t
         displays = [routes.checked(own, [line], defining=True) for line in statements]
         picture = figure(routes.fits_beside(lec, displays))
-        steps = [["lead", displays[0]], *displays[1:]]
+        steps: list[Step] = [["lead", displays[0]], *displays[1:]]
         remarks = [] if name else flowed(said)
         slide = or_briefer(
             words.slide(picture, *steps, remarks),
@@ -144,7 +146,9 @@ def _activations(lec: Lecture, s: Subject, link: Link) -> list[Part]:
 def _layer(lec: Lecture, s: Subject, link: Link, lines: list[Statement], batch: BatchPass) -> Part:
     t, is_first = _topic(lec, s, link), first_like(s, link) == link.out.layer
     said = [*_extras(lec, s, t, link), *routes.index_remarks(lec, s, lines)]
-    words = _words(s, t, link)
+    pairs = (q.at for line in lines for q in entries_in(line.rhs) if q.role == ADJACENCY)
+    nodes = [index for index in next(pairs, ()) if not isinstance(index, int)]
+    words = _words(s, t, link).given(nodes=s.symbol(*nodes) if nodes else ())
     slides = _slides(lec, s, words, link, lines, said)
     blocks = [*words.passage("notes", lines=routes.checked(s, lines, defining=True)), *flowed(said)]
     if is_first and link.layer.kind.differs_in_training():
