@@ -1,24 +1,26 @@
 """A forward pass with numbers: on a slide one entry of a layer in full, and its other values as a grid."""
 
 from dataclasses import replace
+from itertools import groupby
+from math import prod
 
 import numpy as np
 
 from symnet.checking.passes import checked_forward, result_in, values_in
 from symnet.checking.predictions import predicted_class
-from symnet.checking.warrant import NOTHING, given
+from symnet.checking.warrant import NOTHING, Warrant, given
 from symnet.derive import forward
 from symnet.derive.chain import Link
-from symnet.derive.exact import Sheet
-from symnet.documents.blocks import Figure, Math, Part
+from symnet.derive.exact import Sheet, each_entry
+from symnet.documents.blocks import Block, Figure, Part
 from symnet.documents.explain import routes
 from symnet.documents.explain.cases import one_case, stacked
-from symnet.documents.explain.passes import worked_forward
+from symnet.documents.explain.passes import worked_forward, worked_lines
 from symnet.documents.lecture import Lecture, example_input, plot
 from symnet.documents.lessons.tour.repeats import Spare, first_like
 from symnet.documents.lessons.worked import class_name, predicts_classes
 from symnet.documents.prose import inline, quoted
-from symnet.documents.subject import Subject
+from symnet.documents.subject import Subject, fitted
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures.tensors import MOST_COLUMNS, MOST_ROWS, Numbered, grids_plot, is_rounded
 from symnet.model.errors import CheckFailed, SymnetError
@@ -52,16 +54,25 @@ def _matrix(sheet: Sheet, whole: Quantity) -> Floats:
 def _place(sheet: Sheet, link: Link) -> tuple[int, ...]:
     """The entry to work, from 1: the largest that the grid shows. Behind steps, it is in their first row."""
     grid = np.abs(_matrix(sheet, link.out))[: 1 if link.steps else None, :MOST_COLUMNS]
-    row, column = np.unravel_index(0 if link.steps else int(grid.argmax()), grid.shape)
+    row, column = np.unravel_index(int(grid.argmax()), grid.shape)
     return (1, 1, 1, int(row) + 1, int(column) + 1)[-len(link.out.dims) :]
 
 
 def _entry(statement: Statement, place: tuple[int, ...]) -> Statement:
     """Its line for that entry of the layer, or else its first."""
-    is_own = statement.lhs.role in (Role.PRE, Role.UNIT)
+    is_own = statement.lhs.role in (Role.NORMALIZED, Role.PRE, Role.UNIT)
     at = dict(zip(statement.lhs.at, place, strict=True)) if is_own else {}
     values = {index: at.get(index, 1) for index in statement.ranges}
     return Statement(*(with_indices(side, values) for side in (statement.lhs, statement.rhs)))
+
+
+def _first_row(statement: Statement) -> Statement:
+    """Only its last index still runs."""
+    fixed = dict.fromkeys(list(statement.ranges)[:-1], 1)
+    lhs, rhs = (with_indices(side, fixed) for side in (statement.lhs, statement.rhs))
+    return replace(
+        statement, lhs=lhs, rhs=rhs, over=tuple(own for own in statement.over if own[0] not in fixed)
+    )
 
 
 def _grids(
@@ -102,11 +113,13 @@ def _layer(lec: Lecture, s: Subject, sheet: Sheet, link: Link, ending: Prose) ->
         is_first=k == 1,
         units=given(link.units),
     )
-    _, working = worked_forward(s, sheet, [link])
-    assert isinstance(working, Math)
-    is_infinite = _INFINITY in tree.walk(working.lines(PAGE_WIDTH))
-    t = t.given(infinite=t.say("infinity", sign=inline(_INFINITY, NOTHING)) if is_infinite else ())
     statements = list(forward.scalar([link], replace(s.convention, split=True)))
+    working = worked_lines(s, map(_first_row, statements), sheet)
+    is_infinite = _INFINITY in tree.walk(working.lines(PAGE_WIDTH))
+    t = t.given(
+        infinite=t.say("infinity", sign=inline(_INFINITY, NOTHING)) if is_infinite else (),
+        is_flat=len(link.source.dims) == 1,
+    )
     if not all(index.is_Symbol for own in statements for index in own.lhs.at if not isinstance(index, int)):
         return t.part(working=stacked(working), figure=None)  # it only moves its values
     own = routes.tinted(lec, s, [Role.UNIT], routes.forward_tones(link))
@@ -121,6 +134,17 @@ def _layer(lec: Lecture, s: Subject, sheet: Sheet, link: Link, ending: Prose) ->
     return t.part(replace(slide, spare=0 if ending else spare), working=stacked(working), figure=shown)
 
 
+def _inputs(s: Subject, sheet: Sheet) -> Block:
+    """A line for each row, if they are few."""
+    source = s.links[0].source
+    if len(source.dims) == 1 or source.dims[-1] > MOST_COLUMNS or prod(source.dims[:-1]) > MOST_ROWS:
+        return worked_forward(s, sheet, [])[0]
+    rows = (own for _, own in groupby(each_entry(source), lambda q: q.at[:-1]))
+    stated = ([s.equals(q, given(sheet.leaf(q))) for q in row] for row in rows)
+    lines = [tree.Line(None, tree.joined(row, tree.row(tree.COMMA, tree.QUAD))) for row in stated]
+    return fitted(lines, Warrant(definitions=prod(source.dims)))
+
+
 def forward_pass(lec: Lecture, s: Subject) -> list[Part]:
     x = example_input(s.net)
     assert x is not None
@@ -132,7 +156,7 @@ def forward_pass(lec: Lecture, s: Subject) -> list[Part]:
         if s.net.example is not None:
             raise
         return []  # a custom activation is undefined at the made-up input
-    output, (inputs,) = s.links[-1].out, worked_forward(s, sheet, [])
+    output, inputs = s.links[-1].out, _inputs(s, sheet)
     t = lec.topic("forward.start", from_data=lec.data is not None, is_rounded=bool(sheet.rounded))
     ending = t.say(
         "result", output=s.equals(output, result_in(sheet, output)), prediction=_prediction(lec, s, x)
