@@ -202,7 +202,10 @@ def _own_backward(forward: Slider) -> list[Part]:
     t, _ = _gradient_topic(own, "convolution.own_backward")
     equations, terms = own.gradients(), training_terms(own.lec, own)
     lead = t.passage("lead")
-    return [t.part(t.slide(None, [terms, lead], equations), terms=terms, lead=lead, equations=equations)]
+    slide = or_briefer(
+        *(t.slide(None, [terms, lead], shown) for shown in (equations, own.gradients(slice(1))))
+    )
+    return [t.part(slide, terms=terms, lead=lead, equations=equations)]
 
 
 def _of_the_network(lec: Lecture, s: Subject) -> list[Part]:
