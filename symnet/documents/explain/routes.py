@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 from symnet.checking.warrant import NOTHING
 from symnet.derive import backward
 from symnet.derive.chain import Link
+from symnet.derive.tiling import by_window
 from symnet.documents.blocks import Block, Figure, Math, Paragraph, line
 from symnet.documents.explain import remarks
 from symnet.documents.lecture import Lecture, plot
@@ -207,5 +208,8 @@ def lines_by_layer(s: Subject) -> dict[int, list[Statement]]:
     groups: dict[int, list[Statement]] = {}
     for own in backward.index(s.links, s.convention, s.loss):
         if own.lhs.role not in (Role.LOSS, Role.OBJECTIVE):
-            groups.setdefault(own.lhs.layer + (own.lhs.role in PASSED_BACK), []).append(own)
+            k = own.lhs.layer + (own.lhs.role in PASSED_BACK)
+            if own.lhs.layer < k <= len(s.links):
+                own = by_window(own, s.links[k - 1], s.links, s.convention)
+            groups.setdefault(k, []).append(own)
     return dict(sorted(groups.items(), reverse=True))

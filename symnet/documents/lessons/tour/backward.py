@@ -88,7 +88,7 @@ def _slide(
     for kept in range(len(displays) - 1, 0, -1):
         first, *others = displays[-kept:]
         versions.append(t.slide(None, ["lead", first], *others, said))
-    return or_briefer(*versions)
+    return or_briefer(*versions, t.slide(figure, lec.topic("backward.layer").passage("too_long")))
 
 
 def _start(lec: Lecture, s: Subject, loss: Loss, lines: list[Statement]) -> Part:
