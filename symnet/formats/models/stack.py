@@ -1,18 +1,22 @@
 """What every reader does with a model's steps: gather them into layers, and say what it folded or passed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import prod
 from typing import Any, NoReturn
 
 import numpy as np
 
+from symnet.formats.models import unplaced
 from symnet.formats.models.draft import Draft
-from symnet.formats.models.refusals import refuse
-from symnet.formats.models.scaling import KEEP_ORDER, Scaling, by_channel
-from symnet.formats.models.steps import Convolve, Shape
+from symnet.formats.models.inputs import Inputs, is_turned
+from symnet.formats.models.places import counted, is_in_order
+from symnet.formats.models.refusals import Misfit, refuse
+from symnet.formats.models.scaling import Scaling, per_entry
+from symnet.formats.models.steps import Layout, Scale, Shape
 from symnet.model.activations import Activation, is_joint, is_linear
 from symnet.model.errors import SymnetError
-from symnet.model.kinds import Conv, Dense, Flatten, shape_text
+from symnet.model.kinds import BatchNorm, Dense, Flatten, Graph, shape_text
 from symnet.model.network import Network, sequential
 from symnet.model.numbers import Floats
 
@@ -23,20 +27,18 @@ Predict = Callable[[Floats], Any]
 class Stack:
     """A model's steps, taken in the order in which it runs them."""
 
-    def __init__(self, inputs: int) -> None:
-        self.inputs = inputs
-        self.input_shape: Shape = (inputs,)
+    def __init__(self, layout: Layout) -> None:
+        self.inputs = Inputs(layout)
         self.layers: list[Draft] = []
         self.notes: list[str] = []
         self.names: dict[str, Any] = {}  # of inputs, outputs and classes, if the model has them
-        self.input_scaling = np.ones(inputs), np.zeros(inputs)  # the factor and offset folded into layer 1
         self.drops_units = False  # whether a layer has fewer units than it has in the model
         self._waiting: Scaling | None = None  # for the next layer
 
     @property
     def shape(self) -> Shape:
         """Of the last layer so far."""
-        return self.layers[-1].shape if self.layers else self.input_shape
+        return self.layers[-1].shape if self.layers else self.inputs.shape
 
     @property
     def units(self) -> int:
@@ -52,6 +54,35 @@ class Stack:
         """Whether the last layer can take an activation."""
         return bool(self.layers) and self.layers[-1].is_open and not self._waiting
 
+    @property
+    def has_rows(self) -> bool:
+        """Whether the last layer is tokens or nodes × features."""
+        return bool(self.layers) and len(self.shape) == 2 and self.inputs.first_axis != "channels"
+
+    @property
+    def ends_in_vector(self) -> bool:
+        return bool(self.layers) and self.layers[-1].kind is Dense and len(self.shape) == 1
+
+    def arrange(self, numbers: Any, what: str, first_axis: str) -> None:
+        """The layer `what` takes the values as these numbers show. The first gives the inputs their shape."""
+        if self.inputs.layout.is_guess:
+            refuse(f"{what}, on an input of unknown shape,", "Give every size of one example.", Misfit)
+        if self.width != self.units:
+            self._refuse_waiting(what)
+        if self.layers and numbers.shape != self.shape:
+            refuse(
+                f"reshaping the {shape_text(self.shape)} values of layer {len(self.layers)} "
+                f"to {shape_text(numbers.shape)} for {what}",
+                "Feed it the inputs, or another layer's output as it is.",
+            )
+        if not is_in_order(numbers) and (self.layers or not is_turned(numbers)):
+            refuse(f"reordering the values before {what}", f"Keep them in order, {first_axis} first.")
+        if not self.layers:
+            self.notes += self.inputs.arrange(numbers, first_axis)
+            if waiting := self._waiting:
+                order = numbers.ravel() - 1
+                self._waiting = replace(waiting, factor=waiting.factor[order], offset=waiting.offset[order])
+
     def dense(self, weights: Any, bias: Any, what: str) -> None:
         _require_floats(weights, what)
         self.flatten()
@@ -59,21 +90,40 @@ class Stack:
             weights, bias = self._waiting.into_dense(weights, bias, self.units)
         self._append(Draft(Dense, (len(weights),), weights, bias))
 
-    def convolve(self, conv: Convolve, source: Shape, result: Shape, what: str) -> None:
-        _require_floats(conv.weights, what)
-        weights, bias = conv.weights, conv.bias
+    def dense_on_rows(self, weights: Any, what: str) -> None:
+        _require_floats(weights, what)
+        layer = Draft(Dense, (self.shape[0], len(weights)), weights)
         if self._waiting:
-            weights, bias = self._waiting.into_convolution(conv, source, self.units, what)
-        if not self.layers:
-            self.input_shape = source
-        if source != self.shape:
-            refuse(
-                f"reshaping the {shape_text(self.shape)} values of layer {len(self.layers)} "
-                f"to {shape_text(source)} for {what}",
-                "Feed a convolution the inputs, or another convolution's output as it is.",
-            )
-        settings = {"stride": conv.stride, "padding": conv.padding, "dilation": conv.dilation}
-        self._append(Draft(Conv, result, weights, bias, settings))
+            scaling = self._waiting.along(self.shape, 1) or self._refuse_waiting(what)
+            layer.weights, layer.bias = scaling.into_dense(weights, None, self.shape[1])
+        if self.layers and self.layers[-1].awaits_weights:
+            layer = replace(self.layers.pop(), shape=layer.shape, weights=layer.weights, bias=layer.bias)
+        self._append(layer)
+
+    def convolve(self, layer: Draft, what: str) -> None:
+        _require_floats(layer.weights, what)
+        if self._waiting and self._waiting.offset.any() and layer.settings["padding"]:
+            self._keep_norm()
+            if self._waiting:
+                step = f"{self._waiting.names[-1]}, which shifts the values of {what}"
+                remedy = "Apply it to the data, put it right after a convolution, or leave the padding off."
+                refuse(f"{step} but not the zeros of its padding,", remedy)
+        if self._waiting:
+            scaling = self._waiting.along(self.shape, 0) or self._refuse_waiting(what)
+            layer.weights, layer.bias = scaling.into_kernels(layer.weights, layer.bias)
+        self._append(layer)
+
+    def add(self, layer: Draft, what: str) -> None:
+        """A layer that nothing can be folded into."""
+        self._keep_norm()
+        if self._waiting:
+            self._refuse_waiting(what)
+        self.layers.append(layer)
+
+    def take_back(self) -> Draft | None:
+        """The last layer, if it is a dense one that may become a part of the next."""
+        is_loose = self.is_open and self.layers[-1].kind is Dense and self.layers[-1].is_free
+        return self.layers.pop() if is_loose else None
 
     def flatten(self) -> None:
         """A vector stays as it is."""
@@ -82,21 +132,25 @@ class Stack:
 
     def keep(self, what: str) -> int:
         """The skip connection `what` starts here. Returns the layer's number, or 0 for the inputs."""
+        self._keep_norm()
         if self._waiting:
             start = f"{what}, a skip connection that starts after {self._waiting.names[-1]},"
-            refuse(start, "Add the inputs or an earlier layer's output as they are.")
+            refuse(start, "Add a layer's output as it is, and apply any positional encoding to the data.")
         if self.layers:
             self.layers[-1].is_kept = True
         return len(self.layers)
 
     def skip(self, start: int, what: str) -> None:
         """Adds the output of the layer that `keep` numbered so."""
+        self._keep_norm()
         layer = self.layers[-1]
         if self._waiting:
             remedy = "Put that step before the layer's activation."
             refuse(f"{what}, a skip connection that ends after {self._waiting.names[-1]},", remedy)
         start = self._in_shape_of_last(start, what)
-        if layer.is_open and layer.skip is None:
+        if layer.kind is Graph and layer.awaits_weights and start == len(self.layers) - 1:  # A X + X
+            layer.mixing = layer.mixing + np.eye(len(layer.mixing), dtype=layer.mixing.dtype)
+        elif layer.is_open and layer.skip is None:
             layer.skip = start
         elif layer.skip_after is None and not layer.is_kept:
             layer.skip_after = start
@@ -104,16 +158,20 @@ class Stack:
             remedy = "A layer has one output, with one skip before its activation and one after it."
             refuse(f"{what}, a further sum on the output of layer {len(self.layers)},", remedy)
 
-    def scale(self, factor: Any, offset: Any, what: str) -> None:
+    def scale(self, factor: Any, offset: Any, what: str, step: Scale | None = None) -> None:
         """factor × value + offset. It goes into the layer before if nothing else lies between them."""
         factor, offset = np.broadcast_to(factor, self.width), np.broadcast_to(offset, self.width)
         if self.is_open and self.layers[-1].is_free:
-            factors, offsets = by_channel(factor, self.shape), by_channel(offset, self.shape)
+            axis = 1 if self.has_rows else 0
+            factors, offsets = per_entry(factor, self.shape, axis), per_entry(offset, self.shape, axis)
             if factors is not None and offsets is not None:
                 self._scale_last(factors, offsets, what)
                 return
         if not self.layers or (factor != 1).any() or offset.any():
-            self.defer(Scaling.of(self.width, factor, offset, what))
+            scaling = Scaling.of(self.width, factor, offset, what)
+            self.defer(
+                replace(scaling, norm=step.norm, has_gains=np.size(step.factor) > 1) if step else scaling
+            )
 
     def defer(self, scaling: Scaling) -> None:
         """It goes into the next layer."""
@@ -121,9 +179,7 @@ class Stack:
 
     def pick(self, units: Any, what: str) -> None:
         """Only these values go on, in this order."""
-        if self.layers and self.layers[-1].kind is not Dense:
-            refuse(f"{what}, which reorders or drops the values of a convolution,", KEEP_ORDER)
-        if not self.layers or self._waiting or not self.layers[-1].is_free:
+        if not self.ends_in_vector or self._waiting or not self.layers[-1].is_free:
             self.defer(Scaling.picking(units, what))
         elif is_joint(self.layers[-1].activation) and sorted(units) != list(range(self.units)):
             if (self.units, len(units)) != (2, 1):
@@ -148,8 +204,9 @@ class Stack:
         if is_linear(activation):
             return
         self._take_lone_weight()
+        self._keep_norm()
         if not self.is_open:
-            self._refuse_activation(what)
+            unplaced.refuse_activation(what, self.layers[-1] if self.layers else None, self._waiting)
         self.layers[-1].activation = activation
 
     def classes(self, labels: Any) -> None:
@@ -162,40 +219,61 @@ class Stack:
         self._take_lone_weight()
         if not self.layers:
             raise SymnetError("the model has no dense layer. Give one that has.")
+        self._keep_norm()
         if self._waiting:
-            what = f"{self._waiting.names[0]}, {self._why_unfolded()},"
-            refuse(what, "No layer follows to fold it into; leave it off.")
+            if self.width < self.units and not self.ends_in_vector:
+                self._refuse_waiting("the outputs")
+            unplaced.refuse_last(self._waiting, self.layers[-1])
 
     def network(self, **about: Any) -> Network:
         self.finish()
+        for number, layer in enumerate(self.layers, 1):
+            if layer.kind is Graph and layer.weights is None:
+                note = f"mixes the nodes on its own, so layer {number} has the identity as weights."
+                self.notes.append(f"{layer.what} {note}")
         given = {key: value for key, value in about.items() if value is not None}
-        return sequential(self.input_shape, [layer.finished() for layer in self.layers], **self.names | given)
+        return sequential(
+            self.inputs.shape, [layer.finished() for layer in self.layers], **self.names | given
+        )
 
-    def _why_unfolded(self) -> str:
-        """Why the waiting step did not go into the last layer."""
-        layer = self.layers[-1]
-        if not is_linear(layer.activation):
-            return "after the last activation"
-        if layer.kind is Flatten:
-            return "after the values are flattened"
-        return "which varies along the length" if layer.is_free else "after a skip connection"
+    def note_dropout(self, what: str) -> None:
+        self.notes.append(f"{what} acts only in training, so the network has nothing in its place.")
 
-    def _refuse_activation(self, what: str) -> NoReturn:
-        if self.layers and is_linear(self.layers[-1].activation):
-            if self.layers[-1].is_kept:
-                remedy = "Start the skip connection after the activation."
-                refuse(f"a skip connection that takes the values before {what}", remedy)
-            if self._waiting:
-                step = f"{self._waiting.names[0]}, {self._why_unfolded()} and before {what},"
-                refuse(step, "No layer's weights can take it in; leave it off.")
-        if self.layers and self.layers[-1].skip_after is not None:
-            remedy = "A layer has one activation, with one skip before it and one after it."
-            refuse(f"{what}, after both an activation and a skip connection, or after two skips,", remedy)
-        refuse(f"{what}, an activation with no dense layer of its own before it,")
+    def _keep_norm(self) -> None:
+        """A BatchNorm that cannot be folded becomes a layer."""
+        waiting, inputs = self._waiting, self.inputs
+        shape = (
+            self.shape
+            if self.layers or inputs.first_axis or inputs.layout.is_guess
+            else inputs.layout.example
+        )
+        if not waiting or not (by_channel := waiting.along(shape, 0)):
+            return
+        if waiting.norm and len(waiting.norm.running_mean) == shape[0]:
+            norm = waiting.norm
+        elif waiting.has_gains and self.layers and inputs.first_axis == "channels" and len(shape) > 1:
+            norm = BatchNorm(
+                1e-5,
+                running_variance=[1 - 1e-5] * shape[0],
+                weights=by_channel.factor,
+                bias=by_channel.offset,
+            )
+            note = f"became a batch_norm, layer {len(self.layers) + 1}, which normalises in training."
+            self.notes.append(f"{' and '.join(dict.fromkeys(waiting.names))} {note}")
+        else:
+            return
+        if shape != self.shape:
+            inputs.arrange(counted(shape), "channels")
+        self.layers.append(Draft.of_norm(norm, shape))
+        self._waiting = None
+
+    def _refuse_waiting(self, what: str) -> NoReturn:
+        assert self._waiting is not None
+        unplaced.refuse_before(self._waiting, self.units, what)
 
     def _in_shape_of_last(self, start: int, what: str) -> int:
         """The layer `start`, or the flatten layer after it if that has the same values as a vector."""
-        shape = self.layers[start - 1].shape if start else self.input_shape
+        shape = self.layers[start - 1].shape if start else self.inputs.shape
         if shape == self.shape:
             return start
         after = self.layers[start]
@@ -216,7 +294,7 @@ class Stack:
 
     def _take_lone_weight(self) -> None:
         """With a single input, w × x + b is a dense layer."""
-        if self.inputs == self.width == 1 and self._waiting and not self.layers:
+        if self.inputs.count == self.width == 1 and self._waiting and not self.layers:
             bias = self._waiting.offset if self._waiting.offset.any() else None
             self.layers.append(Draft(Dense, (1,), self._waiting.factor[:, None], bias))
             self._waiting = None
@@ -236,12 +314,11 @@ class Stack:
 
     def _note_folded_in(self, scaling: Scaling) -> None:
         if not self.layers:
-            factor, offset = self.input_scaling
-            factor[scaling.columns], offset[scaling.columns] = scaling.factor, scaling.offset
-            if unused := sorted(set(range(self.inputs)) - set(scaling.columns.tolist())):
-                listed = ", ".join(str(column + 1) for column in unused[:10])
-                more = f" and {len(unused) - 10} more" if len(unused) > 10 else ""
-                self.notes.append(f"The inputs that the model drops have weights of zero: {listed}{more}.")
+            self.notes += self.inputs.fold(scaling)
+        elif self.layers[-1].kind is Flatten and len(scaling.columns) < self.units:
+            self.notes.append(
+                f"The values that the model drops have weights of zero in layer {len(self.layers) + 1}."
+            )
         for name in scaling.names:
             self._note_folded(name, len(self.layers) + 1)
 
