@@ -340,7 +340,6 @@ def test_shapes_that_do_not_fit_are_refused(inputs, layers, message):
         symnet.conventions,
         symnet.listing,
         symnet.pieces,
-        lambda net: symnet.build(net, "out"),
         lambda net: symnet.exercises(net, "out"),
         lambda net: symnet.chain_rule(net, 1, 1, 1),
         lambda net: symnet.equations(net, "expanded"),

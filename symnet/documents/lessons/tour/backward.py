@@ -6,7 +6,7 @@ from dataclasses import replace
 from symnet.checking.warrant import given
 from symnet.derive import backward
 from symnet.derive.chain import Link
-from symnet.documents.blocks import Block, Part, Slide, flowed
+from symnet.documents.blocks import Block, Part, Slide, flowed, line
 from symnet.documents.explain import passes, remarks, routes
 from symnet.documents.explain.cases import example_index
 from symnet.documents.explain.routes import PASSED_BACK, RESULT, SOURCE, checked
@@ -68,6 +68,8 @@ def _loss(lec: Lecture, s: Subject, loss: Loss) -> Part:
     figure = plot(lec.fresh("loss-shape"), t.say("caption"), canvas)
     formula = checked(s, list(backward.loss_lines(s.links, s.convention, loss)))
     symbols = remarks.backward_symbols(s)
+    if s.forward and s.forward.convention.vectors != s.convention.vectors:
+        symbols = flowed([line("backward.vectors"), *symbols])
     slide = or_briefer(
         t.slide(figure, ["lead", formula], ["remark", symbols] if index else symbols),
         t.slide(figure, ["lead", formula]),
@@ -80,7 +82,7 @@ def _slide(
 ) -> Slide:
     """With as many of the last lines as there is room for."""
     own = routes.tinted(lec, s, PASSED_BACK, tones)
-    displays = [checked(own, [line]) for line in lines]
+    displays = [checked(own, [each]) for each in lines]
     upright = routes.fits_beside(lec, displays)
     boxes = {k: tone for k, tone in tones.items() if tone != BYPASS}
     figure = routes.route_figure(lec, [routes.map_of(s, boxes, upright)], (), upright, back=True)
@@ -128,13 +130,13 @@ def _stages(link: Link, lines: list[Statement]) -> dict[str, list[Statement]]:
     """A long layer has a slide each for its inner values, its parameters, and what it hands back."""
     if len(lines) <= _MOST_LINES or not link.steps:
         return {"": lines}
-    own = [line for line in lines if is_gradient_of_a_parameter(line.lhs.role)]
-    others = [line for line in lines if line not in own]
-    inner = [line for line in others if line.lhs.role not in PASSED_BACK]
+    own = [each for each in lines if is_gradient_of_a_parameter(each.lhs.role)]
+    others = [each for each in lines if each not in own]
+    inner = [each for each in others if each.lhs.role not in PASSED_BACK]
     if len(others) <= _MOST_LINES:
         inner = []
     stages = {"inner": inner[:_MOST_LINES], "further": inner[_MOST_LINES:], "parameters": own}
-    stages["handed"] = [line for line in others if line not in inner]
+    stages["handed"] = [each for each in others if each not in inner]
     return {name: found for name, found in stages.items() if found}
 
 
