@@ -87,7 +87,7 @@ def diagram(
     kind: Annotated[
         str,
         Option(
-            metavar="network|neuron|general|blocks|field|computation|messages|attention|flow",
+            metavar="network|neuron|general|blocks|field|computation|window|shared|messages|attention|flow",
             help="What to draw.",
         ),
     ] = "network",

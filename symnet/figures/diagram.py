@@ -32,7 +32,7 @@ from symnet.typeset.latex_text import beyond_pdflatex
 from symnet.typeset.tree import Node, Text
 
 LAYER_KINDS = ("messages", "attention", "flow")
-KINDS = (*SCENES, "field", "computation", *LAYER_KINDS)
+KINDS = (*SCENES, "field", "computation", "window", "shared", *LAYER_KINDS)
 WEIGHTS = ("auto", "none", "symbols", "values", "matrices", "gradients")
 FORMATS = ("svg", "pdf", "png", "tex", "dot")
 LEGIBLE = 7.0  # points
