@@ -1,6 +1,6 @@
-"""Computing with a network: compiled, worked through, and verified."""
+"""Computing with a network: compiled, and worked through."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -16,16 +16,13 @@ from symnet.documents.explain import remarks
 from symnet.documents.explain.passes import CARRIED, as_printed, worked_forward
 from symnet.documents.subject import Subject
 from symnet.formats.files import PathLike
-from symnet.model.errors import SymnetError, brief, choose, whole
+from symnet.model.errors import SymnetError, choose, whole
 from symnet.model.labels import classes_of
-from symnet.model.losses import loss_for, step_layer
+from symnet.model.losses import step_layer
 from symnet.model.network import Network, layers_of, one_input, require_numbers
 from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
-from symnet.numeric.against import check_forward, check_gradients
 from symnet.numeric.compile import Compiled, as_batch
-from symnet.numeric.report import Check, Report
-from symnet.numeric.verification import usual_losses, verify_network
 from symnet.typeset.display import MAX_UNITS
 from symnet.typeset.forms import notation_for
 from symnet.typeset.guards import TooManyDigits
@@ -161,44 +158,3 @@ def classes_named(net: Network, outputs: Sequence[Sequence[float]]) -> list[str]
     if net.sizes[-1] == 1:
         return [names[value > (0 if last == "tanh" else 0.5)] for (value,) in outputs]
     return [names[int(np.argmax(row))] for row in outputs]
-
-
-def checks_against(
-    net: Network, forward: Any, gradients: Any, loss: str, reduction: str, seed: int
-) -> list[Check]:
-    mean, seed = is_mean(reduction), whole(seed, "seed", 0)
-    for function in (f for f in (forward, gradients) if f is not None):
-        if not callable(function):
-            raise SymnetError(
-                f"{brief(function)} is not a function. Pass the function itself, without calling it."
-            )
-        require_numbers(net)
-    checks = [] if forward is None else [check_forward(net, forward, seed)]
-    if gradients is not None:
-        checks.append(check_gradients(net, gradients, loss_for(net, loss), mean, seed))
-    return checks
-
-
-def verify(
-    net: Network,
-    *,
-    against: Callable[..., Any] | None = None,
-    against_gradients: Callable[..., Any] | None = None,
-    loss: str | None = None,
-    reduction: str = "sum",
-    notation: PathLike | None = None,
-    seed: int = 0,
-) -> Report:
-    """Check the compiled function and gradients against the equations, and the forms against each other.
-
-    `against` is someone's ``f(X)``, and `against_gradients` their ``g(X, Y) -> (weights, biases)`` for `loss`
-    ("half_squared" unless given) and `reduction`. The report names their mistake if it is a usual one.
-
-    >>> verify(Network([1, 3, 1])).ok
-    True
-    """
-    s, seed = subject(net, notation), whole(seed, "seed", 0)
-    theirs = checks_against(net, against, against_gradients, loss or "half_squared", reduction, seed)
-    losses = usual_losses(net, "half_squared") if loss is None else [loss_for(net, loss)]
-    own = verify_network(net, s.convention, s.backward(losses[0]).convention, losses, seed)
-    return Report(own.network, (*own.checks, *theirs), own.notes)

@@ -3,18 +3,13 @@
 import csv
 import json
 import re
-import runpy
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import replace
 from importlib import import_module
-from inspect import signature
 from pathlib import Path
-from types import FunctionType, MethodType
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import symnet
@@ -22,7 +17,7 @@ from symnet.cli import options as o
 from symnet.cli import pieces
 from symnet.cli.startup import numpy_postponed
 from symnet.formats.words import wording
-from symnet.model.errors import SymnetError, nearest
+from symnet.model.errors import SymnetError
 
 
 def equations(
@@ -256,75 +251,6 @@ def _print_table(rows: list[list[float]], names: list[str] | None) -> None:
         table.writerow([*(f"{value:.15g}" for value in row), *name])
 
 
-def _function(spec: str | None) -> Callable[..., Any] | None:
-    """FILE.py:NAME. The file is the user's own program, and running it is what they ask for."""
-    if spec is None:
-        return None
-    file, _, name = spec.rpartition(":")
-    if not Path(file).is_file():
-        raise SymnetError(
-            f"'{spec}' names no function in a file. Write FILE.py:FUNCTION, and check the path."
-        )
-    sys.path.insert(0, str(Path(file).parent))
-    try:
-        found = {key: value for key, value in runpy.run_path(file).items() if callable(value)}
-    except (Exception, SystemExit) as error:
-        raise SymnetError(
-            f"{file} fails when it is run ({type(error).__name__}: {error}). Fix that first."
-        ) from None
-    if name not in found:
-        raise SymnetError(
-            f"{file} has no function '{name}'.{nearest(name, found)} It has: {', '.join(found) or 'none'}."
-        )
-    return found[name]
-
-
-def _takes_targets(function: Callable[..., Any] | None) -> bool:
-    """Whether it needs two arguments, as g(X, Y) does."""
-    if not isinstance(function, FunctionType | MethodType):
-        return False
-    parameters = signature(function).parameters.values()
-    positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    return sum(p.default is p.empty for p in positional) == 2
-
-
-def verify(
-    net: o.Net,
-    against: Annotated[
-        str | None, Option(metavar="FILE.py:F", help="Run and check your own f(X), or g(X, Y).")
-    ] = None,
-    against_gradients: Annotated[
-        str | None, Option(metavar="FILE.py:G", help="Run and check your own g(X, Y).")
-    ] = None,
-    loss: Annotated[str | None, Option(metavar=o.LOSSES, help="The loss of the gradients.")] = None,
-    reduction: o.Reduction = "sum",
-    as_json: o.Json = False,
-    notation: o.Notation = None,
-    activations: o.Activations = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="For the test inputs, and any missing weights.")
-    ] = None,
-) -> None:
-    """Check the compiled NumPy against the equations. Exits 1 on a mismatch."""
-    # The user's code is compared with particular weights, so those are drawn only if a seed is given.
-    own = o.network(net, activations, seed if against or against_gradients else None)
-    with redirect_stdout(sys.stderr):  # whatever the user's code prints is no part of the result
-        forward, gradients = _function(against), _function(against_gradients)
-        if gradients is None and _takes_targets(forward):
-            forward, gradients = None, forward
-        report = symnet.verify(
-            own,
-            against=forward,
-            against_gradients=gradients,
-            loss=loss,
-            reduction=reduction,
-            notation=notation,
-            seed=seed or 0,
-        )
-    print(json.dumps(report.to_dict(), indent=2) if as_json else report)
-    raise typer.Exit(0 if report.ok else 1)
-
-
 def init(
     net: o.Net,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .toml file to write.")],
@@ -362,7 +288,6 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "diagram": diagram,
     "plot": plot,
     "eval": evaluate,
-    "verify": verify,
     "init": init,
     "list": listing,
 }
