@@ -13,6 +13,7 @@ from pathlib import Path
 import baselines
 import numpy as np
 from frames import frame_times
+from marking import marking
 from measure import command, peak_memory, race
 
 import symnet
@@ -170,7 +171,7 @@ def scaling(folder):
 
 GROUPS = {
     group.__name__: group
-    for group in (reading, compiling, computing, optimizing, drawing, commands, sliding, scaling)
+    for group in (reading, compiling, computing, optimizing, drawing, commands, marking, sliding, scaling)
 }
 
 

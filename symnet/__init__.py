@@ -28,12 +28,13 @@ if TYPE_CHECKING:
     from symnet.api.figures import diagram
     from symnet.api.learning import backprop, chain_rule, gradients, worked_step
     from symnet.api.models import from_keras, from_sklearn, from_torch, load
-    from symnet.api.numbers import evaluate, lambdify, verify
+    from symnet.api.numbers import evaluate, lambdify
     from symnet.api.optimizers import update_rule
     from symnet.api.pages import page
     from symnet.api.plots import plot
     from symnet.api.render import render
     from symnet.api.training import train
+    from symnet.api.verification import mark, verify
     from symnet.formats.network_file import save
     from symnet.model.activations import Activation
     from symnet.model.errors import SymnetError, SymnetWarning
@@ -77,6 +78,7 @@ __all__ = [
     "least_squares",
     "listing",
     "load",
+    "mark",
     "matrix_product",
     "page",
     "pieces",
@@ -100,12 +102,13 @@ _HOMES = {
     "api.expressions": "latex",
     "api.figures": "diagram",
     "api.learning": "backprop chain_rule gradients worked_step",
-    "api.numbers": "evaluate lambdify verify",
+    "api.numbers": "evaluate lambdify",
     "api.optimizers": "update_rule",
     "api.pages": "page",
     "api.plots": "plot",
     "api.render": "render",
     "api.training": "train",
+    "api.verification": "mark verify",
     "api.exercises": "exercises",
     "api.models": "Network from_keras from_sklearn from_torch load sequential",
     "formats.network_file": "save",
