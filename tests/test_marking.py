@@ -158,6 +158,15 @@ def test_the_assertion_finds_conventions_unless_one_is_fixed():
             assert_matches(NET, function, convention=convention)
 
 
+def test_a_single_layer_is_given_its_arrays_themselves():
+    def propagate(w, b, X, Y):
+        error = 1 / (1 + np.exp(-(w.T @ X + b))) - Y
+        return {"dw": X @ error.T, "db": error.sum()}, 0.5
+
+    net = symnet.Network([2, 1], ["sigmoid"]).initialized(1)
+    assert_matches(net, against_gradients=propagate, loss="binary_cross_entropy")
+
+
 def test_other_kinds_of_layer_are_checked_array_by_array():
     layers = [symnet.Conv(2, kernel=2, activation="tanh"), symnet.Flatten(), symnet.Dense(1, bias=False)]
     net = symnet.sequential((1, 4), layers).initialized(1)

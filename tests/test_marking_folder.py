@@ -36,12 +36,11 @@ def test_every_submission_is_a_row_whatever_it_does(cli):
         "Ann Lee/work.ipynb": (notebook(*cells), 2, "Cell 3 did not run to its end: ZeroDivisionError"),
         "dies.py": (in_gradients("import os; os._exit(0)"), 1, "It ended its process"),
         "exits.py": (RIGHT + "raise SystemExit", 0, "SystemExit at line"),
-        "loops.py": (in_gradients("while True: pass"), 1, "time limit of 1 s"),
         "needs.py": ("import a_library_that_is_absent", None, "not checked"),
         "syntax.py": ("\ndef forward(X)\n", 0, "SyntaxError at line 2"),
     }
     hand_in({name: text for name, (text, _, _) in expected.items()} | {"late.zip": "", ".hidden.py": ""})
-    status, out, _ = cli("mark net.toml class --timeout 1")
+    status, out, _ = cli("mark net.toml class")
     assert status == 0 and "\x1b" not in out and "nor .ipynb: late.zip" in out
     with Path("class-marks/marks.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
@@ -50,6 +49,12 @@ def test_every_submission_is_a_row_whatever_it_does(cli):
         name = row["file"].lstrip("'").replace("\\", "_")
         assert row["mark"] == str("" if mark is None else mark)
         assert words in Path(f"class-marks/feedback/{name}.txt").read_text()
+
+
+def test_a_submission_that_loops_is_stopped(cli):
+    hand_in({"a.py": "def forward(X):\n    while True: pass"})
+    (only,) = symnet.mark(NET, "class", forward="forward", timeout=0.2).submissions
+    assert only.mark == 0 and "time limit of 0.2 s" in only.feedback
 
 
 def test_json_is_the_same_each_time_and_edited_marks_are_kept(cli):

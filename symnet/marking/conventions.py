@@ -114,6 +114,12 @@ def plans(signature: Signature, part: Part, parameters: Sequence[Parameter], has
         for own in (own for own, source in known.items() if source.given is Given.WEIGHTS and not rest):
             if Source(Given.BIASES) not in known.values():
                 found.append(sources | {own: Source(Given.BUNDLE)})  # "weights" may hold the biases too
+    if len({own.layer for own in parameters}) == 1:  # w and b may be the arrays themselves, not lists of one
+        arrays = {
+            Source(Given.WEIGHTS if own.is_weight else Given.BIASES): Source(Given.PARAMETER, n)
+            for n, own in enumerate(parameters)
+        }
+        found[:0] = [{own: arrays.get(source, source) for own, source in one.items()} for one in found]
     if sum(own.is_required for own in arguments) <= len(data) <= len(arguments):
         found.append(dict(zip(arguments, data, strict=False)))
     return list(dict.fromkeys(tuple((own, one[own]) for own in arguments if own in one) for one in found))

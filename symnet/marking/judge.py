@@ -15,7 +15,7 @@ from symnet.marking.program import Contents, Program
 from symnet.marking.readings import Reading, summary
 from symnet.marking.search import Guess, Search
 from symnet.marking.state import unsteadiness
-from symnet.marking.task import Task
+from symnet.marking.task import Objective, Task
 from symnet.marking.wording import listed
 from symnet.numeric.mistakes import Slip
 
@@ -86,17 +86,21 @@ class Judge:
         found = self._about(attempt, Verdict.RIGHT)
         if attempt.guess.objective == task.asked or task.takes_any_loss:
             return found
-        followed, *alike = dict.fromkeys(_loss_of(own.guess) for own in passing)
+        if task.asked.reduction == "mean":  # with two outputs, the mean over them looks like an extra ½
+            over_all = Objective(task.asked.loss, "mean_all")
+            attempt = next((own for own in passing if own.guess.objective == over_all), attempt)
+        followed, *alike = dict.fromkeys(_loss_of(own.guess) for own in (attempt, *passing))
         asked = replace(attempt, guess=replace(attempt.guess, objective=task.asked))
         details = [f"On this network they are also those of {own}." for own in alike]
         details.append(f"The loss that was asked for is {_loss_of(asked.guess)}.")
         if cause := usual_cause(task, attempt.part, task.asked, attempt.answers):
             details.append(f"If that one was meant, {cause.words}.")
-        name = cause.name if cause else _difference(asked.guess, [own.guess for own in passing])
+        name = cause.name if cause else _difference(task.asked, attempt.guess.objective)
         objective = attempt.guess.objective
         return replace(
             found,
             verdict=Verdict.OTHER_LOSS,
+            loss=followed,
             problem=f"these are the gradients of {followed}",
             details=tuple(details),
             cause=Cause(name, f"--loss {objective.loss} --reduction {objective.reduction}"),
@@ -179,7 +183,7 @@ def _loss_of(guess: Guess) -> str:
     return objective.loss + ", averaged over outputs" * (objective.reduction in ("mean_all", "mean_outputs"))
 
 
-def _difference(asked: Guess, followed: Sequence[Guess]) -> str:
+def _difference(asked: Objective, followed: Objective) -> str:
     """The short name of what sets two losses apart, if they differ in just that."""
     names = {
         ("half_squared", "squared"): Slip.MISSING_HALF,
@@ -187,10 +191,6 @@ def _difference(asked: Guess, followed: Sequence[Guess]) -> str:
         ("mean", "sum"): Slip.SUM_FOR_MEAN,
         ("sum", "mean"): Slip.MEAN_FOR_SUM,
     }
-    ours = asked.objective
-    for theirs in (own.objective for own in followed):
-        pairs = [(ours.loss, theirs.loss), (ours.reduction, theirs.reduction)]
-        differing = [pair for pair in pairs if pair[0] != pair[1]]
-        if len(differing) == 1 and differing[0] in names:
-            return names[differing[0]]
-    return "another loss"
+    pairs = [(asked.loss, followed.loss), (asked.reduction, followed.reduction)]
+    first, *others = (pair for pair in pairs if pair[0] != pair[1])
+    return names[first] if first in names and not others else "a different definition"

@@ -58,8 +58,11 @@ def _repeated(attempt: Attempt, program: Program, held: Holdings) -> Unsteady | 
         which = listed(attempt.labels[n] for n in changed)
         what = "the outputs" if attempt.part is Part.FORWARD else f"the gradients of {which}"
         cause = Cause(_STATE, f"{what} are added up across calls, and need to start from 0 in each")
-    is_first_right = program.can_restart and _is_right(attempt, calls[0], batch)
-    details = ("The first call is right.",) if is_first_right else ()
+    details: tuple[str, ...] = ()
+    if _is_right(attempt, calls[0], batch) and program.can_restart:
+        details = ("The first call is right.",)
+    elif cause and not lost and _is_right(attempt, [b - a for a, b in zip(*calls[:2], strict=True)], batch):
+        details = ("What each call adds is right.",)
     return Unsteady("the same input gives another answer each time", cause, details)
 
 
