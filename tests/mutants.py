@@ -1,10 +1,12 @@
 """Every small change to the right programs of `submissions`, and what marking says to it.
 
 A change is wrong if the program, called in its own convention, then raises or gives other numbers.
-`python tests/mutants.py` tries all of them.
+`python tests/mutants.py [N]` tries N seeded ones of each program, or all.
 """
 
 import ast
+import random
+import sys
 import tempfile
 import warnings
 from collections import Counter
@@ -115,12 +117,16 @@ def passes(found):
     return len(found) == 2 and all(own.verdict is Verdict.RIGHT for own in found)
 
 
+def drawn(edits):
+    return random.Random(0).sample(edits, min([len(edits), *map(int, sys.argv[1:])]))
+
+
 if __name__ == "__main__":
     task, counts = task_for(NET), Counter()
     with tempfile.TemporaryDirectory() as folder:
         for style in STYLES.values():
             right = answers(style.source, style.calling)
-            for mutant in mutants(style.source):
+            for mutant in mutants(style.source, drawn):
                 wrong, passed = is_wrong(mutant, style.calling, right), passes(findings(task, mutant, folder))
                 counts["wrong" if wrong else "unchanged", "passed" if passed else "failed"] += 1
                 if wrong == passed:

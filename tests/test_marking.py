@@ -96,6 +96,13 @@ def test_wrong_code_is_told_where_and_why(old, new, words, tmp_path):
     assert not passes(found) and re.search(words, told(found), re.S | re.I), told(found)
 
 
+def test_gradients_that_all_went_into_one_of_two_lists_do_not_pass(tmp_path):
+    source = ROWS.replace(
+        "D2.T @ H], [D1.sum(axis=0), D2.sum(axis=0)]", "D1.sum(0), D2.T @ H, D2.sum(0)], []"
+    )
+    assert not passes(findings(TASK, HELD + source, tmp_path))
+
+
 def test_returned_activations_show_the_layer_that_goes_wrong(tmp_path):
     source = STYLES["columns_and_cache"].source.replace('A1 + params["b2"]', 'A1 * params["b2"] ** 3')
     assert "first goes wrong in layer 2." in told(findings(TASK, source, tmp_path)[:1])

@@ -112,9 +112,9 @@ class Attempt:
             return f"got shape {raw.shape[order]}{of}, expected {right.shape[order]}"
         worst = np.unravel_index(differences(own, right, scale_of(every)).argmax(), right.shape)
         place = [int(n) + 1 for n in worst]
-        where = f"{of}, entry {', '.join(map(str, place[order] if right.ndim == 2 else place))}"
-        if self.part is Part.FORWARD:
-            where = f" for output {', '.join(map(str, place[1:]))}" + f" of example {place[0]}" * (
-                len(own) > 1
-            )
+        if self.part is Part.GRADIENTS:
+            where = f"{of}, entry {', '.join(map(str, place[order] if right.ndim == 2 else place))}"
+        else:
+            where = f" for output {', '.join(map(str, place[1:]))}"
+            where += f" of example {place[0]}" if len(own) > 1 else ""
         return f"got {own[worst] + 0:.6g}, expected {right[worst] + 0:.6g}{where}"

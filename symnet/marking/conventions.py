@@ -83,9 +83,9 @@ def _fillings(count: int, parameters: Sequence[Parameter], has_forward: bool) ->
         for chosen in combinations(range(min(count + 2, _MOST_RESULTS)), count):
             yield [Source(Given.RESULT, n) for n in chosen]
     if count == 1:
-        yield from (
-            ([Source(Given.RESULT)], [Source(Given.BUNDLE)]) if has_forward else [[Source(Given.BUNDLE)]]
-        )
+        if has_forward:
+            yield [Source(Given.RESULT)]
+        yield [Source(Given.BUNDLE)]
     if count == 2:
         yield [Source(Given.WEIGHTS), Source(Given.BIASES)]
     if count == len(parameters):
@@ -111,9 +111,9 @@ def plans(signature: Signature, part: Part, parameters: Sequence[Parameter], has
         rest = [own for own in arguments if own not in sources and own.is_required]
         for filling in _fillings(len(rest), parameters, has_forward):
             found.append(sources | dict(zip(rest, filling, strict=True)))
-        for own in (own for own, source in known.items() if source.given is Given.WEIGHTS and not rest):
-            if Source(Given.BIASES) not in known.values():
-                found.append(sources | {own: Source(Given.BUNDLE)})  # "weights" may hold the biases too
+        weights = [own for own, source in known.items() if source.given is Given.WEIGHTS]
+        if weights and not rest and Source(Given.BIASES) not in known.values():
+            found.append(sources | {weights[0]: Source(Given.BUNDLE)})  # "weights" may hold the biases too
     if len({own.layer for own in parameters}) == 1:  # w and b may be the arrays themselves, not lists of one
         arrays = {
             Source(Given.WEIGHTS if own.is_weight else Given.BIASES): Source(Given.PARAMETER, n)

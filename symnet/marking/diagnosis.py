@@ -72,8 +72,10 @@ def _relations(attempt: Attempt) -> Iterator[str]:
             if words := relation(attempt.aligned(n), right, [len(batch.x) for batch in batches], own):
                 labels.setdefault(words, []).append(attempt.labels[n])
     for words, names in labels.items():
-        each = "the gradient of " + "each of " * (len(names) > 1)
-        yield sentence(f"{each * (attempt.part is Part.GRADIENTS)}{listed(names)} {words}")
+        subject = listed(names) if len(names) == 1 else f"each of {listed(names)}"
+        if attempt.part is Part.GRADIENTS:
+            subject = f"the gradient of {subject}"
+        yield sentence(f"{subject} {words}")
 
 
 def details_of(attempt: Attempt, has_cause: bool) -> Iterator[str]:

@@ -25,12 +25,13 @@ _ADAPTER = "An adapter can say how it is called."
 
 @dataclass
 class Judge:
-    """Of one program. It remembers how the forward pass was called."""
+    """Of one program. It remembers how the forward pass was called, and how it did."""
 
     task: Task
     program: Program
     contents: Contents
     layout: Layout = Layout.ROWS
+    forward_is_wrong: bool = False
 
     def finding(self, part: Part) -> Finding:
         search = Search(self.task, self.program, self.contents, part, self.program.holdings(part))
@@ -44,6 +45,7 @@ class Judge:
             attempts = self._attempts(part, guesses[:_MOST_GUESSES], afresh=True)
         if passing := [own for own in attempts if own.passes]:
             return self._passed(passing)
+        self.forward_is_wrong |= part is Part.FORWARD
         return self._failed(attempts, search)
 
     def _is_likely(self, call: Call) -> bool:
@@ -120,6 +122,8 @@ class Judge:
                 attempt = own
                 break
         details = list(details_of(attempt, has_cause=cause is not None))
+        if self.forward_is_wrong and attempt.part is Part.GRADIENTS:
+            details.append("Mend the forward pass first: its mistake may carry over.")
         if search.holdings.differing and not conventions.takes_weights(attempt.guess.call):
             details.append(
                 f"The values in its own {listed(search.holdings.differing)} are not the network's."
@@ -180,7 +184,9 @@ def _loss_of(guess: Guess) -> str:
     objective = guess.objective
     if guess.call.layout.is_batch:
         return str(objective)
-    return objective.loss + ", averaged over outputs" * (objective.reduction in ("mean_all", "mean_outputs"))
+    if objective.reduction in ("mean_all", "mean_outputs"):
+        return str(replace(objective, reduction="mean_outputs"))
+    return objective.loss
 
 
 def _difference(asked: Objective, followed: Objective) -> str:

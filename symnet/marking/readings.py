@@ -7,7 +7,7 @@ code that has them in the wrong places.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -95,7 +95,8 @@ def output_readings(result: Any, layout: Layout) -> Iterator[Reading]:
 def _gradient_places(result: Any) -> Iterator[Pick]:
     """The whole, or what is left without a loss, the outputs or the inputs' gradient at either end."""
     yield _item()
-    if isinstance(result, list | tuple):
+    is_sequence = isinstance(result, list | tuple)
+    if is_sequence and not any(isinstance(own, list) and not own for own in result):  # that was never filled
         yield from (_item(slice(*ends)) for ends in ((1, None), (None, -1), (2, None)))
         yield from (_item(n) for n in range(min(len(result), 3)))
 
@@ -158,6 +159,15 @@ def _by_position(
     return [found[own] for own in wanted]
 
 
+def _suits_groups(order: Sequence[Parameter], value: Any) -> bool:
+    """Whether each inner list would then be of one layer, or of weights or biases alone."""
+    remaining = iter(order)
+    groups = (list(islice(remaining, len(_items(group)))) for group in _items(value))
+    return all(
+        len({own.layer for own in one}) < 2 or len({own.is_weight for own in one}) < 2 for one in groups
+    )
+
+
 def _arrangements(value: Any, slots: Sequence[Parameter]) -> Iterator[tuple[str, Pick]]:
     """Each gives an item for every slot that has values. The others may have a placeholder."""
     wanted = [own for own in slots if own.values is not None]
@@ -172,7 +182,8 @@ def _arrangements(value: Any, slots: Sequence[Parameter]) -> Iterator[tuple[str,
     for items in (_nested, _items) if is_collection else (_alone,):
         if listed := by_length.get(len(items(value))):
             for words, order in _orders(listed):
-                yield words, partial(_by_position, order, wanted, items)
+                if items is not _nested or _suits_groups(order, value):
+                    yield words, partial(_by_position, order, wanted, items)
 
 
 def _turned(array: Array | None, own: Parameter, transposed: bool) -> Array | None:

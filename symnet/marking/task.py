@@ -89,7 +89,8 @@ def slots_of(weights: Any, biases: Any) -> Iterator[Parameter]:
         for letter, value in zip("Wb", pair, strict=True):
             arrays = _arrays_in(value)
             for n, array in enumerate(arrays, 1):
-                yield Parameter(layer, letter == "W", f"{letter}{layer}" + f".{n}" * (len(arrays) > 1), array)
+                label = f"{letter}{layer}.{n}" if len(arrays) > 1 else f"{letter}{layer}"
+                yield Parameter(layer, letter == "W", label, array)
 
 
 def fitted(found: Floats | None, right: Floats, is_matrix: bool) -> Floats | None:
