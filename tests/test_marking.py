@@ -45,6 +45,11 @@ def test_right_code_passes_in_its_own_convention(name, tmp_path):
     assert passes(found) and style.convention in found[1].convention, told(found)
 
 
+@pytest.mark.parametrize("sizes", ["3, 5, 2", "784, 30, 10"])
+def test_an_object_with_weights_of_its_own_stands_for_its_class(sizes, tmp_path):
+    assert passes(findings(TASK, STYLES["class_with_own_weights"].source + f"net = MLP({sizes})", tmp_path))
+
+
 def test_the_right_programs_are_right_by_finite_differences():
     source, calling = STYLES["columns_and_cache"].source, STYLES["columns_and_cache"].calling
     rng = np.random.default_rng(99)

@@ -49,6 +49,7 @@ class Fault:
     name: str
     words: str
     changes: Changes
+    first_layer: int = 1
 
 
 def _activate(activation: Activation) -> Callable[[Floats], Floats]:
@@ -174,6 +175,7 @@ def _backward_faults() -> Iterator[Fault]:
     yield wrong_slope(
         "the error is passed back before it is multiplied by the slope",
         _curved(lambda _: {"passes_error_back_early": True}),
+        first_layer=2,
     )
     yield Fault(
         "sums for activations",
@@ -194,7 +196,8 @@ def _backward_faults() -> Iterator[Fault]:
 def _planted(steps: list[Step], faults: Iterator[Fault]) -> Iterator[tuple[str, str, list[Step]]]:
     """Each fault in each layer alone, in the hidden ones, and in all that can have it."""
     for fault in faults:
-        changes = {k: own for k, step in enumerate(steps, 1) if (own := fault.changes(step))}
+        layers = list(enumerate(steps, 1))[fault.first_layer - 1 :]
+        changes = {k: own for k, step in layers if (own := fault.changes(step))}
         places = [*((k,) for k in list(changes)[-_MOST_LAYERS:]), tuple(k for k in changes if k < len(steps))]
         for chosen in filter(None, dict.fromkeys([*places, tuple(changes)])):
             wrong = [replace(step, **changes[k]) if k in chosen else step for k, step in enumerate(steps, 1)]

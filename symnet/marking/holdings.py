@@ -74,10 +74,22 @@ def holdings_of(owner: Any, parameters: Sequence[Parameter]) -> Holdings:
     return Holdings(ways[0] if len(ways) == 1 else None, frozenset(intact), tuple(dict.fromkeys(differing)))
 
 
+def is_of_other_sizes(owner: Any, parameters: Sequence[Parameter]) -> bool:
+    """Whether the object was made for another network, as one that a student tried the class with."""
+    held = [one.array.size for one in arrays_in(owner) if parameter_named(one.name)]
+    fits = sum(held) == sum(own.values.size for own in parameters)
+    return bool(held) and not fits and not _holds_any(owner, parameters)
+
+
+def _holds_any(owner: Any, parameters: Sequence[Parameter]) -> bool:
+    """Zeros prove nothing."""
+    intact = holdings_of(owner, parameters).intact
+    return any(own.label in intact and np.any(own.values) for own in parameters)
+
+
 def open_places(owner: Any, parameters: Sequence[Parameter]) -> list[Held]:
     """Where each parameter belongs, if the object has a place for each and none of the network's values."""
-    intact = holdings_of(owner, parameters).intact
-    if any(own.label in intact and np.any(own.values) for own in parameters):
+    if _holds_any(owner, parameters):
         return []
     named = [(one, name) for one in arrays_in(owner) if (name := parameter_named(one.name))]
     named.sort(key=lambda pair: pair[1].number or 0)

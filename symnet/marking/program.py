@@ -14,7 +14,7 @@ import numpy as np
 
 from symnet.marking.calls import Argument, Array, Call, Plan, Supplies, Unfit, UnknownKey
 from symnet.marking.functions import Function, Objects, find, functions_in, given_directly
-from symnet.marking.holdings import Holdings, holdings_of
+from symnet.marking.holdings import Holdings, holdings_of, is_of_other_sizes
 from symnet.marking.names import Parameter, Part, speaks_of_gradients
 from symnet.marking.source import NotLoaded, described, load, places_of, quoted
 
@@ -124,9 +124,9 @@ class Running:
 
     def _load(self, submission: Submission) -> tuple[Any, Any]:
         loaded = load(submission.path)
-        names = self._names = vars(loaded.module)
+        names = vars(loaded.module)
         found = {part: find(names, part, wanted) for part, wanted in submission.names.items()}
-        self._functions = {part: function for part, function in found.items() if function}
+        self._functions = {part: self._fitting(function) for part, function in found.items() if function}
         if submission.adapter:
             try:
                 adapter = vars(load(submission.adapter, "adapter").module)
@@ -138,6 +138,13 @@ class Running:
                 )
         own = (f.name for f in functions_in(names) if f.names_in_reach is names)
         return tuple(map(quoted, own)), tuple(loaded.notes)
+
+    def _fitting(self, function: Function) -> Function:
+        """The method of the class, if the object is of no use."""
+        if not is_of_other_sizes(function.owner, self._parameters):
+            return function
+        kind = type(function.owner)
+        return Function(f"{kind.__name__}.{function.target}", function.target, kind)
 
     def _add_forward_pass(self) -> None:
         """The gradients may need its cache, also where it is not checked itself."""
