@@ -14,6 +14,7 @@ import baselines
 import numpy as np
 from convolution import convolving
 from frames import frame_times
+from marking import marking
 from measure import command, peak_memory, race
 from sheets import sheets
 
@@ -181,6 +182,7 @@ GROUPS = {
         drawing,
         commands,
         sheets,
+        marking,
         sliding,
         scaling,
     )

@@ -29,13 +29,14 @@ if TYPE_CHECKING:
     from symnet.api.figures import diagram
     from symnet.api.learning import backprop, chain_rule, gradients, worked_step
     from symnet.api.models import from_keras, from_sklearn, from_torch, load
-    from symnet.api.numbers import evaluate, lambdify, verify
+    from symnet.api.numbers import evaluate, lambdify
     from symnet.api.optimizers import update_rule
     from symnet.api.pages import page
     from symnet.api.plots import plot
     from symnet.api.render import render
     from symnet.api.shapes import shapes
     from symnet.api.training import train
+    from symnet.api.verification import mark, verify
     from symnet.formats.network_file import save
     from symnet.model.activations import Activation
     from symnet.model.errors import SymnetError, SymnetWarning
@@ -97,6 +98,7 @@ __all__ = [
     "least_squares",
     "listing",
     "load",
+    "mark",
     "matrix_product",
     "page",
     "pieces",
@@ -121,7 +123,7 @@ _HOMES = {
     "api.expressions": "latex",
     "api.figures": "diagram",
     "api.learning": "backprop chain_rule gradients worked_step",
-    "api.numbers": "evaluate lambdify verify",
+    "api.numbers": "evaluate lambdify",
     "api.optimizers": "update_rule",
     "api.pages": "page",
     "api.plots": "plot",
@@ -129,6 +131,7 @@ _HOMES = {
     "api.shapes": "shapes",
     "api.training": "train",
     "api.exam": "exam",
+    "api.verification": "mark verify",
     "api.exercises": "exercises",
     "api.models": "Network from_keras from_sklearn from_torch load sequential",
     "formats.network_file": "save",

@@ -9,13 +9,14 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperArgument, TyperCommand
 
-from symnet.cli import documents, learning, network, shapes, training
+from symnet.cli import documents, learning, marking, network, shapes, training
 from symnet.cli.startup import simple_arguments
 from symnet.model.errors import CheckFailed, SymnetError, SymnetWarning
 
 COMMANDS = {
     **documents.COMMANDS,
     **network.COMMANDS,
+    **marking.COMMANDS,
     **shapes.COMMANDS,
     **learning.COMMANDS,
     **training.COMMANDS,
