@@ -19,7 +19,7 @@ def _processor_time():
 
 
 def _timed(source, output):
-    """Seconds on the clock, and on all processors. `python -m` takes symnet from the folder that it runs in."""
+    """Seconds on the clock, and on all processors. `python -m` takes symnet from the folder it runs in."""
     clock, processors = time.perf_counter(), _processor_time()
     subprocess.run([*COMMAND, output], cwd=source, check=True, capture_output=True)
     return time.perf_counter() - clock, _processor_time() - processors

@@ -202,8 +202,7 @@ def test_moodle_has_a_category_for_each_part_and_embeds_the_figure(tmp_path):
     assert (tmp_path / "moodle.xml").read_text().startswith("<?xml")
     categories = bank(tmp_path)
     assert [name.removeprefix(f"$course$/{HOSTILE} a-b ]]>/")[:4] for name in categories] == [
-        "01a ",
-        "01b ",
+        "01 E",
         "02a ",
         "02b ",
     ]

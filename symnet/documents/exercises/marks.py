@@ -47,7 +47,7 @@ def marks_of(posed: Posed) -> list[Fraction]:
 
 
 def scheme_of(ask: Ask, marks: Fraction) -> list[tuple[Prose, Fraction]]:
-    """What earns marks, and how many. With too few for every step, the first steps get none."""
+    """What earns marks, and how many. Spare ones go to the method. With too few, the first steps get none."""
     answer = say("sheets.marks.essay") if ask.is_essay else say("sheets.marks.answer")
     earning = [*ask.steps, answer][-int(marks / _HALF) :]
-    return list(zip(earning, _shared(marks, [1] * len(earning)), strict=True))
+    return list(zip(earning, reversed(_shared(marks, [1] * len(earning))), strict=True))

@@ -66,7 +66,7 @@ def _results_of_mistakes(s: Subject, link: Link, values: Values) -> dict[Slip, F
 
 
 def _plantable(s: Subject, link: Link, values: Values) -> list[_Planted]:
-    """Those that can be told from each other, and whose result the unit could give."""
+    """Those that can be told from each other, and if there is a choice, whose result is a possible one."""
     found = {kind: own.tolist() for kind, own in _results_of_mistakes(s, link, values).items()}
     right = values[Role.PRE if link.joint else Role.UNIT, link.out.layer].tolist()
     least, most = _RANGES.get(link.layer.activation.name, (-np.inf, np.inf))
@@ -75,7 +75,7 @@ def _plantable(s: Subject, link: Link, values: Values) -> list[_Planted]:
         for kind, results in found.items()
         for i, result in enumerate(results)
         if abs(result - right[i]) > _VISIBLE
-        and least <= result <= most
+        and (least <= result <= most or len(found) == 1)
         and sum(abs(result - others[i]) < _APART for others in found.values()) == 1
     ]
 

@@ -66,6 +66,7 @@ class Answer:
     shown: Prose
     key: str  # in ASCII: a number, a tuple of them, words, or LaTeX
     mistake: str = ""  # of a wrong answer, the feedback
+    cause: str = ""  # and the same as a clause
 
 
 @dataclass(frozen=True)
@@ -128,10 +129,13 @@ class ByHand(Formulas):
         return rounded(value)
 
 
+def _cause(mistake: Mistake | Pitfall) -> str:
+    return phrase(f"sheets.pitfalls.{mistake.name}") if isinstance(mistake, Pitfall) else mistake.words
+
+
 def feedback(mistake: Mistake | Pitfall) -> str:
-    if isinstance(mistake, Pitfall):
-        return phrase("sheets.pitfalls.feedback", what=phrase(f"sheets.pitfalls.{mistake.name}"))
-    return phrase(f"{mistake.name.table}.feedback", what=mistake.words)
+    table = "sheets.pitfalls" if isinstance(mistake, Pitfall) else mistake.name.table
+    return phrase(f"{table}.feedback", what=_cause(mistake))
 
 
 def of_wrong_networks(net: Network, read: Callable[[Network], Any]) -> Iterator[Mistake]:
@@ -170,13 +174,15 @@ def numbers(s: Subject, prompt: Prose, carried: Any, full: Any, mistakes: Mistak
         usable = a.size > 0 and np.abs(a).max() < 1e6
         return not usable or (a.shape == b.shape and np.abs(a - b).max() <= 2 * (tolerance + _LAST_PLACE))
 
-    def answer(number: Number, mistake: str = "") -> Answer:
+    def answer(number: Number, *why: str) -> Answer:
         key = ", ".join(map(decimal, number.value))
-        return Answer(joined(s.cell(number)), f"({key})" if len(number.value) > 1 else key, mistake)
+        return Answer(joined(s.cell(number)), f"({key})" if len(number.value) > 1 else key, *why)
 
     wrong = [
         answer(
-            given([rounded(value) for value in np.ravel(np.array(found, dtype=object))]), feedback(mistake)
+            given([rounded(value) for value in np.ravel(np.array(found, dtype=object))]),
+            feedback(mistake),
+            _cause(mistake),
         )
         for mistake, found in _distinct(mistakes, values, alike)
     ]

@@ -65,7 +65,10 @@ def _label(letter: str, row: int) -> Prose:
     return (f"({letter})",) if letter and not row else ()
 
 
-def marking_scheme(posed: Posed) -> Table:
+def marking_scheme(posed: Posed) -> Block:
+    asks = posed.question.asks
+    if not any(ask.steps or ask.is_essay for ask in asks):
+        return line("sheets.marks.answers_alone", n=len(asks))
     rows = [
         [_label(letter, n), step, joined(spelled(share))]
         for letter, ask, marks in parts(posed)
@@ -77,7 +80,7 @@ def marking_scheme(posed: Posed) -> Table:
 def _usual_mistakes(posed: Posed) -> list[Block]:
     """So that a marker can tell where a wrong number comes from."""
     rows = [
-        [_label(letter, n), wrong.shown, joined(quoted(wrong.mistake))]
+        [_label(letter, n), wrong.shown, joined(quoted(wrong.cause))]
         for letter, ask, _ in parts(posed)
         for n, wrong in enumerate(ask.wrong[:_MOST_WRONG])
         if ask.typed

@@ -107,6 +107,8 @@ def shapes(own: Subject, networks: list[Sizes]) -> Question:
 def draft_equations(v: Variant) -> Draft:
     s = v.s
     links = list(dict.fromkeys([s.links[0], s.links[len(s.links) // 2], s.links[-1]]))
+    if v.is_one_of_many:  # a lone unit's equation would be the same in all
+        links = [link for link in links if link.units > 1] or links
     units = [v.one_of(range(1, 1 + (link.units if link.units <= s.max_units else 2))) for link in links]
     return Draft(units, None, partial(v.once, tuple(units), partial(equations, s, links, units)))
 
