@@ -88,6 +88,13 @@ def test_an_own_question_on_a_convolution(tmp_path, unset):
     assert [float(row["answer"]) for row in key_of(tmp_path / "out")] == [*output, *(output - y)]
 
 
+def test_fixed_numbers_give_the_published_step(tmp_path, unset):
+    """Matt Mazur's "A Step by Step Backpropagation Example" has w5 = 0.35891648."""
+    numbers = "keep_weights = true\ninput = [0.05, 0.1]\ntarget = [0.01, 0.99]\nrate = 0.5"
+    exam(tmp_path, f'[[question]]\nnetwork = "backprop"\n{numbers}\nfind = "new_weight(2, 1, 1)"')
+    assert agrees(0.35891648, *key_of(tmp_path / "out"))
+
+
 def test_variants_are_equally_hard_and_share_no_answer(tmp_path, unset):
     written = symnet.exercises(
         Network([1, 3, 1]), tmp_path, "nielsen", variants=6, questions="parameters,forward,pieces,descent"

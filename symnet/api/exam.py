@@ -96,7 +96,7 @@ class _Setter:
     lec: Lecture
     networks: dict[NamedNetwork, Network]
     path: Path
-    _stages: dict[NamedNetwork | None, Stage] = field(default_factory=dict)
+    _stages: dict[NamedNetwork, Stage] = field(default_factory=dict)
 
     def paper(self, written: WrittenExam) -> Paper:
         items = []
@@ -112,21 +112,27 @@ class _Setter:
         title = written.about.get("title") or phrase("sheets.exam")
         return Paper(title, items, written.about, fields, instructions, is_exam=True)
 
-    def _stage(self, named: NamedNetwork | None) -> Stage:
+    def _unshown(self, named: NamedNetwork | None) -> Stage:
         """A question that is about no network has one all the same, for the book's letters."""
+        net = Network([1, 1]) if named is None else self.networks[named]
+        s = by_hand(Subject(net, self.lec.notation, checker=self.lec.checker))
+        return Stage(s, keeps_weights=named is not None and named.keeps_weights)
+
+    def _shown(self, named: NamedNetwork | None) -> Stage:
+        if named is None:
+            return self._unshown(named)
         if named not in self._stages:
-            if named is None:
-                self._stages[named] = Stage(by_hand(self.lec.subject(Network([1, 1]))))
-            else:
-                self._stages[named] = stage_for(self.lec, self.networks[named], named.keeps_weights)
+            self._stages[named] = stage_for(self.lec, self.networks[named], named.keeps_weights)
         return self._stages[named]
 
     def _of_a_kind(self, question: WrittenQuestion) -> Item:
         key = choose(question.kind, QUESTIONS, "kind")
-        kind, stage = QUESTIONS[key], self._stage(question.network)
+        kind, stage = QUESTIONS[key], self._unshown(question.network)
         if question.network is None and kind.on_network:
             raise SymnetError(f"the question '{key}' is about a network. {_NO_NETWORK}")
         chosen_questions(stage.s.net, [key])
+        if kind.on_network:
+            stage = self._shown(question.network)
         lead = _lead(question.text, stage.s, names_symbols=kind.on_network)
         words = dict(self._rewording(key, name, text) for name, text in question.words.items())
         return Item(key, kind, stage, question.title or title_of(key), lead, question.marks, words)
@@ -138,11 +144,11 @@ class _Setter:
             for key in texts_of("sheets")
             if key.partition(".")[0] == table and not key.endswith(".title")
         }
-        key = entries[choose(name, entries, f"entry of the words of '{kind}':")]
+        key = entries[choose(name, entries, "entry of words")]
         return key, checked_rewording(key, _Rewording(text, self.path, ("words", name)))
 
     def _own(self, question: WrittenQuestion) -> Item:
-        stage = self._stage(question.network)
+        stage = self._unshown(question.network)
         s = stage.s if question.network else None
         parts = []
         for letter, part in zip(ascii_lowercase, question.parts, strict=False):
@@ -150,9 +156,14 @@ class _Setter:
                 parts.append(_part(part, s))
         paragraphs = paragraphs_of(question.text, s, GIVEN if s else ())
         kind = kind_of_own(own_question(stage, paragraphs, parts, question.givens))
+        if kind.on_network:
+            stage = self._shown(question.network)
+        usual_title = (
+            title_of("own") if any(part.wanted for part in parts) else phrase("sheets.own.title_of_essay")
+        )
         of_parts = [part.marks for part in question.parts]
         return Item(
-            "own", kind, stage, question.title or title_of("own"), marks=question.marks or tuple(of_parts)
+            "own", kind, stage, question.title or usual_title, marks=question.marks or tuple(of_parts)
         )
 
 

@@ -10,6 +10,7 @@ from symnet.api.equations import quantity_in
 from symnet.derive.pieces import leak_of
 from symnet.documents.exercises import too_big
 from symnet.documents.exercises.draws import fits_hand_work, values_for
+from symnet.documents.exercises.example import saturates
 from symnet.documents.exercises.own import Own, OwnPart, Slot, Text
 from symnet.documents.exercises.own_answers import Wanted
 from symnet.documents.exercises.paper import Stage
@@ -130,6 +131,14 @@ def _require_slopes(net: Network, x: Numbers) -> None:
             )
 
 
+def _require_unsaturated(net: Network, x: Numbers, loss: Loss) -> None:
+    if saturates(loss, values_for(net, x)[Role.UNIT, len(net.sizes) - 1]):
+        raise SymnetError(
+            f"at this input an output is so near 0 or 1 that {DECIMALS} decimals do not fix its logarithm. "
+            "Give another input."
+        )
+
+
 def own_question(
     stage: Stage, paragraphs: Sequence[Text], parts: Sequence[OwnPart], givens: Mapping[str, Any]
 ) -> Own:
@@ -151,7 +160,10 @@ def own_question(
     if own.has_numbers and not fits_hand_work(net):
         raise SymnetError(f"{too_big(net)}. Use a smaller network.")
     if own.has_target:
-        loss = loss_for(net, (loss or lecture_loss(stage.s)).name)
+        loss_for(net, "half_squared")  # refuses a network without slopes
+        loss = loss or lecture_loss(stage.s)
+        if x and own.is_fixed:
+            _require_unsaturated(as_seen_by(loss, net), x, loss)
         if y:
             _require_target_for(loss, y)
         if x and own.is_fixed and any(wanted.derivative is not None for wanted in own.wanted):

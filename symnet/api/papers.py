@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from symnet.api.documents import Written
-from symnet.documents.exercises.draws import widest
+from symnet.documents.exercises.draws import fits_hand_work, widest
 from symnet.documents.exercises.key import answer_key, repeats
 from symnet.documents.exercises.moodle import moodle_xml
 from symnet.documents.exercises.paper import Paper, Stage
@@ -21,7 +21,7 @@ from symnet.documents.subject import Subject
 from symnet.formats.folder import write_folder
 from symnet.formats.words import phrase
 from symnet.model.errors import whole
-from symnet.model.network import Network
+from symnet.model.network import Network, is_dense_chain
 
 MAX_VARIANTS = 1_000
 _ALL_DIGITS = 12  # values are rounded before they are printed, and must then print whole
@@ -39,7 +39,8 @@ def stage_for(lec: Lecture, net: Network, keeps_weights: bool = False) -> Stage:
     """Verifies the network, and draws its diagram."""
     s = by_hand(lec.subject(net))
     figure = lec.diagram(s, lec.fresh("network"), say("sheets.caption"), shapes=False)
-    return Stage(s, figure, keeps_weights, introduction(s))
+    has_description = is_dense_chain(net) or fits_hand_work(net)  # else the diagram has to do
+    return Stage(s, figure, keeps_weights, introduction(s) if has_description else ())
 
 
 def _on_fairness(variants: Variants, sheets: list[Sheet]) -> list[str]:

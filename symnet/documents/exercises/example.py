@@ -33,7 +33,13 @@ SMALLEST, LARGEST = 0.02, 200  # of a gradient that is asked for
 BOUNDED = ("sigmoid", "softmax", "tanh")
 _RATES = (Fraction(1, 2), Fraction(1, 10), Fraction(1, 100), Fraction(1, 1000))
 _LONGEST_STEP = 2
+_LEAST_PROBABILITY = 0.01
 _FARTHEST_TARGET = 4
+
+
+def saturates(loss: Loss, outputs: Floats) -> bool:
+    """Whether the loss takes the logarithm of a number of which rounding leaves too few digits."""
+    return bool(loss.partner and np.minimum(outputs, 1 - outputs).min() < _LEAST_PROBABILITY)
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,8 @@ def results(s: Subject, entries: Iterable[Quantity], sheet: Sheet, values: Value
 def steps_to(s: Subject, q: Quantity, sheet: Sheet, values: Values, earlier: list[Quantity]) -> list[Prose]:
     """What `q` is computed from, beyond the `earlier` parts and what they took."""
     link, first = s.links[q.layer - 1], max((own.layer for own in earlier), default=1)
-    steps = [
-        [own for own in each_entry(k.out) if own not in earlier] for k in s.links[first - 1 : q.layer - 1]
-    ]
+    working = (k for k in s.links[first - 1 : q.layer - 1] if k.layer.has_weights or not k.linear)
+    steps = [[own for own in each_entry(k.out) if own not in earlier] for k in working]
     if q.role == Role.UNIT and not link.linear:
         steps.append([own for own in [link.pre.entry(*q.at)] if own not in earlier])
     return [results(s, entries, sheet, values) for entries in steps if entries]

@@ -6,16 +6,16 @@ from functools import partial
 from math import isqrt
 
 import numpy as np
-import sympy
 
-from symnet.checking.warrant import CLAIM, NOTHING, Number, Warrant, close, given
+from symnet.checking import answers
+from symnet.checking.warrant import Number, close, given
 from symnet.documents.blocks import Block, line
 from symnet.documents.exercises.draws import Variant
 from symnet.documents.exercises.question import Answer, Ask, Pitfall, Question, numbers, unsuitable_unless
+from symnet.documents.explain.by_hand import matrix_of
 from symnet.documents.explain.optimizers import formulas_for
-from symnet.documents.prose import inline, joined, say
+from symnet.documents.prose import joined, say
 from symnet.documents.subject import Subject
-from symnet.model.nodes import Grid, Listing
 from symnet.model.numbers import Floats
 from symnet.model.optimizers import EPS
 from symnet.typeset.prose import Prose, Table
@@ -61,11 +61,11 @@ def _name(kind: str, n: int) -> Prose:
     return say(f"sheets.normalization.{kind}", n=given(n))
 
 
-def _as_matrix(s: Subject, answer: Answer, shape: tuple[int, ...], warrant: Warrant) -> Answer:
-    """Its key stays a tuple, row after row."""
-    entries = np.array([sympy.Rational(own) for own in answer.key.strip("()").split(", ")]).reshape(shape)
-    matrix = s.lowering().lower(Grid(*(Listing(*row) for row in entries)))
-    return replace(answer, shown=joined(inline(matrix, warrant)))
+def _as_matrix(s: Subject, answer: Answer, shape: tuple[int, ...], full: Floats | None = None) -> Answer:
+    """Its key stays a tuple, row after row. The right answer is held against the `full` one."""
+    entries = [Fraction(own) for own in answer.key.strip("()").split(", ")]
+    number = given(entries) if full is None else answers.answer(entries, full)[0]
+    return replace(answer, shown=joined(matrix_of(s, number, shape)))
 
 
 def _one_way(s: Subject, x: Floats, way: str) -> tuple[Ask, list[Block]]:
@@ -79,13 +79,13 @@ def _one_way(s: Subject, x: Floats, way: str) -> tuple[Ask, list[Block]]:
         Pitfall("not_centred", partial(_normalized, x, axis, centred=False)),
     ]
     ask = numbers(s, say(f"sheets.normalization.ask_{way}"), result, _normalized(x, axis), pitfalls)
-    wrong = [_as_matrix(s, own, x.shape, NOTHING) for own in ask.wrong]
+    wrong = [_as_matrix(s, own, x.shape) for own in ask.wrong]
     table = Table(
         [(), *(say(f"sheets.normalization.{column}") for column in _COLUMNS)],
         [[_name(kind, n), *(joined(s.cell(own)) for own in group)] for n, group in enumerate(groups, 1)],
         "lccccc",
     )
-    ask = replace(ask, right=_as_matrix(s, ask.right, x.shape, CLAIM), wrong=wrong)
+    ask = replace(ask, right=_as_matrix(s, ask.right, x.shape, _normalized(x, axis)), wrong=wrong)
     ask = ask.after(say("sheets.normalization.step_means"), say("sheets.normalization.step_deviations"))
     return ask, [line(f"sheets.normalization.how_{way}"), table]
 

@@ -10,7 +10,15 @@ from symnet.derive import backward
 from symnet.documents.blocks import Block, Paragraph, flowed, line
 from symnet.documents.exercises import Kind
 from symnet.documents.exercises.draws import Values, Variant, is_curved, live_units, sound_passes, values_for
-from symnet.documents.exercises.example import BOUNDED, LARGEST, SMALLEST, Example, backward_of, drawn_target
+from symnet.documents.exercises.example import (
+    BOUNDED,
+    LARGEST,
+    SMALLEST,
+    Example,
+    backward_of,
+    drawn_target,
+    saturates,
+)
 from symnet.documents.exercises.forward import stated
 from symnet.documents.exercises.own_answers import Calculation, Wanted
 from symnet.documents.exercises.question import Answer, Ask, Draft, Question, is_short, unsuitable_unless
@@ -132,6 +140,7 @@ def _draft(own: Own, v: Variant) -> Draft:
         s, loss, compiled = backward_of(v, own.loss)
         values = values_for(s.net, x)  # the loss may apply a softmax
         example = Example(s, loss, x, own.y or drawn_target(v, s, values), values, compiled)
+        unsuitable_unless(not saturates(loss, values[Role.UNIT, len(s.links)]))
         is_class = s.net.activations[-1].name in BOUNDED
         unsuitable_unless(not own.positive or own.y or is_class or example.y.floats.min() > 0)
         moved = [wanted.q for wanted in own.wanted if wanted.is_new]

@@ -33,18 +33,24 @@ def _missing_biases(s: Subject) -> Prose:
     return joined(say("sheets.opening.no_bias_in", layers=layers), " ")
 
 
+def _name_of_sums(s: Subject) -> list[Block]:
+    for link in (link for link in s.links if not link.linear):
+        pre, out = (s.symbol(q.entry(*[1] * len(q.dims))) for q in (link.pre, link.out))
+        return [line("sheets.opening.sum", unit=out, sum=pre)]
+    return []
+
+
 def introduction(s: Subject) -> list[Block]:
     """A dense network in words, since a question asks for its equations; any other by its equations."""
     if not is_dense_chain(s.net):
         defined = definitions(s)
         functions = [line("sheets.opening.definitions"), *defined] if defined else []
-        return [line("sheets.opening.equations"), s.form("scalar"), *functions]
+        return [line("sheets.opening.equations"), s.form("scalar"), *_name_of_sums(s), *functions]
     network = say("sheets.opening.network", description=description(s))
     blocks: list[Block] = [Paragraph(joined(network, " ", _missing_biases(s), reading(s)))]
-    if link := next((link for link in s.links if not link.linear), None):
-        pre, out = (s.symbol(q.entry(1)) for q in (link.pre, link.out))
+    if sums := _name_of_sums(s):
         blocks += [
-            line("sheets.opening.sum", unit=out, sum=pre),
+            *sums,
             *([Paragraph(s.letter)] if s.letter else []),
             line("sheets.opening.definitions"),
             *definitions(s),

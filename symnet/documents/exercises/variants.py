@@ -20,6 +20,8 @@ _ATTEMPTS = 3_000  # networks, for one variant
 _ATTEMPTS_ON_ONE_NETWORK = 400
 _FRESH_WEIGHTS = 100  # after so many attempts, a tiny network may repeat its weights with other inputs
 _DRAFTS = 16  # of one question on one network
+_HOPELESS = 800  # networks in which no sound draft was found
+_CROWDED = 6  # questions on one network
 _SAMPLE = 40  # drafts from which the usual effort is taken
 _REPEATED_SHEETS = 20
 
@@ -101,7 +103,9 @@ class _Group:
     def _usual_effort(self, item: Item, rng: np.random.Generator) -> Hashable:
         """The commonest, so that the variants that have it are quickly found."""
         efforts: Counter[Hashable] = Counter()
-        for _ in range(self.attempts):
+        for attempt in range(self.attempts):
+            if attempt == _HOPELESS and not efforts:
+                break
             if draft := next(_drafts_of(item, self._variant(rng), 1), None):
                 efforts[draft.effort] += 1
                 if (
@@ -115,12 +119,14 @@ class _Group:
         return efforts.most_common(1)[0][0]
 
     def _give_up(self, item: Item) -> NoReturn:
-        question = "question of this" if item.kind.is_own else f"'{item.key}' question on this network"
+        question = "question" if item.kind.is_own else f"'{item.key}' question on this network"
         if item.kind.is_own:
             remedy = "An answer may always be 0, or the loss never fall: ask for something else"
         else:
             remedy = "Leave it out" if item.place else "Leave it out with --questions"
         other = "let the weights be drawn" if item.stage.keeps_weights else "use a shallower network"
+        if len(self.items) > _CROWDED and item.place:
+            other = f"ask fewer than {len(self.items)} questions on it, since each needs an input of its own"
         with item.placed():
             raise SymnetError(
                 f"no small numbers were found that make a sound {question}. {remedy}, or {other}."

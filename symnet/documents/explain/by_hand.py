@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Expr
+import numpy as np
+from sympy import Expr, Rational
 
 from symnet.checking import worked
-from symnet.checking.warrant import DEFINITION, NOTHING, Warrant, given
+from symnet.checking.warrant import DEFINITION, NOTHING, Number, Warrant, given
 from symnet.derive import forward
 from symnet.derive.chain import Link
 from symnet.derive.exact import Sheet, each_entry
@@ -17,7 +18,7 @@ from symnet.documents.explain import remarks
 from symnet.documents.prose import Inline, inline
 from symnet.documents.subject import Subject, fitted
 from symnet.model.network import is_dense_chain
-from symnet.model.nodes import Quantity, Statement
+from symnet.model.nodes import Grid, Listing, Quantity, Statement
 from symnet.typeset import tree
 from symnet.typeset.tree import Line
 from symnet.typeset.worked import calculation
@@ -29,6 +30,12 @@ def given_tensor(s: Subject, whole: Quantity, numbers: Sequence[Fraction]) -> In
     """Entry by entry, since a tuple would not say which is which."""
     entries = (s.equals(q, given(number)) for q, number in zip(each_entry(whole), numbers, strict=True))
     return inline(tree.joined(entries, tree.COMMA), DEFINITION)
+
+
+def matrix_of(s: Subject, number: Number, shape: tuple[int, ...]) -> Inline:
+    """Its entries come row after row."""
+    rows = np.array([Rational(own) for own in number.value]).reshape(shape)
+    return inline(s.lowering().lower(Grid(*(Listing(*row) for row in rows))), number.warrant)
 
 
 def given_parameters(s: Subject) -> Block:
