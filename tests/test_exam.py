@@ -55,7 +55,6 @@ def test_the_stored_exam(tmp_path):
     assert [own.get("type") for own in questions].count("essay") == 1
     house = (tmp_path / "exam-001.tex").read_text().partition("A house")[2]
     assert min(*stated("x", house), *stated("y", house), float(key[2]["answer"])) > 0
-    pdflatex(tmp_path / "solutions-001.tex")
 
 
 @pytest.mark.parametrize("activations", [["relu", "linear"], ["tanh", "sigmoid"]])

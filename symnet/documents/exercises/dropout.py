@@ -10,7 +10,7 @@ import sympy
 
 from symnet.checking.warrant import given
 from symnet.derive.exact import Sheet, each_entry, forward_sheet
-from symnet.documents.blocks import Block, Math, line
+from symnet.documents.blocks import Block, line
 from symnet.documents.exercises.draws import Variant, values_for
 from symnet.documents.exercises.forward import stated
 from symnet.documents.exercises.question import ByHand, Pitfall, Question, numbers, rounded, unsuitable_unless
@@ -42,7 +42,7 @@ def _scaled(net: Network, k: int, factors: Floats) -> Network:
     return with_layers(net, layers)
 
 
-def _dropped(f: ByHand, plain: Sheet, k: int, mask: Floats, chance: Fraction) -> tuple[Math, Sheet]:
+def _dropped(f: ByHand, plain: Sheet, k: int, mask: Floats, chance: Fraction) -> tuple[Block, Sheet]:
     """The lines that apply the mask, and the pass that goes on from them."""
     s = f.s
     units = {sympy.Symbol(f"unit{q.at[0]}"): q for q in each_entry(s.links[k - 1].out)}

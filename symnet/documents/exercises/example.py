@@ -21,7 +21,8 @@ from symnet.documents.explain import passes, remarks
 from symnet.documents.prose import say
 from symnet.documents.subject import Subject
 from symnet.model.losses import Loss
-from symnet.model.nodes import Quantity, Repeated
+from symnet.model.network import is_dense_chain
+from symnet.model.nodes import Quantity, Repeated, Statement
 from symnet.model.numbers import Floats, Numbers
 from symnet.model.roles import Role
 from symnet.numeric.compile import parameters
@@ -32,6 +33,7 @@ from symnet.typeset.prose import Prose
 SMALLEST, LARGEST = 0.02, 200  # of a gradient that is asked for
 BOUNDED = ("sigmoid", "softmax", "tanh")
 _RATES = (Fraction(1, 2), Fraction(1, 10), Fraction(1, 100), Fraction(1, 1000))
+_ERROR_TERMS = (Role.UNIT_GRADIENT, Role.ERROR)
 _LONGEST_STEP = 2
 _LEAST_PROBABILITY = 0.01
 _FARTHEST_TARGET = 4
@@ -146,7 +148,20 @@ class Example:
         """The error terms down to the first layer of anything `wanted`, and then the gradients among that."""
         s = self.s
         scalar = list(backward.scalar(s.links, s.convention, self.loss))
-        blocks = passes.error_terms(s, done, min(q.layer for q in wanted))
+        first = min(q.layer for q in wanted)
+        if is_dense_chain(s.net) and not s.links[first - 1].joint:  # there the other units play no part
+            units = sorted({q.at[0] for q in wanted if q.layer == first})
+            slopes = [
+                Statement(q, own) for q, own in done.slopes.items() if q.layer == first and q.at[0] in units
+            ]
+            wholes = [own.lhs for own in scalar if own.lhs.layer == first and own.lhs.role in _ERROR_TERMS]
+            errors = [paths.scalar_rule(q.entry(unit), scalar) for q in wholes for unit in units]
+            blocks = [
+                *passes.error_terms(s, done, first + 1),
+                passes.worked_lines(s, [*slopes, *errors], done.before),
+            ]
+        else:
+            blocks = passes.error_terms(s, done, first)
         if rules := [paths.scalar_rule(q, scalar) for q in wanted if q.role != Role.ERROR]:
             blocks.append(passes.worked_lines(s, rules, done.before))
         return blocks

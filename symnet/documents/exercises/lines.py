@@ -206,7 +206,7 @@ def pieces(s: Subject, x: Numbers, values: Values) -> Question:
         return slopes[bisect(joints, x.floats[0])]
 
     found = pieces_of(s.net)
-    own = [piece.start for piece in found[1:]]
+    own: list[Any] = [piece.start for piece in found[1:]]
     unsuitable_unless(all(joint.denominator <= _LARGEST_DENOMINATOR for joint in own))
     at, last = x.floats[0], (Role.UNIT, len(s.links))
     measured = (values_for(s.net, Numbers(x.floats + 2.0**-12))[last] - values[last]) * 2.0**12
