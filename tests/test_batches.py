@@ -42,9 +42,10 @@ def matrices(latex):
 @pytest.mark.parametrize("notation", NOTATIONS)
 def test_the_printed_matrices_are_those_found_by_hand(notation):
     printed = matrices(symnet.batch_pass(NET, X, Y, notation).latex())
-    in_rows, sender_first = notation == "udacity", notation in ("udacity", "d2l")
+    in_rows = sender_first = notation in ("udacity", "d2l")
     assert (HIDDEN.T if in_rows else HIDDEN).tolist() in printed
-    assert (-ERRORS.T if in_rows else ERRORS).tolist() in printed
+    errors = -ERRORS if notation == "udacity" else ERRORS
+    assert (errors.T if in_rows else errors).tolist() in printed
     assert printed.count((FIRST.T if sender_first else FIRST).tolist()) == 1
     assert printed.count((LAST.T if sender_first else LAST).tolist()) == 1
 
@@ -85,7 +86,7 @@ def test_a_batch_that_cannot_be_worked_is_refused(net, x, y, remedy):
 
 
 def test_a_forgotten_transpose_is_noticed(planting):
-    planting.setattr(batches, "Transposed", lambda matrix: matrix)
+    planting.setattr("symnet.derive.matrices.Transposed", lambda matrix: matrix)
     with pytest.raises(CheckFailed):
         symnet.batch_pass(Network([2, 2, 2]))
 

@@ -37,7 +37,7 @@ from symnet.cli import COMMANDS
         ("plot function mlp -o a.gif", "only the training plot"),
         ("build xor -o taken/out", "is a file"),
         ("init xor -o taken", "exists"),
-        ("course -o out --lessons 16", "from 1 to 15"),
+        ("course -o out --lessons 27", "from 1 to 26"),
         ("backprop perceptron", "--rule perceptron"),
         ("backprop mlp --loss cross_entropy", "softmax"),
         ("train mlp --data line --rate 100", "Lower the rate"),

@@ -18,7 +18,8 @@ from symnet import load
 pytestmark = pytest.mark.xdist_group("course")  # one worker builds it
 KEYS = """perceptron boundary rule regression limits dummy shallow products code building
 nonlinearity approximation deep activations backpropagation
-likelihood batches optimizers initialization regularization normalization"""
+likelihood batches optimizers initialization regularization normalization
+convolution pooling residual graphs attention"""
 TEXT = (".tex", ".md", ".py", ".dot")
 
 

@@ -28,8 +28,8 @@ from support import (
 import symnet
 from symnet import Activation, Network, SymnetError, load
 from symnet.derive import perceptron, pieces, products
-from symnet.figures import planes
 from symnet.model.nodes import Minus, Terms
+from symnet.numeric.predictions import scores
 
 TINY = "1-1 --activations step"
 CODE = "import numpy as array def return forward dot maximum axis keepdims True sum verify linear sin"
@@ -114,7 +114,7 @@ def test_the_lecturers_data_is_in_the_worked_examples(cli, unset):
 
 
 def test_a_wrong_prediction_stops_the_build(cli, unset, monkeypatch):
-    monkeypatch.setattr(planes, "scores", lambda net, x, right=planes.scores: -right(net, x))
+    monkeypatch.setattr("symnet.documents.lessons.data.scores", lambda net, x: -scores(net, x))
     status, _, err = cli("build perceptron --data pets -o out")
     assert status == 1 and "predicted class" in err
 

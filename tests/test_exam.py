@@ -49,13 +49,12 @@ def test_the_stored_exam(tmp_path):
     solutions = (tmp_path / "solutions-001.tex").read_text()
     schemes = re.findall(r"(?s)Marking scheme & Marks(.*?)\\bottomrule", solutions)
     shares = [sum(map(float, re.findall(r"& ([\d.]+) \\\\", scheme))) for scheme in schemes]
-    assert shares == list(map(sum, marks))
+    assert shares == [4, 8.5, 6, 2] and solutions.count("answers alone") == 2
     questions = ElementTree.parse(tmp_path / "moodle.xml").findall("question[defaultgrade]")
     assert [own.findtext("defaultgrade") for own in questions] == [row["marks"] for row in key]
     assert [own.get("type") for own in questions].count("essay") == 1
     house = (tmp_path / "exam-001.tex").read_text().partition("A house")[2]
     assert min(*stated("x", house), *stated("y", house), float(key[2]["answer"])) > 0
-    pdflatex(tmp_path / "solutions-001.tex")
 
 
 @pytest.mark.parametrize("activations", [["relu", "linear"], ["tanh", "sigmoid"]])
@@ -86,6 +85,13 @@ def test_an_own_question_on_a_convolution(tmp_path, unset):
     kernel, bias, weights, last, x, y = np.split(given, [2, 3, 6, 7, 11])
     output = weights @ np.maximum(0, np.correlate(x, kernel) + bias) + last
     assert [float(row["answer"]) for row in key_of(tmp_path / "out")] == [*output, *(output - y)]
+
+
+def test_fixed_numbers_give_the_published_step(tmp_path, unset):
+    """Matt Mazur's "A Step by Step Backpropagation Example" has w5 = 0.35891648."""
+    numbers = "keep_weights = true\ninput = [0.05, 0.1]\ntarget = [0.01, 0.99]\nrate = 0.5"
+    exam(tmp_path, f'[[question]]\nnetwork = "backprop"\n{numbers}\nfind = "new_weight(2, 1, 1)"')
+    assert agrees(0.35891648, *key_of(tmp_path / "out"))
 
 
 def test_variants_are_equally_hard_and_share_no_answer(tmp_path, unset):

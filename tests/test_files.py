@@ -159,8 +159,8 @@ CONV = "format = 2\ninputs = [2, 5]\n[[layer]]\nkind = 'conv'\n"
         (CONV + "weights = [[[1, 2], [3]]]", "differ in length"),
         (CONV + "channels = 1\nkernel = 6", "layer 1: the kernel covers 2×6, but the layer is fed 2×5"),
         (CONV + "channels = 1\nkernel = 2\n[[layer]]\nunits = 1", "layer 2: .*fed 1×4. Put a flatten"),
-        (CONV + "channels = 1\nkernel = [2, 2]", "layer 1: .*a 2-D conv layer is not supported"),
-        (CONV.replace("2, 5", "1, 5, 5") + "channels = 1\nkernel = 2", "layer 1: .*1×5×5"),
+        (CONV + "channels = 1\nkernel = [2, 2]", "layer 1: .*fed 2×5, which has 1 direction"),
+        (CONV.replace("2, 5", "1, 5, 5, 5") + "channels = 1\nkernel = 2", "layer 1: .*1×5×5×5"),
     ],
 )
 def test_bad_network_files(text, message, tmp_path):
