@@ -1,6 +1,7 @@
 """The diagrams "window" and "shared", and the lessons on convolution and pooling."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -43,9 +44,11 @@ def numbers(tikz):
 
 def shaded(tikz, tone):
     """What is written in the cells of one colour."""
-    pattern = rf"fill=symnet-tone-{tone}-fill\] \((.+?),(.+?)\) rectangle \((.+?),(.+?)\)"
+    pattern = rf"fill=symnet-tone-{tone}-fill\] \((.+?),(.+?)\) rectangle \+\+\((.+?),(.+?)\)"
     boxes = [list(map(float, box)) for box in re.findall(pattern, tikz)]
-    return [text for x, y, text in written(tikz) if any(a < x < c and b < y < d for a, b, c, d in boxes)]
+    return [
+        text for x, y, text in written(tikz) if any(0 < x - a < w and 0 < y - b < h for a, b, w, h in boxes)
+    ]
 
 
 def test_a_window_on_an_image():
@@ -78,7 +81,7 @@ def test_each_weight_has_one_colour():
     tikz = symnet.diagram(sequential((1, 6), [Conv(1, 3)]), "shared", "nielsen").tikz()
     for k in (1, 2, 3):
         assert shaded(tikz, k) == [f"w^2_{k}"] * 4
-        assert tikz.count(f"-latex, symnet-tone-{k}-line") == 4
+    assert list(Counter(re.findall(r"-latex, draw=([\w-]+)", tikz)).values()) == [4, 4, 4]
 
 
 def test_a_large_map_is_cropped_where_it_is_not_empty():

@@ -1,6 +1,6 @@
 """A picture that is no network of units: boxes, discs, lines and labels. Lengths are points; y runs up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -14,8 +14,17 @@ _MARGIN = 3.0
 _WIDER = 1.05  # widths are estimates, and nothing may be cut off
 
 
+@dataclass(frozen=True, kw_only=True)
+class Stepped:
+    step: int = 1  # in which it arrives
+    last: int | None = None  # after which it goes again
+
+    def shows_in(self, step: int) -> bool:
+        return self.step <= step <= (self.last or step)
+
+
 @dataclass(frozen=True)
-class Box:
+class Box(Stepped):
     """`x` and `y` are its centre. With a `corner` of half its sides it is a disc."""
 
     x: float
@@ -25,19 +34,17 @@ class Box:
     fill: str | None
     pen: Pen | None = None
     corner: float = 0
-    step: int = 1  # in which it arrives
 
 
 @dataclass(frozen=True)
-class Stroke:
+class Stroke(Stepped):
     points: Sequence[Point]
     pen: Pen
     is_arrow: bool = False
-    step: int = 1
 
 
 @dataclass(frozen=True)
-class Writing:
+class Writing(Stepped):
     """Centred on its point. A `backed` one hides the lines behind it."""
 
     x: float
@@ -48,7 +55,6 @@ class Writing:
     upright: bool = False  # it reads from below
     backed: bool = False
     is_flush_right: bool = False  # its right end is exact, and its centre an estimate
-    step: int = 1
 
     @property
     def extent(self) -> Point:
@@ -155,6 +161,7 @@ class Sketch:
     rounded: bool = False  # whether any of its numbers is
     scale: float = 1
     transparent: bool = False
+    colors: Mapping[str, str] = field(default_factory=dict)  # by name, if it has more than the theme
 
     @classmethod
     def around(

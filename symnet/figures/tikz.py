@@ -29,7 +29,7 @@ from symnet.typeset.latex import latex
 from symnet.typeset.latex_text import escape, font_preamble
 from symnet.typeset.macros import defined_in, definitions_in
 
-_STANDALONE = r"""\documentclass{article}
+STANDALONE = r"""\documentclass{article}
 %s
 \usepackage{amsmath,amssymb,tikz}
 \usepackage[paperwidth=%.1fpt, paperheight=%.1fpt, margin=1pt]{geometry}
@@ -41,15 +41,15 @@ _STANDALONE = r"""\documentclass{article}
 """
 
 
-def _n(value: float) -> str:
+def pt(value: float) -> str:
     return f"{round(value, 1) + 0.0:g}"
 
 
-def _color(name: str) -> str:
+def paint(name: str) -> str:
     return "symnet-" + name.replace(" ", "-")
 
 
-def _text(label: Label) -> str:
+def label_text(label: Label) -> str:
     if label.node == tree.VDOTS:  # \vdots has blank space on top, which would set it too low
         return r"\raisebox{0pt}[9pt]{$\vdots$}"
     parts = label.node.items if isinstance(label.node, tree.Row) else (label.node,)
@@ -58,44 +58,44 @@ def _text(label: Label) -> str:
     return f"${latex(label.node)}$"
 
 
-def _font(size: float) -> str:
+def font_option(size: float) -> str:
     return rf"font=\fontsize{{{size:g}}}{{{size + 2:g}}}\selectfont"
 
 
 def _styles(scene: Scene) -> Iterator[str]:
     diameter = max((i.w for i in scene.items if not i.box and i.role not in ("bias", "dots")), default=24)
-    yield f"x=1pt, y=1pt, {_font(FONT)}, text={_color('text')}, inner sep=0pt, outer sep=0pt"
+    yield f"x=1pt, y=1pt, {font_option(FONT)}, text={paint('text')}, inner sep=0pt, outer sep=0pt"
     if scene.scale != 1:
         yield f"scale={scene.scale:g}, transform shape"
-    yield f"unit/.style={{circle, line width=0.7pt, minimum size={_n(diameter)}pt}}"
+    yield f"unit/.style={{circle, line width=0.7pt, minimum size={pt(diameter)}pt}}"
     for role in UNIT_ROLES:
         size = ", minimum size=18pt" if role == "bias" else ""
-        yield f"{role}/.style={{unit, draw={_color(role + ' line')}, fill={_color(role + ' fill')}{size}}}"
+        yield f"{role}/.style={{unit, draw={paint(role + ' line')}, fill={paint(role + ' fill')}{size}}}"
     yield "dots/.style={circle}"
     yield "block/.style={rectangle, rounded corners=3pt}"
     tip = "latex-" if scene.backward else "-latex"
-    yield f"link/.style={{{tip}, line width={EDGE_WIDTH}pt, draw={_color('edge')}}}"
-    yield f"bias link/.style={{link, draw={_color('bias line')}}}"
+    yield f"link/.style={{{tip}, line width={EDGE_WIDTH}pt, draw={paint('edge')}}}"
+    yield f"bias link/.style={{link, draw={paint('bias line')}}}"
     if any(role for role, _ in scene.legend) or {"positive", "negative"} & {w.role for w in scene.wires}:
-        yield f"positive/.style={{link, draw={_color('positive')}}}"
+        yield f"positive/.style={{link, draw={paint('positive')}}}"
         dashes = ", dash pattern=on 3pt off 2pt" if scene.theme.dashes else ""
-        yield f"negative/.style={{link, draw={_color('negative')}{dashes}}}"
+        yield f"negative/.style={{link, draw={paint('negative')}{dashes}}}"
     if scene.skips:
-        pen = f"line width={SKIP_WIDTH}pt, draw={_color('text')}"
+        pen = f"line width={SKIP_WIDTH}pt, draw={paint('text')}"
         yield f"skip/.style={{-latex, {pen}, rounded corners={SKIP_CORNER:g}pt}}"
-        tint = f"fill={_color('edge')}, fill opacity={BAND_OPACITY}"
+        tint = f"fill={paint('edge')}, fill opacity={BAND_OPACITY}"
         yield f"band/.style={{{tint}, rounded corners={BAND_CORNER:g}pt}}"
     if scene.traces:
         yield f"wire/.style={{link, line width={TRACE_WIDTH}pt}}"
-        yield f"value/.style={{text={_color('value')}}}"
-        tint = f"fill={_color('tint')}, rounded corners=2pt, inner sep={TINT:g}pt"
-        yield f"gradient/.style={{text={_color('gradient')}, {tint}}}"
-    backing = "" if scene.transparent else f"fill={_color('background')}, "
+        yield f"value/.style={{text={paint('value')}}}"
+        tint = f"fill={paint('tint')}, rounded corners=2pt, inner sep={TINT:g}pt"
+        yield f"gradient/.style={{text={paint('gradient')}, {tint}}}"
+    backing = "" if scene.transparent else f"fill={paint('background')}, "
     yield f"weight/.style={{{backing}fill opacity=1, inner xsep=0.8pt, inner ysep=0.4pt}}"
-    yield f"note/.style={{{_font(SMALL)}}}"
+    yield f"note/.style={{{font_option(SMALL)}}}"
     yield "caption/.style={note, text height=0.76em, text depth=0.24em}"
-    yield f"marked/.style={{draw={_color('highlight')}, line width=1.3pt}}"
-    yield f"faded/.style={{opacity={FADED}, text opacity=1, text={_color('edge')}}}"
+    yield f"marked/.style={{draw={paint('highlight')}, line width=1.3pt}}"
+    yield f"faded/.style={{opacity={FADED}, text opacity=1, text={paint('edge')}}}"
     if scene.steps > 1:
         yield f"awaited/.style={{opacity={AWAITED}, text opacity={AWAITED}}}"
     for step in range(2, scene.steps + 1):
@@ -103,21 +103,21 @@ def _styles(scene: Scene) -> Iterator[str]:
     things: list[Item | Wire] = [*scene.items, *scene.wires]
     for tone, thing in sorted({thing.tone: thing for thing in things if thing.tone is not None}.items()):
         name, lengths = tone_name(tone), scene.pen(thing).dashes
-        pattern = " ".join(f"{'off' if n % 2 else 'on'} {length:g}pt" for n, length in enumerate(lengths))
+        pattern = " ".join(f"{'off' if n % 2 else 'on'} {dash:g}pt" for n, dash in enumerate(lengths))
         dashes = f", dash pattern={pattern}" if pattern else ""
-        yield f"{name}/.style={{draw={_color(name + ' line')}{dashes}}}"
+        yield f"{name}/.style={{draw={paint(name + ' line')}{dashes}}}"
     for name, strokes in scene.glyphs.items():
-        path = " ".join(" -- ".join(f"({_n(x)},{_n(y)})" for x, y in points) for points in strokes)
+        path = " ".join(" -- ".join(f"({pt(x)},{pt(y)})" for x, y in points) for points in strokes)
         yield rf"{name} curve/.pic={{\draw[pic actions, line width=0.8pt, line join=round] {path};}}"
 
 
 def _font_style(label: Label) -> list[str]:
     styles = ["note"] if label.size == SMALL else []
     if label.size > FONT:
-        styles = [_font(label.size)]
+        styles = [font_option(label.size)]
     if label.lined:
-        styles = ["caption"] if label.size == SMALL else ["caption", _font(label.size)]
-    return styles if label.tone is None else [*styles, f"text={_color(label.color)}"]
+        styles = ["caption"] if label.size == SMALL else ["caption", font_option(label.size)]
+    return styles if label.tone is None else [*styles, f"text={paint(label.color)}"]
 
 
 def _emphasis(thing: Item | Wire) -> list[str]:
@@ -132,35 +132,39 @@ def _arrival(step: int) -> list[str]:
 
 def _arriving(label: Label, step: int) -> str:
     """A number would give the answer away, so it is not even faint before its step."""
-    return rf"\visible<{step}->{{{_text(label)}}}" if step > 1 and label.number is not None else _text(label)
+    return (
+        rf"\visible<{step}->{{{label_text(label)}}}"
+        if step > 1 and label.number is not None
+        else label_text(label)
+    )
 
 
 def _item(item: Item, pen: tree.Pen) -> Iterator[str]:
     styles = [item.role, *_emphasis(item)]
     if item.tone is not None:
-        styles += [f"fill={_color(item.color('fill'))}", f"line width={pen.width:g}pt"]
+        styles += [f"fill={paint(item.color('fill'))}", f"line width={pen.width:g}pt"]
     if item.box:
-        styles += ["block", f"minimum width={_n(item.w)}pt", f"minimum height={_n(item.h)}pt"]
+        styles += ["block", f"minimum width={pt(item.w)}pt", f"minimum height={pt(item.h)}pt"]
     elif item.role == "dots":
-        styles.append(f"minimum size={_n(item.w)}pt")
+        styles.append(f"minimum size={pt(item.w)}pt")
     stacked = item.value or item.glyph
     if not stacked and item.label.size == SMALL:
         styles.append("note")
     styles += _arrival(item.step)
     line = (
-        rf"\node[{', '.join(styles)}] ({item.name}) at ({_n(item.x)},{_n(item.y)}) "
+        rf"\node[{', '.join(styles)}] ({item.name}) at ({pt(item.x)},{pt(item.y)}) "
         rf"{{{'' if stacked else _arriving(item.label, item.step)}}};"
     )
     for label in filter(None, (item.label, item.value) if stacked else ()):
         options = _font_style(label)
         if item.faded:
-            options.append(f"text={_color('edge')}")
-        options += [f"yshift={_n(label.y - item.y)}pt", *_arrival(item.step)]
+            options.append(f"text={paint('edge')}")
+        options += [f"yshift={pt(label.y - item.y)}pt", *_arrival(item.step)]
         line += rf" \node[{', '.join(options)}] at ({item.name}) {{{_arriving(label, item.step)}}};"
     yield line
     if item.glyph and not item.value:
         faded = ", faded" if item.faded else ""
-        own = f"draw={_color(item.color('line'))}{faded}, yshift={_n(item.glyph_y)}pt"
+        own = f"draw={paint(item.color('line'))}{faded}, yshift={pt(item.glyph_y)}pt"
         yield rf"\pic[{', '.join([own, *_arrival(item.step)])}] at ({item.name}) {{{item.glyph} curve}};"
 
 
@@ -183,7 +187,7 @@ def _weight(wire: Wire) -> str:
         if label.angle:
             own.append("sloped")
         if wire.text_color not in ("text", "edge"):
-            own.append(f"text={_color(wire.text_color)}")
+            own.append(f"text={paint(wire.text_color)}")
         node = f" node[{', '.join([*own, *_arrival(wire.step)])}] {{{_arriving(label, wire.step)}}}"
     return node
 
@@ -195,9 +199,9 @@ def _edges(scene: Scene) -> Iterator[str]:
         yield from (_wire(wire, scene.pen(wire), _weight(wire)) for wire in wires)
         return
     yield r"\begin{scope}[even odd rule] % with a gap for each label"
-    yield rf"\clip (0,0) rectangle ({_n(scene.width)},{_n(scene.height)})"
+    yield rf"\clip (0,0) rectangle ({pt(scene.width)},{pt(scene.height)})"
     for label in labels:
-        yield "  " + "".join(f"({_n(x)},{_n(y)}) -- " for x, y in corners(label)) + "cycle"
+        yield "  " + "".join(f"({pt(x)},{pt(y)}) -- " for x, y in corners(label)) + "cycle"
     yield ";"
     yield from (_wire(wire, scene.pen(wire), "") for wire in wires)
     yield r"\end{scope}"
@@ -208,30 +212,30 @@ def _edges(scene: Scene) -> Iterator[str]:
 
 def _skips(scene: Scene) -> Iterator[str]:
     for band in scene.bands:
-        corner = f"({_n(band.x - band.w / 2)},{_n(band.y - band.h / 2)})"
-        yield rf"\path[band] {corner} rectangle ++({_n(band.w)},{_n(band.h)});"
+        corner = f"({pt(band.x - band.w / 2)},{pt(band.y - band.h / 2)})"
+        yield rf"\path[band] {corner} rectangle ++({pt(band.w)},{pt(band.h)});"
     for skip in scene.skips:
-        path = " -- ".join(f"({_n(x)},{_n(y)})" for x, y in skip.points)
+        path = " -- ".join(f"({pt(x)},{pt(y)})" for x, y in skip.points)
         yield rf"\draw[skip] {path};"
 
 
 def _trace(trace: Trace) -> Iterator[str]:
-    points = [f"({_n(x)},{_n(y)})" for x, y in trace.points]
+    points = [f"({pt(x)},{pt(y)})" for x, y in trace.points]
     yield rf"\draw[{'wire, -' if trace.forks else 'wire'}] {' -- '.join(points)};"
     if trace.forks:
-        yield rf"\fill[{_color('edge')}] {points[-1]} circle[radius={FORK:g}pt];"
+        yield rf"\fill[{paint('edge')}] {points[-1]} circle[radius={FORK:g}pt];"
     for label in trace.labels():
         styles = ", ".join(filter(None, [label.ink, *_font_style(label)]))
-        node = rf"\node[{styles}] at ({_n(label.x)},{_n(label.y)}) {{{_text(label)}}};"
+        node = rf"\node[{styles}] at ({pt(label.x)},{pt(label.y)}) {{{label_text(label)}}};"
         yield rf"\only<{label.step}->{{{node}}}" if label.step > 1 else node
 
 
 def tikz(scene: Scene, standalone: bool = False) -> str:
-    frame = f"({_n(-scene.padding)},0) rectangle ({_n(scene.width + scene.padding)},{_n(scene.height)});"
+    frame = f"({pt(-scene.padding)},0) rectangle ({pt(scene.width + scene.padding)},{pt(scene.height)});"
     paper = (
         rf"\useasboundingbox {frame}"
         if scene.theme["background"] == "#ffffff" or scene.transparent
-        else rf"\fill[{_color('background')}, use as bounding box] {frame}"
+        else rf"\fill[{paint('background')}, use as bounding box] {frame}"
     )
     body = [paper]
     if scene.skips:
@@ -243,11 +247,11 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
     if scene.captions:
         body.append("% Captions")
     body += [
-        rf"\node[{', '.join(_font_style(label))}] at ({_n(label.x)},{_n(label.y)}) {{{_text(label)}}};"
+        rf"\node[{', '.join(_font_style(label))}] at ({pt(label.x)},{pt(label.y)}) {{{label_text(label)}}};"
         for label in scene.free_labels()
     ]
     body += [
-        rf"\draw[{role}, -, line width=1.4pt] ({_n(a[0])},{_n(a[1])}) -- ({_n(b[0])},{_n(b[1])});"
+        rf"\draw[{role}, -, line width=1.4pt] ({pt(a[0])},{pt(a[1])}) -- ({pt(b[0])},{pt(b[1])});"
         for role, a, b in scene.legend_strokes()
     ]
     macros = definitions_in([label.node for label in scene.labels()])
@@ -256,7 +260,7 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
         *(f"% {line}" for line in macros),
         r"\begingroup",
         *(
-            rf"\definecolor{{{_color(name)}}}{{HTML}}{{{color[1:].upper()}}}%"
+            rf"\definecolor{{{paint(name)}}}{{HTML}}{{{color[1:].upper()}}}%"
             for name, color in scene.theme.colors.items()
         ),
         r"\begin{tikzpicture}[",
@@ -270,4 +274,4 @@ def tikz(scene: Scene, standalone: bool = False) -> str:
     if not standalone:
         return picture
     width, height = (scene.scale * side + 3 for side in (scene.width + 2 * scene.padding, scene.height))
-    return defined_in(_STANDALONE % (font_preamble(picture), width, height, picture), macros)
+    return defined_in(STANDALONE % (font_preamble(picture), width, height, picture), macros)
