@@ -154,6 +154,7 @@ def test_a_small_convolutional_network_learns_the_digits():
     ("inputs", "layers", "message"),
     [
         ((1, 4, 4), [Conv(1, 5)], "layer 1: the kernel covers 1×5×5, but the layer is fed 1×4×4"),
+        ((8, 8, 1), [Conv(1, 3)], "Channels come first"),
         ((1, 4, 4), [MaxPool(2), MeanPool(3)], "layer 2: the kernel covers 1×3×3"),
         (
             (2, 4, 4),
@@ -195,3 +196,9 @@ def test_stored_files_still_open(name, expected):
     """The convolution gives the rows (1, 1), (1, 1) and (12, 13); each token ends as (3, −1)."""
     net = symnet.load(ROOT / "tests" / "stored" / "format-2" / f"{name}.toml")
     assert_allclose(symnet.lambdify(net)(net.example).ravel(), expected)
+
+
+def test_a_mask_is_explained_and_a_norms_symbols_are_numbered_as_the_book_numbers_layers():
+    assert "counts as −∞" in str(symnet.equations(sequential((3, 2), [Attention(causal=True)]), "index"))
+    norms = sequential(3, [LayerNorm(), LayerNorm()])
+    assert "a² = γ⁽²⁾" in str(symnet.equations(norms, "index", "nielsen")).replace("ⱼ", "")

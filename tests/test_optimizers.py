@@ -209,6 +209,14 @@ def test_the_rates_plot_has_each_run_and_cuts_one_that_diverges():
     assert_allclose(wild.y, [0.5, 2, 5])
 
 
+def test_the_rates_plot_says_when_no_rate_works_and_what_it_compares():
+    net, data = Network([1, 1], weights=[[[1]]], biases=False), ([1], [0])
+    with pytest.warns(symnet.SymnetWarning, match="rises at every rate"):
+        symnet.plot("rates", net, data=data, compare=[3, 4])
+    with pytest.raises(SymnetError, match=r"compare takes learning rates.*'sgd'"):
+        symnet.plot("rates", net, data=data, compare="sgd")
+
+
 def test_a_path_on_a_networks_own_surface_is_that_of_training():
     net, data = Network([1, 1], weights=[[[-1]]], biases=[[2]]), symnet.dataset("line")
     end = symnet.train(net, *data, optimizer="adam", rate=0.2, steps=40, reduction="mean").network

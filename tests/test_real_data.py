@@ -80,6 +80,13 @@ def test_a_constant_result_names_its_remedy():
         symnet.train(TANH, HOUSES / 1e6, PRICES / 1e6, steps=0)
 
 
+def test_divergence_advises_scaling_only_where_it_is_not_done():
+    for standardize in (False, True):
+        with pytest.raises(SymnetError, match="diverged") as caught, warnings.catch_warnings(action="ignore"):
+            symnet.train(Network([1, 1]), [100, 300, 700], [1, 2, 5], rate=9, standardize=standardize)
+        assert ("--standardize" in str(caught.value)) != standardize
+
+
 def test_held_out_rows_have_no_say_in_the_weights():
     def trained(prices, seed=0):
         settings = {"reduction": "mean", "standardize": True, "validation": 0.25, "steps": 2, "seed": seed}

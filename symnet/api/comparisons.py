@@ -1,5 +1,6 @@
 """Plots that compare ways to train: optimisers, rates, initial weights and penalties."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from symnet.figures.surfaces import Surface, Trail, paths_plot
 from symnet.figures.theme import Theme
 from symnet.figures.training import loss_plot
 from symnet.formats.words import phrase
-from symnet.model.errors import SymnetError, choose, whole
+from symnet.model.errors import SymnetError, SymnetWarning, choose, place, whole
 from symnet.model.initialization import SCHEMES
 from symnet.model.losses import Loss, loss_for
 from symnet.model.network import Network, completed, has_numbers
@@ -123,6 +124,8 @@ def _rates(c: Comparison) -> Canvas:
     """A run that diverges ends where its loss is ten times the first."""
     curves = []
     for rate in c.items("0.01", "0.1", "1"):
+        with place("compare takes learning rates, such as 0.01,0.1"):
+            exact(rate)
         descent = _descent(c, rate=rate)
         with suppress(SymnetError):
             for _ in descent.steps(_STEPS_OF_A_RATE):
@@ -132,6 +135,9 @@ def _rates(c: Comparison) -> Canvas:
         if not np.isfinite(losses[0]):
             raise SymnetError("the loss is not finite before the first step. Scale the inputs to about 1.")
         curves.append((phrase("plots.compared.rate", rate=_number(rate)), np.fmin(losses, 10 * losses[0])))
+    if all(losses[-1] > losses[0] for _, losses in curves):
+        message = "the loss rises at every rate. Compare lower ones, or scale the inputs to about 1."
+        warnings.warn(message, SymnetWarning, stacklevel=3)
     return loss_plot(curves, c.theme)
 
 

@@ -158,9 +158,8 @@ class _Setter:
         kind = kind_of_own(own_question(stage, paragraphs, parts, question.givens))
         if kind.on_network:
             stage = self._shown(question.network)
-        usual_title = (
-            title_of("own") if any(part.wanted for part in parts) else phrase("sheets.own.title_of_essay")
-        )
+        is_essay = not any(part.wanted for part in parts)
+        usual_title = phrase("sheets.own.title_of_essay" if is_essay else "sheets.own.title")
         of_parts = [part.marks for part in question.parts]
         return Item(
             "own", kind, stage, question.title or usual_title, marks=question.marks or tuple(of_parts)

@@ -57,7 +57,8 @@ def _said(found: Quality) -> Prose:
         assert found.rms_error is not None
         size = f"{found.rms_error:.0f}" if 1e4 <= found.rms_error < 1e9 else f"{found.rms_error:.4g}"
         return say("results.quality.error", size=quoted(with_decimal_mark(size)))
-    percent = quoted(with_decimal_mark(f"{1000 * found.right // found.examples / 10:g}"))
+    most = 100 if found.right == found.examples else 99.9
+    percent = quoted(with_decimal_mark(f"{min(round(100 * found.right / found.examples, 1), most):g}"))
     return say("results.quality.right", right=given(found.right), n=given(found.examples), percent=percent)
 
 

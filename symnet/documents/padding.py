@@ -10,7 +10,7 @@ from symnet.checking.warrant import NOTHING
 from symnet.documents.blocks import Block, line
 from symnet.documents.prose import inline, say
 from symnet.formats.words import has_entry
-from symnet.model.nodes import Grid, Kronecker, Largest, Quantity, Repeated, Statement, Summation, Wins
+from symnet.model.nodes import Among, Grid, Kronecker, Largest, Quantity, Repeated, Statement, Summation, Wins
 from symnet.model.roles import KEPT
 from symnet.model.tensors import entries_in
 from symnet.typeset.spelling import Speller
@@ -25,6 +25,8 @@ def computed_indices(statements: Sequence[Statement]) -> list[Block]:
         remarks.append(line("remarks.indices.outside"))
     if any(own.rhs.has(Largest) for own in leaving):
         remarks.append(line("remarks.indices.outside_a_maximum"))
+    if any(own.rhs.has(Among) for own in statements):
+        remarks.append(line("remarks.indices.among"))
     if any(own.rhs.has(Wins) for own in statements):
         remarks.append(line("remarks.indices.argmax"))
     if any(_is_computed(place) for own in lettered for place in getattr(own.lhs, "at", ())):

@@ -1,7 +1,7 @@
 """Gradient descent with any optimiser: full-batch, mini-batch or one example at a time."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, repeat
 from typing import Any
@@ -22,6 +22,7 @@ from symnet.numeric.stepping import Stepper
 
 MAX_STEPS = 10_000_000
 _BLOWN_UP = 1e8  # times the first loss
+_LARGEST_SCALED = 2  # the mean size of inputs
 _ROWS_AT_ONCE = 4096
 
 
@@ -120,7 +121,22 @@ class Descent:
     def _note(self, loss: float, is_mean: bool) -> None:
         self.losses.append(loss)
         if not math.isfinite(loss) or loss > _BLOWN_UP * max(1, self.losses[0]):
-            raise SymnetError(_diverged(self.losses, float(self.plan.optimizer.rate), is_mean))
+            raise self._diverged(is_mean)
+
+    def _diverged(self, is_mean: bool) -> SymnetError:
+        """With only those remedies that are left to try."""
+        losses, is_scaled = self.losses, np.abs(self.x).mean() < _LARGEST_SCALED
+        scaling = [] if is_scaled else ["scale the inputs to about 1 with --standardize"]
+        if len(losses) == 1:
+            what, remedies = "the loss is not finite before the first step", ["Check the activations"]
+        else:
+            what = (
+                f"training diverged: the loss went from {losses[0]:.3g} to {losses[-1]:.3g} "
+                f"by step {len(losses) - 1}"
+            )
+            remedies = [f"Lower the rate (try {float(self.plan.optimizer.rate) / 10:g})"]
+            remedies += [] if is_mean else ["use the reduction mean"]
+        return SymnetError(f"{what}. {', or '.join(remedies + scaling)}.")
 
     def loss_on(self, x: Floats, y: Floats) -> float:
         """The mean over the examples, with the network as it now is in use."""
@@ -141,7 +157,7 @@ class Descent:
         """As it now is, or as it was in that state."""
         flat, kept = state or self.state()
         if not all(np.isfinite(values).all() for values in (flat, *kept.values())):
-            raise SymnetError(_diverged(self.losses, float(self.plan.optimizer.rate), True))
+            raise self._diverged(is_mean=True)
         layers = []
         arrays = zip(layers_of(self.start), by_role(self.start, self._views(flat)), strict=True)
         for k, (layer, values) in enumerate(arrays, 1):
@@ -169,16 +185,3 @@ def descend(
     for _ in run.steps(steps):
         pass
     return run.network(), np.array(run.losses)
-
-
-def _diverged(losses: Sequence[float], rate: float, mean: bool) -> str:
-    if len(losses) == 1:
-        return (
-            "the loss is not finite before the first step. Scale the inputs to about 1 with --standardize, "
-            "and check the activations."
-        )
-    return (
-        f"training diverged: the loss went from {losses[0]:.3g} to {losses[-1]:.3g} "
-        f"by step {len(losses) - 1}. Lower the rate (try {rate / 10:g})"
-        f"{'' if mean else ', use the reduction mean'}, or scale the inputs to about 1 with --standardize."
-    )

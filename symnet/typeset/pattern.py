@@ -201,8 +201,16 @@ def styled(symbol: Node, style: str) -> Node:
 
 def slots(pattern: Script) -> list[str]:
     """The unit and source slots in reading order, the subscript first."""
+    return [slot.name for slot in _all_slots(pattern) if slot.name != "l"]
+
+
+def layer_offset(pattern: Script) -> int:
+    return next((slot.offset for slot in _all_slots(pattern) if slot.name == "l"), 0)
+
+
+def _all_slots(pattern: Script) -> list[Slot]:
     items = [i for part in (pattern.sub, pattern.sup) if isinstance(part, tree.Row) for i in part.items]
-    return [item.name for item in items if isinstance(item, Slot) and item.name != "l"]
+    return [item for item in items if isinstance(item, Slot)]
 
 
 def without_slots(pattern: Script, names: Collection[str]) -> Script:

@@ -315,8 +315,9 @@ class Speller:
         return pattern.fill(chosen, values, wide=any(isinstance(n, int) and n > 9 for n in sizes))
 
     def _marked(self, symbol: Script, layer: Any, primes: int, numbered: bool) -> Script:
-        if numbered:
-            mark = [tree.Sign("("), pattern.index_node(self.layer_number(layer)), tree.Sign(")")]
+        if numbered:  # as the book numbers the layer's units
+            offset = pattern.layer_offset(self._of_role(Role.UNIT, layer)["entry"])
+            mark = [tree.Sign("("), pattern.index_node(self.layer_number(layer) + offset), tree.Sign(")")]
             symbol = replace(symbol, sup=tree.row(*filter(None, [symbol.sup, *mark])))
         return replace(symbol, primes=symbol.primes + primes) if primes else symbol
 

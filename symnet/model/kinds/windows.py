@@ -82,9 +82,10 @@ def windows_of(
         windows.append(Window(size, own[0], own[1], own[2], before, after, ceil))
     if any(window.reach > window.padded for window in windows):
         covered = shape_text((source[0], *(window.reach for window in windows)))
+        order = " Channels come first, unlike in Keras." if source[0] > source[-1] else ""
         raise SymnetError(
             f"the kernel covers {covered}, but the layer is fed {shape_text(source)}. "
-            "Shorten the kernel, or add padding."
+            f"Shorten the kernel, or add padding.{order}"
         )
     return windows
 
