@@ -5,8 +5,10 @@ import inspect
 import os
 import re
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sympy
 from support import ROOT
@@ -18,7 +20,8 @@ from symnet.derive import backward, counts, forward, paths, products
 from symnet.documents import padding
 from symnet.documents.blocks import Math, Paragraph, Part, Slide, line
 from symnet.documents.exercises import backward as gradient_questions
-from symnet.documents.explain import functions
+from symnet.documents.explain import functions, mentions
+from symnet.documents.explain.arithmetic import Arithmetic
 from symnet.documents.lessons import fitting
 from symnet.documents.prose import joined
 from symnet.documents.subject import Subject
@@ -137,6 +140,12 @@ def test_a_derivative_is_evaluated():
         lambda: Part("", [], [Slide((), point=("w = 7",))]),
         lambda: S.symbol(Partial(WEIGHT, LOSS)),
         lambda: S.cell(7),
+        lambda: mentions.function_name("w = 7"),
+        lambda: mentions.function_name("softmax", S.equals(WEIGHT, given(7))),
+        lambda: mentions.index_letter("7"),
+        lambda: mentions.roughly(S, 7),
+        lambda: Arithmetic(S, Fraction).arrays(np.ones((1, 2)), ["w = 7"]),
+        lambda: Arithmetic(S, Fraction).sum_of([[Fraction("1.23456789"), 2]]),
         lambda: Part("", [Paragraph(("w = 7",))]),
         lambda: Part("", [Table([], [[(tree.Digits("7"),)]], "c")]),
         lambda: Part("", [Math(lambda _: [], None)]),
@@ -162,12 +171,14 @@ def test_lessons_and_questions_have_no_way_round_the_checks():
         "Math",
     }
     for folder in ("lessons", "exercises"):
-        for path in (ROOT / "symnet" / "documents" / folder).glob("*.py"):
+        for path in (ROOT / "symnet" / "documents" / folder).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
                 names = {getattr(node, key, None) for key in ("id", "attr", "name")}
                 assert not names & barred, (path.name, node.lineno)
                 if isinstance(node, ast.ImportFrom) and node.module == "symnet.typeset.prose":
                     assert not {alias.name for alias in node.names} & {"say", "listed"}, path.name
+                if isinstance(node, ast.ImportFrom):
+                    assert node.module != "symnet.typeset.tree", path.name
                 called = getattr(getattr(node, "func", None), "id", None)
                 assert called not in ("Number", "Inline", "Words", "Code"), (path.name, node.lineno)
 

@@ -12,9 +12,10 @@ from numpy.testing import assert_allclose
 
 import symnet
 from symnet import Attention, Conv, Graph, MaxPool, SymnetError, sequential
-from symnet.documents.exercises import QUESTIONS, by_layer, chosen_questions, messages, sliding
+from symnet.documents.exercises import QUESTIONS, chosen_questions, messages, sliding
 from symnet.documents.exercises.draws import Variant
 from symnet.documents.exercises.question import Unsuitable
+from symnet.documents.explain import arithmetic
 from symnet.documents.subject import Subject
 from symnet.documents.writers import WRITERS
 from symnet.model.errors import CheckFailed
@@ -139,7 +140,7 @@ def test_planted_faults_are_caught(monkeypatch):
         (sliding, "_under", lambda *own: under(*own)[..., ::-1] + 1, LENET, "convolution"),
         (sliding, "_sent_back", lambda *_: [(11, 1)], LENET, "pooling"),
         (messages, "_gathered", lambda *own: gathered(*own) + 1, GRAPH, "graph"),
-        (by_layer, "prod", sum, TRANSFORMER, "attention"),
+        (arithmetic, "prod", sum, TRANSFORMER, "attention"),
     ]
     for module, name, fault, net, key in faults:
         with monkeypatch.context() as patch, pytest.raises(CheckFailed):

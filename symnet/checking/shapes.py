@@ -38,6 +38,10 @@ def _stops(window: Window) -> int:
     return len(starts) + (window.ceil and is_left_over and starts_inside)
 
 
+def outputs(window: Window) -> Number:
+    return equal(window.outputs, _stops(window), "an output has a place for each window")
+
+
 def shape(layer: Layer) -> Number:
     found, left = layer.shapes.units, equations_of(layer)[-1].left
     equal(prod(found), prod(index.size for index in free_indices(left)), "a layer's equation gives each unit")

@@ -17,6 +17,11 @@ def input_label(speller: Speller, n: int, names: Sequence[str] | None = None, la
     return [symbol, f": {names[n]}"] if names else [symbol]
 
 
+def word_label(text: str) -> tree.Node:
+    """For an axis that is otherwise named by a symbol."""
+    return tree.Text(text)
+
+
 def input_names(net: Network | None, data: Points | None) -> Sequence[str] | None:
     return (net and net.input_names) or (data and data.input_names) or None
 

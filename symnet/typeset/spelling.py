@@ -60,6 +60,7 @@ class Speller:
         self._spellings: dict[tuple[Role, Any], Spellings] = {}
         self._symbols: dict[Quantity, Script] = {}
         self._own = {(role, link.out.layer): link for link in links for role in link.layer.kind.symbols}
+        self._unweighted = {link.out.layer for link in links if not link.parameters}
         wholes = (q for link in links for q in (link.source, link.out, *link.between, *link.given))
         self._matrices = {
             (q.role, q.layer) for q in wholes if len(q.dims) == 2 and self.convention.has_tokens
@@ -152,6 +153,8 @@ class Speller:
             return f"kinds.{q.role}"
         if q.role == Role.UNIT or (q.role, q.layer) == self._sum_is_output:
             kind = {0: "input", self._last: "output"}.get(q.layer, "hidden")
+        elif q.role == Role.PRE and q.layer in self._unweighted:
+            kind = "unactivated"
         else:
             kind = {Role.PRE: "sum", Role.ERROR: "error"}.get(q.role, str(q.role))
         if q.at or all(size == 1 for size in q.dims):

@@ -6,7 +6,7 @@ from math import lcm, prod
 from typing import Any
 
 from symnet.checking import shapes as checks
-from symnet.checking.warrant import Number, equal, given
+from symnet.checking.warrant import equal, given
 from symnet.derive.fields import Fields, has_rows, windows_in
 from symnet.documents.blocks import Block, flowed, line
 from symnet.documents.exercises.draws import Variant
@@ -140,7 +140,7 @@ def sizes(v: Variant) -> Question:
     asks = []
     for own in _spread(sliding):
         window, prompt = windows_in(own.layer)[0], _axis(net, "sizes.ask", n=given(own.number))
-        size = replace(own.shape, value=own.shape.value[1])
+        size = own.length
         asks.append(count_of(v.s, prompt, size, _size_mistakes(window)).after(say("layer_sheets.sizes.step")))
     last = sliding[-1]
     channels, *positions = last.shape.value
@@ -261,10 +261,9 @@ def field(v: Variant) -> Question:
     asks = []
     for own in [*([v.one_of(asked)] if v.is_one_of_many else _spread(asked, 2)), layers[-1]]:
         unsuitable_unless(own.field)
-        assert own.field is not None
         values = {"n": given(min(own.number, last)), "kernel": given(kernel), "dilation": given(dilation)}
         key = "field.ask_next" if own.number > last else "field.ask"
-        size = Number(own.field.value[0], own.field.warrant)
+        size = own.field_length
         ask = count_of(v.s, _axis(net, key, **values), size, _field_mistakes(layers[: own.number]))
         asks.append(ask.after(say("layer_sheets.field.step")))
     prompt = [*_network(net, last), line("layer_sheets.field.task")]

@@ -1,25 +1,24 @@
 """One head of attention by hand, for one of three tokens."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from symnet.checking.warrant import DEFINITION, close, given
-from symnet.documents.blocks import Block, Bullets, fixed, line
+from symnet.checking.warrant import equal, given
+from symnet.documents.blocks import Block, Bullets, line
 from symnet.documents.exercises.architecture import pitfall
-from symnet.documents.exercises.by_layer import array, computed, divisor, first_of, result, root_of, sum_of
+from symnet.documents.exercises.by_layer import by_hand, computed, first_of
 from symnet.documents.exercises.draws import Variant
 from symnet.documents.exercises.question import DECIMALS, Question, numbers, unsuitable_unless
+from symnet.documents.explain.arithmetic import RootOf
 from symnet.documents.prose import joined, listed, say
 from symnet.documents.subject import Subject
 from symnet.formats.words import phrase
 from symnet.model.kinds import Attention
 from symnet.model.kinds.attention import ATTENTION, SCORE
 from symnet.model.numbers import Floats
-from symnet.typeset import tree
 from symnet.typeset.prose import Table
 
 _TOKENS, _FEATURES = 3, 2
@@ -88,24 +87,11 @@ def _mistaken(head: _Head) -> dict[str, _Head]:
 def _tokens(s: Subject, x: Floats, matrices: Floats) -> Table:
     def cell(matrix: Floats, token: Floats) -> Any:
         found = [sum(int(w * own) for w, own in zip(row, token, strict=True)) for row in matrix]
-        return joined(s.cell(replace(close(found, matrix @ token, "a token is projected"), exact=True)))
+        return joined(s.cell(equal(found, (matrix @ token).tolist(), "a token is projected")))
 
     header = [say(f"layer_sheets.attention.columns.{name}") for name in ("token", *_PARTS)]
     rows = [[joined(given(t)), *(cell(own, token) for own in matrices)] for t, token in enumerate(x, 1)]
     return Table(header, rows, "rccc")
-
-
-def _matrices(s: Subject, matrices: Floats) -> Block:
-    named = (
-        tree.row(tree.Text(phrase(f"layer_sheets.attention.matrices.{name}")), tree.THIN, array(s, own))
-        for name, own in zip(_PARTS, matrices, strict=True)
-    )
-    return fixed([tree.Line(None, tree.joined(named, tree.row(tree.COMMA, tree.QUAD)))], DEFINITION)
-
-
-def _power(s: Subject, score: Fraction) -> Any:
-    written = tree.row(tree.Word("exp"), tree.Fence("()", s.number(given(score))[0]))
-    return result(s, written, np.e ** float(score), float(np.exp(float(score))))
 
 
 def attention(v: Variant) -> Question:
@@ -116,14 +102,15 @@ def attention(v: Variant) -> Question:
         name: {"weights": own, "bias": False} for name, own in zip(_PARTS, matrices, strict=True)
     }
     small, t = Attention(scaled=kind.scaled, causal=kind.causal, **parts), head.token
-    seen, root = t + 1 if kind.causal else _TOKENS, root_of(s, _FEATURES) if kind.scaled else None
+    hand = by_hand(s)
+    seen, root = t + 1 if kind.causal else _TOKENS, RootOf([_FEATURES]) if kind.scaled else None
 
-    scores = [sum_of(s, list(zip(head.queries[t], key, strict=True)), root) for key in head.keys[:seen]]
-    powers = [_power(s, score) for _, score in scores]
-    summed, total = sum_of(s, [[power] for _, power in powers])
-    weights = [sum_of(s, [[power]], divisor(s, total)) for _, power in powers]
+    scores = [hand.sum_of(list(zip(head.queries[t], key, strict=True)), root) for key in head.keys[:seen]]
+    powers = [hand.exp(score) for _, score in scores]
+    summed, total = hand.sum_of([[power] for _, power in powers])
+    weights = [hand.sum_of([[power]], total) for _, power in powers]
     shares = [weight for _, weight in weights]
-    outputs = [sum_of(s, list(zip(shares, own, strict=False))) for own in head.values.T]
+    outputs = [hand.sum_of(list(zip(shares, own, strict=False))) for own in head.values.T]
 
     wrong, token = _mistaken(head), given(t + 1)
     values = {"token": token, "is_causal": kind.causal}
@@ -144,9 +131,9 @@ def attention(v: Variant) -> Question:
         numbers(s, say(f"layer_sheets.attention.ask_{key}", **values), *own) for key, own in sought.items()
     ]
     asks[0] = asks[0].after(say("layer_sheets.attention.step"))
-    prompt = [
-        line("layer_sheets.attention.given", n=number, tokens=listed([array(s, own) for own in x])),
-        _matrices(s, matrices),
+    prompt: list[Block] = [
+        line("layer_sheets.attention.given", n=number, tokens=listed([hand.array(own) for own in x])),
+        hand.arrays(matrices, [phrase(f"layer_sheets.attention.matrices.{name}") for name in _PARTS]),
         line("layer_sheets.attention.rule", is_scaled=kind.scaled, is_causal=kind.causal),
         line("layer_sheets.rounding", n=given(DECIMALS)),
     ]

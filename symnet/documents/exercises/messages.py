@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from symnet.checking.warrant import close, equal, given
+from symnet.checking.warrant import equal, given
 from symnet.derive.fields import Fields
 from symnet.documents.blocks import Block, Bullets, line
 from symnet.documents.exercises.architecture import pitfall
-from symnet.documents.exercises.by_layer import array, computed, divisor, first_of, root_of, sum_of
+from symnet.documents.exercises.by_layer import by_hand, computed, first_of
 from symnet.documents.exercises.draws import Variant, signed
 from symnet.documents.exercises.question import DECIMALS, Ask, Question, count_of, numbers, unsuitable_unless
+from symnet.documents.explain.arithmetic import RootOf
 from symnet.documents.prose import joined, listed, say
 from symnet.documents.subject import Subject
 from symnet.model.kinds import Graph
@@ -32,10 +33,10 @@ def _adjacency(v: Variant, layer: Layer) -> tuple[Floats, bool]:
     is_simple = np.array_equal(own, own.T) and set(own.flat) == {0, 1} and own.any(axis=1).all()
     if is_simple and len(own) <= _MOST_NODES and own.sum(axis=1).max() > 1:
         return own, True
-    tree = np.zeros((5, 5))
+    edges = np.zeros((5, 5))
     for node in range(1, 5):
-        tree[node, v.rng.integers(node)] = 1
-    return tree + tree.T, False
+        edges[node, v.rng.integers(node)] = 1
+    return edges + edges.T, False
 
 
 def _gathered(kind: Graph, adjacency: Floats, x: Floats, t: int) -> Floats:
@@ -47,7 +48,7 @@ def _gathered(kind: Graph, adjacency: Floats, x: Floats, t: int) -> Floats:
     return np.asarray(joins[t] / divisors[kind.aggregation] @ x + float(exact(kind.self_weight)) * x[t])
 
 
-def _by_hand(s: Subject, kind: Graph, x: Floats, t: int) -> tuple[list[Block], list[Fraction]]:
+def _gathering(s: Subject, kind: Graph, x: Floats, t: int) -> tuple[list[Block], list[Fraction]]:
     """The lines that lead to what node t gathers, and that as it is carried on."""
     joins = np.array(kind.adjacency) + kind.self_loops * np.eye(len(x))
     senders, degrees = np.flatnonzero(joins[t]), joins.sum(axis=1)
@@ -57,15 +58,13 @@ def _by_hand(s: Subject, kind: Graph, x: Floats, t: int) -> tuple[list[Block], l
     ]
     if kind.aggregation == "max":
         largest = [Fraction(max(own)) for own in x[senders].T.tolist()]
-        checked = replace(close(largest, x[senders].max(axis=0), "the largest are found"), exact=True)
+        checked = equal(largest, x[senders].max(axis=0).tolist(), "the largest are found")
         return [*blocks, line("layer_sheets.graph.largest", values=s.cell(checked))], largest
     shares: list[list[Fraction]] = [[] for _ in senders]
     if kind.aggregation != "sum":
         is_mean = kind.aggregation == "mean"
-        divisors = [
-            divisor(s, degrees[t]) if is_mean else root_of(s, degrees[t], degrees[u]) for u in senders
-        ]
-        lines, found = zip(*(sum_of(s, [[1]], own) for own in divisors), strict=True)
+        divisors = [degrees[t] if is_mean else RootOf([degrees[t], degrees[u]]) for u in senders]
+        lines, found = zip(*(by_hand(s).sum_of([[1]], own) for own in divisors), strict=True)
         shares = [[own] for own in found]
         blocks.append(
             line(
@@ -76,8 +75,7 @@ def _by_hand(s: Subject, kind: Graph, x: Floats, t: int) -> tuple[list[Block], l
         )
     extra = exact(kind.self_weight)
     sums = [
-        sum_of(
-            s,
+        by_hand(s).sum_of(
             [
                 *([*share, own[u]] for share, u in zip(shares, senders, strict=True)),
                 *[[extra, own[t]]] * bool(extra),
@@ -96,9 +94,9 @@ def _rule(s: Subject, kind: Graph) -> list[Block]:
     ]
     if extra := exact(kind.self_weight):
         blocks.append(line("layer_sheets.graph.self_weight", weight=s.cell(given(extra))))
-    blocks.append(line("layer_sheets.graph.weights", weights=array(s, kind.weights[0])))
+    blocks.append(line("layer_sheets.graph.weights", weights=by_hand(s).array(kind.weights[0])))
     if kind.root:
-        blocks.append(line("layer_sheets.graph.root", weights=array(s, kind.root.weights.floats[0])))
+        blocks.append(line("layer_sheets.graph.root", weights=by_hand(s).array(kind.root.weights.floats[0])))
     if kind.bias:
         blocks.append(line("layer_sheets.graph.bias", bias=s.cell(given(int(kind.bias[0])))))
     return blocks
@@ -107,7 +105,7 @@ def _rule(s: Subject, kind: Graph) -> list[Block]:
 def _graph(s: Subject, adjacency: Floats, x: Floats) -> Table:
     def row(t: int) -> list[Prose]:
         neighbours = listed([given(int(u) + 1) for u in np.flatnonzero(adjacency[t])])
-        return [joined(given(t + 1)), neighbours, joined(array(s, x[t]))]
+        return [joined(given(t + 1)), neighbours, joined(by_hand(s).array(x[t]))]
 
     header = [say(f"layer_sheets.graph.columns.{name}") for name in ("node", "neighbours", "features")]
     return Table(header, list(map(row, range(len(x)))), "rll")
@@ -164,7 +162,7 @@ def _output(s: Subject, kind: Graph, x: Floats, t: int, gathered: list[Fraction]
     terms: list[Any] = list(zip(weights, gathered, strict=True))
     if kind.root:
         terms += zip(kind.root.weights.floats[0], x[t], strict=True)
-    worked, carried = sum_of(s, [*terms, kind.bias] if kind.bias else terms)
+    worked, carried = by_hand(s).sum_of([*terms, kind.bias] if kind.bias else terms)
     full, bias = float(computed(kind, x)[t, 0]), kind.bias[0] if kind.bias else 0
     senders = adjacency[t].sum() + kind.self_loops if kind.aggregation == "sum" else 1
     right = _gathered(kind, adjacency, x, t)
@@ -180,7 +178,7 @@ def graph(v: Variant) -> Question:
     adjacency, is_own = _adjacency(v, layer)
     kind, x = _small(v, layer, adjacency), signed(v.rng, 4, (len(adjacency), _FEATURES))
     t = int(v.one_of(np.flatnonzero(adjacency.sum(axis=1) >= 2)))
-    working, gathered = _by_hand(s, kind, x, t)
+    working, gathered = _gathering(s, kind, x, t)
     mistakes = [pitfall(name, own.copy) for name, own in _misgathered(kind, x, t).items()]
     asked = say("layer_sheets.graph.ask_gathered", node=given(t + 1))
     first = numbers(s, asked, gathered, _gathered(kind, adjacency, x, t), mistakes)

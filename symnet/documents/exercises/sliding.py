@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from symnet.checking.warrant import given
+from symnet.checking.warrant import equal, given
 from symnet.derive.fields import windows_in
-from symnet.documents.blocks import Block, Bullets, fixed, line
+from symnet.documents.blocks import Block, Bullets, line
 from symnet.documents.exercises.architecture import pitfall
-from symnet.documents.exercises.by_layer import array, computed, divisor, first_of, sum_of
+from symnet.documents.exercises.by_layer import by_hand, computed, first_of
 from symnet.documents.exercises.draws import Variant, signed
 from symnet.documents.exercises.question import Ask, Question, numbers, unsuitable_unless
 from symnet.documents.prose import joined, say
@@ -18,7 +18,6 @@ from symnet.documents.subject import Subject
 from symnet.model.kinds import Conv, MaxPool, MeanPool
 from symnet.model.kinds.windows import Window
 from symnet.model.numbers import Floats
-from symnet.typeset import tree
 from symnet.typeset.prose import Prose
 
 Place = tuple[int, ...]  # from 0
@@ -28,11 +27,6 @@ def _place(at: Place) -> Prose:
     if len(at) == 1:
         return say("layer_sheets.place.position", i=given(at[0] + 1))
     return say("layer_sheets.place.cell", i=given(at[0] + 1), j=given(at[1] + 1))
-
-
-def _side_by_side(s: Subject, arrays: Floats) -> Block:
-    shown = [array(s, own) for own in arrays]
-    return fixed([tree.Line(None, tree.joined(shown, tree.row(tree.COMMA, tree.QUAD)))], shown[0].warrant)
 
 
 def _under(x: Floats, window: Window, at: Place) -> Floats:
@@ -57,7 +51,7 @@ def _convolved(s: Subject, x: Floats, layer: Conv, window: Window, at: Place) ->
         return float((weights * _under(x, window, at)[: len(weights)]).sum() + added)
 
     pairs = [(w, own) for w, own in zip(kernel.flat, _under(x, window, at).flat, strict=True) if own]
-    worked, carried = sum_of(s, [*pairs, *([[bias]] if bias else [])])
+    worked, carried = by_hand(s).sum_of([*pairs, *([[bias]] if bias else [])])
     mistakes = [
         pitfall("flipped", partial(value, np.flip(kernel, tuple(range(1, x.ndim))))),
         pitfall("no_bias", partial(value, added=0)),
@@ -84,11 +78,11 @@ def convolution(v: Variant) -> Question:
     edge, inside = (0, v.one_of([0, 1]))[:axes], (v.one_of([1, 2]), 2)[:axes]
     asks, worked = zip(*(_convolved(v.s, x, small, window, at) for at in (edge, inside)), strict=True)
     settings = {name: given(getattr(window, name)) for name in ("stride", "dilation")}
-    prompt = [
+    prompt: list[Block] = [
         line("layer_sheets.convolution.given", n=number, channels=given(channels)),
-        _side_by_side(v.s, x),
+        by_hand(v.s).arrays(x),
         line("layer_sheets.convolution.kernel", channels=given(channels)),
-        _side_by_side(v.s, kernel[0]),
+        by_hand(v.s).arrays(kernel[0]),
         line("layer_sheets.convolution.settings", is_padded=bool(window.before), **settings),
         line("layer_sheets.convolution.bias", bias=v.s.cell(given(int(bias[0]))))
         if bias
@@ -140,7 +134,7 @@ def pooling(v: Variant) -> Question:
     at = tuple(map(int, v.one_of(np.argwhere(np.isin(x[0], outputs) | (not is_max)))))
     shares = {"winner": lambda seen, own: float(own == seen.max()), "equal": lambda seen, _: 1 / seen.size}
     terms = _sent_back(x, window, arriving, at, shares["winner" if is_max else "equal"])
-    worked, carried = sum_of(s, terms)
+    worked, carried = by_hand(s).sum_of(terms)
     nudged = x.copy()
     nudged[0, *at] += 0.25  # less than any gap between values
     slope = 4 * float((arriving * (computed(small, nudged) - full)).sum())
@@ -154,12 +148,16 @@ def pooling(v: Variant) -> Question:
     values = {"gradients": s.cell(given(arriving.astype(int).ravel().tolist())), "place": _place(at)}
     second = numbers(s, say("layer_sheets.pooling.ask_back", **values), carried, slope, mistakes)
     settings = {"kernel": given(window.kernel), "stride": given(window.stride), "is_line": axes == 1}
-    prompt = [line("layer_sheets.pooling.given", n=number, is_max=is_max, **settings), _side_by_side(s, x)]
+    prompt: list[Block] = [
+        line("layer_sheets.pooling.given", n=number, is_max=is_max, **settings),
+        by_hand(s).arrays(x),
+    ]
     seen = _under(x, window, (0,) * axes).ravel()
-    how = line("layer_sheets.pooling.how_max", seen=array(s, seen), first=s.cell(given(int(seen.max()))))
-    if not is_max:
-        how = line(
-            "layer_sheets.pooling.how_mean", mean=sum_of(s, [[own] for own in seen], divisor(s, seen.size))[0]
-        )
+    if is_max:
+        largest = equal(int(seen.max()), full.flat[0], "the first window's maximum is the layer's")
+        how = line("layer_sheets.pooling.how_max", seen=by_hand(s).array(seen), first=s.cell(largest))
+    else:
+        mean, _ = by_hand(s).sum_of([[own] for own in seen], seen.size)
+        how = line("layer_sheets.pooling.how_mean", mean=mean)
     back = line("layer_sheets.pooling.how_back", is_max=is_max, worked=worked)
     return Question(prompt, [first.after(say("layer_sheets.pooling.step")), second], [how, back])

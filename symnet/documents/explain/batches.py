@@ -110,6 +110,10 @@ class BatchPass:
     def size(self) -> Inline:
         return inline(tree.meaning(tree.Script(pattern.index_node(SIZE)), "kinds.batch_size"), NOTHING)
 
+    def loss_of_example(self, number: int) -> tree.Node:
+        letter = self.speller.settings["training.loss"].base
+        return tree.meaning(tree.Script(letter, tree.Digits(str(number))), "batches.one")
+
     def size_is(self, examples: int) -> Inline:
         return inline(row(self.size, tree.EQUALS, tree.Digits(str(examples))), DEFINITION)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symnet.checking.warrant import NOTHING
 from symnet.derive import backward
 from symnet.derive.exact import Sheet
-from symnet.documents.blocks import Math
+from symnet.documents.blocks import Math, fixed
 from symnet.documents.explain.passes import worked_lines
 from symnet.documents.prose import Inline, inline
 from symnet.documents.subject import Subject, fitted
@@ -51,6 +51,21 @@ def stacked(math: Math) -> Math:
         return broken([part for line in whole for part in _side_by_side(line, room - left)], room)
 
     return replace(math, lines=lines)
+
+
+def one_display(first: Math, second: Math) -> Math:
+    return Math(lambda room: [*first.lines(room), *second.lines(room)], first.warrant + second.warrant)
+
+
+def in_rows(rows: Sequence[Sequence[Inline]], breaks: bool = True) -> Math:
+    """A display of what could stand in a sentence. It has the warrants of its pieces, and no other."""
+    lines = [Line(None, tree.joined(row, tree.row(tree.COMMA, tree.QUAD))) for row in rows]
+    warrant = sum((own.warrant for row in rows for own in row), NOTHING)
+    return fitted(lines, warrant) if breaks else fixed(lines, warrant)
+
+
+def in_tone(formula: Inline, tone: int, theme: Palette) -> Inline:
+    return inline(tree.Colored(tree.row(*formula.items), ink_of(tone, theme)), formula.warrant)
 
 
 def one_case(s: Subject, statements: Sequence[Statement], sheet: Sheet, updated: Sheet | None = None) -> Math:

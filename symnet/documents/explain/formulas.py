@@ -19,7 +19,7 @@ from symnet.documents.subject import Subject, fitted
 from symnet.model.nodes import Statement
 from symnet.model.numbers import as_fraction
 from symnet.typeset import pattern, tree
-from symnet.typeset.lower import Lowering
+from symnet.typeset.lower import Lowering, with_subscript
 from symnet.typeset.numbers import shown_value
 from symnet.typeset.tree import Line, Node
 
@@ -27,6 +27,11 @@ from symnet.typeset.tree import Line, Node
 def letter(written: str, meaning: str) -> Node:
     """`written` is as in a notation file. `meaning` is a table of the words, as in `tree.Sense`."""
     return tree.meaning(pattern.fill(pattern.parse(written), {}), meaning)
+
+
+def numbered(symbol: Node, number: int) -> Node:
+    """One of several that share a letter."""
+    return with_subscript(symbol, tree.Digits(str(number)))
 
 
 def spread_letter(s: Subject) -> str:
@@ -48,6 +53,9 @@ class Formulas:
         return replace(self.s.lowering(), letters=self.letters)
 
     def symbol(self, symbol: Expr) -> Inline:
+        """One of the letters, or an entry of one."""
+        if isinstance(symbol, sympy.Indexed):
+            return inline(self.lowering.lower(symbol), NOTHING)
         return inline(self.letters[symbol], NOTHING)
 
     def equals(self, symbol: Expr, number: Number) -> Inline:
@@ -66,11 +74,18 @@ class Formulas:
         checked = checks.holds(statements, values, tolerance)
         return self.warranted(statements, Warrant(definitions=checked.claims))
 
+    def assign(self, statements: Sequence[Statement], before: Values, after: Values) -> Math:
+        """Carried out in order, they must turn the values `before` into those `after`."""
+        return self.warranted(statements, checks.assignments_hold(statements, before, after))
+
     def stated(self, statement: Statement, values: Values, tolerance: float = 1e-9) -> Inline:
         """For use inside a sentence."""
+        return inline(self.relation(statement), checks.holds([statement], values, tolerance))
+
+    def relation(self, statement: Statement) -> Node:
+        """Unchecked, so no block takes it without a warrant."""
         left, right = map(self.lowering.lower, (statement.lhs, statement.rhs))
-        written = tree.row(left, tree.Sign(statement.relation, "relation"), right)
-        return inline(written, checks.holds([statement], values, tolerance))
+        return tree.row(left, tree.Sign(statement.relation, "relation"), right)
 
     def worked(
         self, statements: Sequence[Statement], given: Values, with_formulas: bool = False

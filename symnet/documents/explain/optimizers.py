@@ -9,10 +9,12 @@ import sympy
 from sympy import Expr
 
 from symnet.checking.formulas import assignments_hold
-from symnet.checking.warrant import DEFINITION, Warrant, given
+from symnet.checking.optimizers import bound_holds
+from symnet.checking.warrant import DEFINITION, NOTHING, Warrant, given, require_close
 from symnet.documents.blocks import Block, Math, line
+from symnet.documents.explain.cases import one_display
 from symnet.documents.explain.formulas import Formulas, letter
-from symnet.documents.prose import Inline, listed, say
+from symnet.documents.prose import Inline, inline, listed, say
 from symnet.documents.subject import Subject
 from symnet.model import optimizers as o
 from symnet.model.nodes import Factors, Partial, Raised, Statement
@@ -70,10 +72,30 @@ def _point(optimizer: Optimizer) -> Expr:
 
 
 def rule_block(f: Formulas, optimizer: Optimizer, with_gradient: bool = True) -> Math:
-    return f.warranted(*checked_rule(optimizer, with_gradient))
+    return f.warranted(*_checked_rule(optimizer, with_gradient))
 
 
-def checked_rule(optimizer: Optimizer, with_gradient: bool = True) -> tuple[list[Statement], Warrant]:
+def rule_ending_in(f: Formulas, last: Formulas, optimizer: Optimizer) -> Math:
+    """Its last line has the colours of `last`."""
+    statements, warrant = _checked_rule(optimizer)
+    return one_display(f.warranted(statements[:-1], warrant), last.warranted(statements[-1:], NOTHING))
+
+
+def first_line(f: Formulas, optimizer: Optimizer) -> Math:
+    """Of its rule, which is checked as a whole."""
+    statements, _ = _checked_rule(optimizer, with_gradient=False)
+    return f.warranted(statements[:1], DEFINITION)
+
+
+def stable_rates(
+    f: Formulas, bound: Statement, curvature: Expr, tried: Sequence[Fraction]
+) -> tuple[Math, Inline]:
+    """As a display and for a sentence. It is held against runs at the curvatures that are `tried`."""
+    warrant = bound_holds(bound, curvature, tried)
+    return f.warranted([bound], warrant), inline(f.relation(bound), warrant)
+
+
+def _checked_rule(optimizer: Optimizer, with_gradient: bool = True) -> tuple[list[Statement], Warrant]:
     """Held against a step of the code that runs, in the middle of a run."""
     stepper, slope = Stepper(optimizer, np.array([0.7])), Partial(LOSS, _point(optimizer))
     for gradient in (0.4, -0.9):
@@ -157,4 +179,12 @@ def worked_steps(
         display, values = f.worked(_whole_rule(optimizer, taken), {**values, o.T: step})
         displays.append(display)
         reached.append(values[o.W])
+    return displays, reached
+
+
+def two_steps_on_parabola(f: Formulas, optimizer: Optimizer) -> tuple[list[Math], list[Expr]]:
+    """By hand from 1: their displays, and where they lead."""
+    displays, reached = worked_steps(f, optimizer, Fraction(1), [None, None])
+    run = run_on_parabola(optimizer, 2)
+    require_close(reached, run[1:], "the steps by hand are those that run", 10 ** (1 - f.s.digits))
     return displays, reached

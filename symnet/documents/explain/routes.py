@@ -110,9 +110,9 @@ def _in_full(remark: Paragraph, s: Subject, statements: Sequence[Statement]) -> 
     return remark
 
 
-def fits_beside(lec: Lecture, displays: Sequence[Math]) -> bool:
-    """Whether they need no more line breaks beside an upright picture."""
-    body = lec.look.body.width
+def fits_beside(lec: Lecture, blocks: Sequence[Block]) -> bool:
+    """Whether their displays need no more line breaks beside an upright picture."""
+    body, displays = lec.look.body.width, [own for own in blocks if isinstance(own, Math)]
     return 10 * display_width([own for math in displays for own in math.lines(body / 10)]) <= body - _BESIDE
 
 

@@ -1,6 +1,6 @@
 """The table of an architecture: each layer's output shape, parameters and receptive field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symnet.checking import shapes as checks
 from symnet.checking.warrant import Number, equal, given
@@ -25,6 +25,17 @@ class Measured:
     shape: Number
     parameters: Number
     field: Number | None
+
+    @property
+    def length(self) -> Number:
+        """Of its output, along the first axis after the channels."""
+        return replace(self.shape, value=self.shape.value[1])
+
+    @property
+    def field_length(self) -> Number:
+        """Along the first axis."""
+        assert self.field is not None
+        return replace(self.field, value=self.field.value[0])
 
 
 def measured(net: Network) -> list[Measured]:

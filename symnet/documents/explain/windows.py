@@ -11,17 +11,27 @@ from sympy import Expr
 
 from symnet.checking import counts
 from symnet.checking.statements import Setting
-from symnet.checking.warrant import NOTHING, Number, given
-from symnet.checking.windows import MAX_TERMS, WindowValues, stand_in, terms_before, window_values
+from symnet.checking.warrant import Number, given
+from symnet.checking.windows import (
+    MAX_TERMS,
+    WindowValues,
+    stand_in,
+    terms_before,
+    window_values,
+    with_gradients,
+)
+from symnet.checking.worked import line_holds
 from symnet.derive.chain import chain
 from symnet.derive.windows import Sliding, up_to
+from symnet.derive.writing import written_out
 from symnet.documents.blocks import Figure, Math
 from symnet.documents.explain.formulas import Formulas, letter
+from symnet.documents.explain.mentions import function_name
 from symnet.documents.explain.passes import lecture_loss
 from symnet.documents.lecture import Lecture, example_input
 from symnet.documents.prose import Inline, inline, joined, say
 from symnet.documents.room import SMALLEST_SCALE
-from symnet.documents.subject import Subject
+from symnet.documents.subject import Subject, fitted
 from symnet.figures.cells import Picture
 from symnet.figures.cells_output import encode
 from symnet.figures.window import tone_of
@@ -37,6 +47,7 @@ from symnet.typeset import tree
 from symnet.typeset.one_channel import without_channels
 from symnet.typeset.prose import Prose
 from symnet.typeset.spelling import Speller
+from symnet.typeset.worked import calculation
 
 _WRITTEN = {
     "inputs": r"n_{\mathrm{in}}",
@@ -119,6 +130,13 @@ class Slider:
             lambda own: [own.gradient(q, self.s.convention) for q in own.link.parameters[part]]
         )
 
+    def sent_back(self, errors: Any) -> tuple[Statement, Math, WindowValues]:
+        """The gradients by its inputs, from these by its outputs: the line, its display and its numbers."""
+        line = self.sliding.sent_back(self.s.convention)
+        assert self.x is not None
+        values, warrant = with_gradients(self.s.net, self.x, np.array(errors, dtype=float), [line])
+        return line, self.s.warranted([line], warrant), values
+
     def symbols(self) -> dict[str, Any]:
         """Those of its equation, by their names in the words."""
         link, total = self.sliding.link, self.sliding.statements(self.s.convention)[0]
@@ -142,6 +160,14 @@ def figure(lec: Lecture, name: str, caption: Prose, picture: Picture) -> Figure:
     return replace(own, rounded=picture.rounded, labels=picture.labels, description=picture.description)
 
 
+def in_numbers(s: Subject, line: Statement, values: WindowValues) -> Math:
+    terms, result = written_out(line.rhs, None, {}), values(line.lhs)
+    lines = calculation(
+        line.lhs, terms, s.lowering(), replace(s.lowering(), leaf=values), result, formula_shown=False
+    )
+    return fitted(lines, line_holds(terms, result, values, None))
+
+
 def large(number: Number) -> Inline:
     """A whole number, with its digits in threes."""
     return inline(tree.joined(map(tree.Digits, f"{number.value:,}".split(",")), tree.THIN), number.warrant)
@@ -156,7 +182,7 @@ def formulas(s: Subject) -> Formulas:
 def letters(s: Subject) -> dict[str, Any]:
     """For sentences."""
     f = formulas(s)
-    functions = {name: inline(tree.Word(name), NOTHING) for name in ("floor", "ceiling")}
+    functions = {name: function_name(name) for name in ("floor", "ceiling")}
     return functions | {name: f.symbol(symbol) for name, symbol in _LETTERS.items()}
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from symnet.checking import tokens as checks
-from symnet.checking.warrant import NOTHING, given
+from symnet.checking.warrant import given
 from symnet.derive.arranging import with_index_values
 from symnet.documents.blocks import Part
+from symnet.documents.explain.mentions import function_name, minus_infinity
 from symnet.documents.explain.tokens import RESULT, OneLayer, prerequisites
 from symnet.documents.lecture import Lecture, plot
-from symnet.documents.prose import inline
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Step, Topic, or_briefer
 from symnet.figures import attention as pictures
@@ -20,9 +20,8 @@ from symnet.figures.lettering import Part as Lettering
 from symnet.formats.words import phrase
 from symnet.model.kinds import Attention
 from symnet.model.kinds.attention import ATTENTION, HEAD_SIZE, KEY, MIXED, QUERY, SCORE, VALUE
-from symnet.model.nodes import Lowest, Quantity, Statement
+from symnet.model.nodes import Quantity, Statement
 from symnet.model.roles import Role
-from symnet.typeset import tree
 
 _MOST_TERMS = 4  # of a sum that is worked by hand
 _MOST_SLIDES = 7  # in a build
@@ -89,7 +88,7 @@ def _scores(own: OneLayer) -> Part:
 
 def _softmax(own: OneLayer) -> Part:
     t = _topic(own, "softmax")
-    t = t.given(softmax_name=inline(tree.Script(tree.Word("softmax"), tree.row(t.values["u"])), NOTHING))
+    t = t.given(softmax_name=function_name("softmax", t.values["u"]))
     figure = own.figure(t, pictures.heat_maps(own.view(), most_heads=1))
     line, tokens = own.spelled_out(ATTENTION), own.link.source.dims[0]
     softmax = own.block([_for_token(line, tokens, tokens) if own.kind.causal else line])
@@ -165,7 +164,7 @@ def _root(own: OneLayer) -> Part:
 
 def _causal(own: OneLayer) -> Part:
     checks.require_blind_to_later(own.layer)
-    t = _topic(own, "causal").given(lowest=inline(own.s.math(Lowest()), NOTHING))
+    t = _topic(own, "causal").given(lowest=minus_infinity(own.s))
     (line,) = own.entry_lines(ATTENTION)
     tokens = own.link.source.dims[0]
     rows = [_for_token(line, n + 1, tokens) for n in range(min(tokens, 3))]

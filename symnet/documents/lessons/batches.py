@@ -1,7 +1,6 @@
 """Lesson 17: several examples in one step, and their passes in matrices."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import sympy
@@ -9,28 +8,28 @@ from sympy import Expr
 
 from symnet.checking import batch_sizes
 from symnet.checking.batches import Batch
-from symnet.checking.formulas import assignments_hold
-from symnet.checking.warrant import NOTHING, equal, given, require
+from symnet.checking.warrant import equal, given, require
 from symnet.derive import backward
 from symnet.derive.batches import EXAMPLE, SIZE, is_of_an_example
-from symnet.documents.blocks import Math, Part
+from symnet.documents.blocks import Block, Part
 from symnet.documents.explain import passes
 from symnet.documents.explain.batches import BatchPass, by_entries, giving
 from symnet.documents.explain.formulas import Formulas
+from symnet.documents.explain.mentions import ONES, index_letter
 from symnet.documents.explain.tiles import line_as_tiles
 from symnet.documents.lecture import Lecture, plot
 from symnet.documents.lessons import basics, forms
-from symnet.documents.prose import inline, joined
+from symnet.documents.prose import joined
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import tiles, training
 from symnet.figures.batches import paths_plot, shares_plot
+from symnet.figures.labels import word_label
 from symnet.model import colouring
 from symnet.model.network import Network
 from symnet.model.nodes import Factors, Minus, Partial, Quantity, Ratio, Statement, Terms
 from symnet.model.numbers import Numbers
 from symnet.model.roles import Role
-from symnet.typeset import tree
 from symnet.typeset.prose import Table
 
 _NET = Network([2, 3, 1], ["relu", "linear"], [[[1, 1], [2, -1], [-1, 2]], [[1, 2, -1]]], [[0, -1, -1], [1]])
@@ -56,14 +55,15 @@ def _example_of(expr: Expr) -> int | None:
     return None
 
 
-def _letters(own: BatchPass) -> dict[Expr, tree.Node]:
+def _formulas(own: BatchPass) -> Formulas:
     links, speller = own.speller.links, own.speller
-    return {
+    letters = {
         _TOTAL: speller.total_loss,
         _WEIGHT: speller.quantity(links[-1].weights[1, 1]),
         _RATE: speller.quantity(backward.scalar_of(Role.RATE, links)),
         SIZE: own.size,
     }
+    return Formulas(own.s, letters)
 
 
 def _sum(lec: Lecture, own: BatchPass, found: batch_sizes.Shares) -> Part:
@@ -72,11 +72,8 @@ def _sum(lec: Lecture, own: BatchPass, found: batch_sizes.Shares) -> Part:
     slopes = [sympy.Integer(round(slope)) for slope in found.slopes]
     values = dict(zip([*losses, _TOTAL], found.losses[:, len(found.weights) // 2], strict=True))
     values |= dict(zip(partials, found.slopes, strict=True))
-    letter = tree.Script(own.speller.settings["training.loss"].base)
-    names = [
-        tree.meaning(replace(letter, sub=tree.Digits(str(n))), "batches.one") for n, _ in enumerate(losses, 1)
-    ]
-    letters = _letters(own) | dict(zip(losses, names, strict=True))
+    names = [own.loss_of_example(n) for n, _ in enumerate(losses, 1)]
+    letters = {**_formulas(own).letters, **dict(zip(losses, names, strict=True))}
 
     def coloured(*groups: Sequence[Expr]) -> Formulas:
         tones = {key: n for group in groups for n, key in enumerate(group)}
@@ -94,14 +91,14 @@ def _sum(lec: Lecture, own: BatchPass, found: batch_sizes.Shares) -> Part:
         loss=f.symbol(_TOTAL),
         weight=f.symbol(_WEIGHT),
     )
-    labels = letters[_WEIGHT], tree.Text(t.text("axis"))
+    labels = letters[_WEIGHT], word_label(t.text("axis"))
     canvas = shares_plot(found.weights, found.losses[:-1], [*names, letters[_TOTAL]], labels, lec.theme)
     figure = plot("batch-sum", t.say("caption"), canvas)
     slide = t.slide(figure, ["lead", total], ["then", gradient])
     return t.part(slide, total=total, gradient=gradient, figure=figure)
 
 
-def _update(f: Formulas, found: batch_sizes.Comparison) -> Math:
+def _update(f: Formulas, found: batch_sizes.Comparison) -> Block:
     whole, slope = found.runs[-1], Partial(_TOTAL, _WEIGHT)
     rule = [Statement(_WEIGHT, Terms(_WEIGHT, Minus(Factors(Ratio(_RATE, SIZE), slope))), relation="←")]
     before = {
@@ -110,11 +107,11 @@ def _update(f: Formulas, found: batch_sizes.Comparison) -> Math:
         SIZE: whole.size,
         slope: found.first_slope,
     }
-    return f.warranted(rule, assignments_hold(rule, before, {_WEIGHT: whole.path[1, 0]}))
+    return f.assign(rule, before, {_WEIGHT: whole.path[1, 0]})
 
 
 def _sizes(lec: Lecture, own: BatchPass) -> list[Part]:
-    found, f = batch_sizes.compared_sizes(own.loss), Formulas(own.s, _letters(own))
+    found, f = batch_sizes.compared_sizes(own.loss), _formulas(own)
     t = lec.topic(
         "batches.stochastic",
         size=own.size,
@@ -126,7 +123,7 @@ def _sizes(lec: Lecture, own: BatchPass) -> list[Part]:
     )
     names = [t.text("name", n=given(run.size)) for run in found.runs]
     paths = [(name, run.path) for name, run in zip(names, found.runs, strict=True)]
-    labels = tree.Text(t.text("weight")), tree.Text(t.text("bias"))
+    labels = word_label(t.text("weight")), word_label(t.text("bias"))
     figure = plot(
         "batch-paths", t.say("caption"), paths_plot(paths, found.rings, found.best, labels, lec.theme)
     )
@@ -148,8 +145,8 @@ def layout(lec: Lecture, own: BatchPass, key: str) -> Topic:
         key,
         in_rows=own.speller.convention.rows,
         size=own.size,
-        example=inline(tree.Letter(EXAMPLE.name), NOTHING),
-        ones=inline(tree.Letter("1", "bold"), NOTHING),
+        example=index_letter(EXAMPLE.name),
+        ones=ONES,
     )
 
 

@@ -5,23 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from symnet.checking import counts
+from symnet.checking import counts, shapes
 from symnet.checking import windows as checks
-from symnet.checking.warrant import CLAIM, Number, given
-from symnet.checking.worked import line_holds
+from symnet.checking.warrant import given
 from symnet.derive.arranging import term_by_term, with_index_values
 from symnet.derive.differentiate import derivative_of
 from symnet.derive.exact import each_entry
 from symnet.derive.windows import Sliding, layers_that_are
-from symnet.derive.writing import written_out
-from symnet.documents.blocks import Math, Part
+from symnet.documents.blocks import Part
 from symnet.documents.explain import windows
 from symnet.documents.explain.windows import Slider, figure
 from symnet.documents.lecture import Lecture
 from symnet.documents.lessons.batches import reminder
 from symnet.documents.lessons.windows import MOST_STEPS, about, size_part, sliding_part, training_terms
 from symnet.documents.prose import joined, quoted
-from symnet.documents.subject import Subject, fitted
+from symnet.documents.subject import Subject
 from symnet.documents.topic import Step, Topic, or_briefer
 from symnet.figures import maps
 from symnet.figures.shared import one_weight_at_a_time, shared_picture
@@ -33,7 +31,6 @@ from symnet.model.network import sequential
 from symnet.model.nodes import Quantity, Statement
 from symnet.numeric.verification import why_no_gradients
 from symnet.typeset.prose import Table
-from symnet.typeset.worked import calculation
 
 _SIGNAL, _KERNEL = [[1, 3, 2, 0, 4, 5]], Conv(1, 3, weights=[[[3, 2, -1]]], bias=[1])
 _ERRORS = np.array([1.0, -2, 3, 2])
@@ -91,7 +88,7 @@ def _sizes(lec: Lecture, layers: list[Slider]) -> Part:
     t = lec.topic("convolution.size", **letters, **windows.settings(axes[0]))
     lines = [windows.output_size(s, window, with_dilation=True) for window in axes]
     rows = [
-        [joined(n) for n in (given(w.before), given(w.stride), given(w.dilation), Number(w.outputs, CLAIM))]
+        [joined(n) for n in (given(w.before), given(w.stride), given(w.dilation), shapes.outputs(w))]
         for w in axes
     ]
     table = Table(
@@ -179,20 +176,12 @@ def _backward(plain: Slider) -> Part:
         with_index_values(replace(lines[0], rhs=term_by_term(lines[0].rhs)), {place: q.at[-1]})
         for q in gradients
     ]
-    worked = [_in_numbers(s, line, values) for line in each]
+    worked = [windows.in_numbers(s, line, values) for line in each]
     steps: list[Step] = [[kernel, worked[0]], *worked[1:]]
     slide = or_briefer(t.slide(picture, *steps), t.slide(picture, *steps, point=()))
     return t.part(
         slide, figure=picture, kernel_line=kernel, bias_line=bias, worked=worked[-1], count=given(len(each))
     )
-
-
-def _in_numbers(s: Subject, line: Statement, values: checks.WindowValues) -> Math:
-    terms, result = written_out(line.rhs, None, {}), values(line.lhs)
-    lines = calculation(
-        line.lhs, terms, s.lowering(), replace(s.lowering(), leaf=values), result, formula_shown=False
-    )
-    return fitted(lines, line_holds(terms, result, values, None))
 
 
 def _own_backward(forward: Slider) -> list[Part]:

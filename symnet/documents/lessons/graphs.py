@@ -8,7 +8,7 @@ from sympy import Expr
 
 from symnet.checking import tokens as checks
 from symnet.checking.warrant import given
-from symnet.documents.blocks import Math, Part
+from symnet.documents.blocks import Block, Part
 from symnet.documents.explain.tokens import RESULT, OneLayer, prerequisites
 from symnet.documents.lecture import Lecture
 from symnet.documents.subject import Subject
@@ -82,7 +82,7 @@ def _without_strangers(own: OneLayer, formula: Expr) -> Expr:
     return type(formula)(*terms) if terms else formula
 
 
-def _gathering(own: OneLayer, graph: GraphView) -> Math | None:
+def _gathering(own: OneLayer, graph: GraphView) -> Block | None:
     if not own.is_workable or not 0 < np.count_nonzero(graph.matrix[graph.receiver - 1]) <= _MOST_TERMS:
         return None
     gathered = own.whole(GATHERED)

@@ -21,13 +21,13 @@ from symnet.documents.lessons import basics
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic
 from symnet.figures.likelihood import BELL, LINE, answers_plot, bells_plot, logarithm_plot
+from symnet.figures.training import Labels
 from symnet.model import colouring
 from symnet.model.losses import LOSSES, Loss
 from symnet.model.network import Network, changed
 from symnet.model.nodes import Repeated
 from symnet.model.numbers import Numbers
 from symnet.numeric.datasets import Points, points
-from symnet.typeset import tree
 from symnet.typeset.prose import Table
 
 _SPREAD, _CENTRE = 0.25, 1.5  # in kilograms; the second is the output in a picture
@@ -67,7 +67,7 @@ def _topic(lec: Lecture, name: str, f: Formulas) -> Topic:
     return lec.topic(f"likelihood.{name}", spread=f.symbol(SPREAD), **named)
 
 
-def _labels(f: Formulas, symbol: Expr) -> tuple[tree.Node, tree.Node]:
+def _labels(f: Formulas, symbol: Expr) -> Labels:
     """Of the axes for a probability and for its negative logarithm."""
     return f.letters[symbol], replace(f.lowering, color=lambda _: None).lower(explain.negative_log(symbol))
 

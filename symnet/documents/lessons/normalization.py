@@ -12,16 +12,16 @@ from symnet.checking.normalization import LAYER
 from symnet.checking.warrant import given
 from symnet.derive.arranging import arranged, with_index_values
 from symnet.derive.batches import EXAMPLE, SIZE, BatchLine
-from symnet.documents.blocks import Figure, Math, Part
+from symnet.documents.blocks import Block, Figure, Part
 from symnet.documents.explain import passes
 from symnet.documents.explain.batches import BatchPass, by_entries, giving
 from symnet.documents.explain.formulas import Formulas, letter
+from symnet.documents.explain.mentions import roughly
 from symnet.documents.explain.tiles import numbers_as_tile
 from symnet.documents.lecture import Lecture, plot
 from symnet.documents.lessons import basics
 from symnet.documents.lessons.batches import layout, reminder
 from symnet.documents.lessons.perceptron import pets
-from symnet.documents.prose import inline
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures import normalization as plots
@@ -44,7 +44,7 @@ _STATISTICS = (Role.BATCH_MEAN, Role.BATCH_VARIANCE, Role.MEAN, Role.VARIANCE)
 _DIGITS = 8  # carried, so that the two decimals of a picture are right
 
 
-def _standardizing_lines(s: Subject, own: BatchPass) -> tuple[Math, Math]:
+def _standardizing_lines(s: Subject, own: BatchPass) -> tuple[Block, Block]:
     """Held against the scaling that training uses."""
     column = pets().x[:, :1]
     scale, x, scaled = Scale.of(column, has_bias=True), sympy.IndexedBase("x"), sympy.IndexedBase("scaled")
@@ -131,7 +131,7 @@ def _topic(lec: Lecture, own: BatchPass, key: str) -> Topic:
     )
 
 
-def _steps(own: BatchPass) -> list[Math]:
+def _steps(own: BatchPass) -> list[Block]:
     groups = _STATISTICS, [Role.NORMALIZED], [Role.PRE]
     return [own.block(by_entries(giving(own.forward, LAYER, *roles))) for roles in groups]
 
@@ -195,7 +195,7 @@ def _backward(lec: Lecture, own: BatchPass) -> Part:
 def _mistake(lec: Lecture, own: BatchPass) -> Part:
     found, value = runs.mistake(own.net, own.loss, _BATCH, _MOVED), _incoming(own).entry(1, _MOVED)
     s = replace(own.s, digits=2)
-    right, wrong = (inline(s.number(slope)[0], slope.warrant) for slope in (found.derived, found.mistaken))
+    right, wrong = roughly(s, found.derived), roughly(s, found.mistaken)
     t = lec.topic("normalization.mistake", value=own.symbol(value), right=right, wrong=wrong)
     labels, slopes = (
         (own.speller.quantity(value), own.speller.total_loss),

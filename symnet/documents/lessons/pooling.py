@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
-from symnet.checking import windows as checks
 from symnet.derive.windows import POOLS, layers_that_are
 from symnet.documents.blocks import Part
 from symnet.documents.explain.windows import Slider, figure
 from symnet.documents.lecture import Lecture
+from symnet.documents.lessons.architectures import architecture_parts
 from symnet.documents.lessons.batches import reminder
 from symnet.documents.lessons.windows import about, size_part, sliding_part, training_terms
 from symnet.documents.subject import Subject
@@ -25,14 +23,12 @@ _TIED, _TIED_ERROR = [[[1, 2], [2, 2]]], [[6]]
 
 def _sent_back(forward: Slider, key: str, errors: Any) -> Part:
     own, lec = forward.backward, forward.lec
-    line = own.sliding.sent_back(own.s.convention)
-    assert own.x is not None
-    values, warrant = checks.with_gradients(own.s.net, own.x, np.array(errors, dtype=float), [line])
+    line, equation, values = own.sent_back(errors)
     aids = [own.s.symbol(q) for q in line.rhs.atoms(Quantity) if q.entry() != own.sliding.upstream]
     t, terms = about(own, key).given(winner=aids[0] if aids else ()), training_terms(lec, own)
     names = [lec.topic("pooling.grids").text(name) for name in ("input", "arriving", "sent")]
     picture = maps.sent_back(own.request(values=values), line.lhs.entry(), names, t.text("caption"))
-    shown, equation = figure(lec, "sent-back", t.say("caption"), picture), own.s.warranted([line], warrant)
+    shown = figure(lec, "sent-back", t.say("caption"), picture)
     if key == "pooling.ties":
         return t.part(t.slide(shown, "lead", "then"), figure=shown)
     lead = t.passage("lead") if aids else []
@@ -74,4 +70,5 @@ def pooling(lec: Lecture, s: Subject) -> list[Part]:
         _sent_back(largest, "pooling.max_back", _ERRORS),
         _sent_back(mean, "pooling.mean_back", _ERRORS),
         _ties(lec),
+        *architecture_parts(lec, s),
     ]

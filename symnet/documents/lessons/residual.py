@@ -8,7 +8,7 @@ from symnet.checking import residual as runs
 from symnet.checking.warrant import given
 from symnet.derive import backward, forward
 from symnet.derive.chain import Link
-from symnet.documents.blocks import Figure, Math, Part
+from symnet.documents.blocks import Block, Figure, Part
 from symnet.documents.explain import passes, routes
 from symnet.documents.explain.formulas import Formulas, letter
 from symnet.documents.explain.routes import RESULT, SOURCE, checked, origins
@@ -41,7 +41,7 @@ def _around(lec: Lecture, last: LayerKind) -> Subject:
     return lec.subject(sequential(2, layers))
 
 
-def _lines(lec: Lecture, s: Subject, link: Link, first: int) -> list[Math]:
+def _lines(lec: Lecture, s: Subject, link: Link, first: int) -> list[Block]:
     """Of the layers from the `first` up to the link: in matrices for the course, and else with indices."""
     own = routes.tinted(lec, s, [Role.UNIT], routes.forward_tones(link))
     form = forward.compact if lec.course else forward.index

@@ -6,17 +6,17 @@ import sympy
 from symnet.checking import optimizers as checks
 from symnet.checking.formulas import value_of
 from symnet.checking.warrant import given, require, require_close
-from symnet.documents.blocks import Math, Part
+from symnet.documents.blocks import Block, Part
 from symnet.documents.explain import optimizers as explain
+from symnet.documents.explain.mentions import function_name
 from symnet.documents.lecture import plot
-from symnet.documents.lessons.optimizers.momentum import on_parabola
+from symnet.documents.lessons.optimizers.momentum import parabola_topic
 from symnet.documents.lessons.optimizers.stage import TONES, Stage, final_loss, trail_of
 from symnet.documents.prose import say
 from symnet.figures import stepwise, surfaces
 from symnet.figures.surfaces import Trail
 from symnet.model.nodes import Called, Factors, Head, Minus, Raised, Ratio, Statement, Terms
 from symnet.model.optimizers import BETA, EPS, GAMMA, M_CORRECTED, V_CORRECTED, G, M, Optimizer, T, V, W
-from symnet.typeset import tree
 from symnet.typeset.lower import FUNCTIONS
 
 _STEADY_STEPS = 25
@@ -97,7 +97,7 @@ def correction(stage: Stage) -> Part:
     return t.part(t.slide(figure, ["lead", short], ["then", whole]), short=short, whole=whole, figure=figure)
 
 
-def _sign_of_gradient(stage: Stage, optimizer: Optimizer) -> Math:
+def _sign_of_gradient(stage: Stage, optimizer: Optimizer) -> Block:
     """The direction of the first step, held against first steps of all sizes."""
     direction = Ratio(M_CORRECTED, Terms(Raised(V_CORRECTED, sympy.S.Half), EPS))
     sign = Called(Head(sympy.sign), G)
@@ -117,10 +117,11 @@ def _sign_of_gradient(stage: Stage, optimizer: Optimizer) -> Math:
 
 def first_step(stage: Stage) -> Part:
     own = stage.as_in_book("adam", rate="0.1")
-    t, (first, second), (once, twice) = on_parabola(stage, "first_step", own)
+    t = parabola_topic(stage, "first_step", own)
+    (first, second), (once, twice) = explain.two_steps_on_parabola(stage.f, own)
     require_close([1 - once, once - twice], [own.rate] * 2, "both steps are about the rate", 1e-3)
     t, sign = (
-        t.given(rate_is=stage.rate_is(own.rate), sgn=tree.Word(FUNCTIONS["sign"])),
+        t.given(rate_is=stage.rate_is(own.rate), sgn=function_name(FUNCTIONS["sign"])),
         _sign_of_gradient(stage, own),
     )
     slide = t.slide(first, "lead", ["then", sign])

@@ -1,16 +1,15 @@
 """Momentum: its rule, two steps by hand, what it adds up, and Nesterov's version."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 import sympy
-from sympy import Expr
 
 from symnet.checking import optimizers as checks
-from symnet.checking.warrant import NOTHING, given, require, require_close
-from symnet.documents.blocks import Figure, Math, Part, flowed, line
+from symnet.checking.warrant import given, require, require_close
+from symnet.documents.blocks import Block, Figure, Part, flowed, line
 from symnet.documents.explain import optimizers as explain
+from symnet.documents.explain.cases import one_display
 from symnet.documents.lecture import plot
 from symnet.documents.lessons.optimizers.stage import TONES, Stage, final_loss, trail_of
 from symnet.documents.topic import Topic
@@ -26,10 +25,6 @@ from symnet.numeric.stepping import Stepper
 _AGES, _LONG_RUN = 16, 250  # steps
 _SOMEWHERE, _LAST_STEP = np.array([-4, -0.5]), np.array([2, 1.6])  # on the way up the far side
 _CARRIED, _DOWNHILL = 0, 2  # the tones of the two parts of Nesterov's step
-
-
-def _one_display(first: Math, second: Math) -> Math:
-    return Math(lambda width: [*first.lines(width), *second.lines(width)], first.warrant + second.warrant)
 
 
 def rule(stage: Stage) -> Part:
@@ -53,20 +48,17 @@ def rule(stage: Stage) -> Part:
     return t.part(slide, rule=display, remarks=stage.remarks(own), figure=figure)
 
 
-def on_parabola(stage: Stage, name: str, optimizer: Optimizer) -> tuple[Topic, list[Math], list[Expr]]:
-    """Two steps by hand from 1: the topic that introduces them, their displays, and where they lead."""
+def parabola_topic(stage: Stage, name: str, optimizer: Optimizer) -> Topic:
+    """It introduces two steps by hand."""
     f, (loss, slope) = stage.f, explain.parabola(stage.f)
-    displays, reached = explain.worked_steps(f, optimizer, Fraction(1), [None, None])
-    run = explain.run_on_parabola(optimizer, 2)
-    require_close(reached, run[1:], "the steps by hand are those that run", 10 ** (1 - f.s.digits))
     settings = explain.settings_of(f, optimizer)
-    t = stage.topic(name, parabola=loss, slope=slope, start=f.equals(W, given(1)), settings=settings)
-    return t, displays, reached
+    return stage.topic(name, parabola=loss, slope=slope, start=f.equals(W, given(1)), settings=settings)
 
 
 def by_hand(stage: Stage) -> Part:
     own = stage.as_in_book("momentum")
-    t, (first, second), (once, twice) = on_parabola(stage, "by_hand", own)
+    t = parabola_topic(stage, "by_hand", own)
+    (first, second), (once, twice) = explain.two_steps_on_parabola(stage.f, own)
     require(once - twice > 1 - once > 0 and twice > 0, "the second step is longer, at a smaller gradient")
     moves = -np.diff(explain.run_on_parabola(own, 2))
     lengths = [
@@ -79,7 +71,7 @@ def by_hand(stage: Stage) -> Part:
     return t.part(slide, first=first, second=second)
 
 
-def _unrolled_sum(stage: Stage, optimizer: Optimizer) -> Math:
+def _unrolled_sum(stage: Stage, optimizer: Optimizer) -> Block:
     """After one step, two and three. The last line has the colours of the bars."""
     m, g, gradients = sympy.IndexedBase(M), sympy.IndexedBase(G), [0.4, -0.9, 1.7]
     values = {m: checks.fed(optimizer, gradients)[M], g: gradients, BETA: optimizer.settings[BETA]}
@@ -91,7 +83,7 @@ def _unrolled_sum(stage: Stage, optimizer: Optimizer) -> Math:
             total = Factors(Terms(1, Minus(BETA)), total)
         statements.append(Statement(m[step], total))
         tones = {term: age for age, term in enumerate(terms)}
-    return _one_display(
+    return one_display(
         stage.f.claim(statements[:-1], values), stage.coloured(tones).claim(statements[-1:], values)
     )
 
@@ -166,13 +158,12 @@ def nesterov(stage: Stage) -> Part:
     arrows = _step_in_parts(own, stage.tuned("momentum"), t)
     figure = _arrows_figure(stage, t, arrows, looks_ahead=bool(own.ahead))
 
-    statements, warrant = explain.checked_rule(own)
     if own.ahead:
         tones = {Factors(RATE, BETA, M): _CARRIED, Partial(explain.LOSS, AHEAD): _DOWNHILL, G: _DOWNHILL}
-        shown = stage.coloured(tones).warranted(statements, warrant)
+        shown = explain.rule_block(stage.coloured(tones), own)
     else:  # only the last line has the new momentum, which is the one that is drawn
-        last = stage.coloured({Factors(BETA, M): _CARRIED, G: _DOWNHILL}).warranted(statements[-1:], NOTHING)
-        shown = _one_display(stage.f.warranted(statements[:-1], warrant), last)
+        last = stage.coloured({Factors(BETA, M): _CARRIED, G: _DOWNHILL})
+        shown = explain.rule_ending_in(stage.f, last, own)
     slide = t.slide(figure, [form.passage("lead"), shown])
     told = form.passage("notes", rule=shown, figure=figure)
     return t.part(slide, told=told, remarks=flowed(explain.whose_rule(stage.f, own)))

@@ -5,22 +5,19 @@ from fractions import Fraction
 import numpy as np
 
 from symnet.checking import optimizers as checks
-from symnet.checking.formulas import assignments_hold
 from symnet.checking.warrant import given, require
 from symnet.documents.blocks import Part
 from symnet.documents.explain import optimizers as explain
 from symnet.documents.explain.optimizers import LOSS
 from symnet.documents.lecture import plot
 from symnet.documents.lessons.optimizers.stage import CURVATURE, Stage
-from symnet.documents.prose import Inline, inline
+from symnet.documents.prose import Inline
 from symnet.figures import stepwise
 from symnet.figures.styles import FULL_WIDTH
 from symnet.figures.surfaces import Trail
 from symnet.formats.words import phrase
 from symnet.model.nodes import Factors, Minus, Partial, Raised, Ratio, Statement, Terms
 from symnet.model.optimizers import RATE, W
-from symnet.typeset import tree
-from symnet.typeset.breaking import PAGE_WIDTH
 
 RATES = {"small": Fraction("0.05"), "good": Fraction("0.3"), "large": Fraction("1.05")}
 FACTOR = Terms(1, Minus(Factors(RATE, CURVATURE)))  # by which a step multiplies the parameter
@@ -71,15 +68,13 @@ def largest_rate(stage: Stage) -> Part:
     parabola = Statement(LOSS, Factors(Ratio(1, 2), CURVATURE, Raised(W, 2)))
     step = Statement(W, Factors(FACTOR, W), relation="←")
     after = {W: 0.7 * checks.on_parabola(rate, curvature, 1)[1]}
-    update = f.warranted([step], assignments_hold([step], at, after))
-    bound = f.warranted([BOUND], checks.bound_holds(BOUND, CURVATURE, [Fraction(1, 5), curvature]))
-    (written,) = bound.lines(PAGE_WIDTH)
-    assert written.left is not None
+    update = f.assign([step], at, after)
+    bound, below = explain.stable_rates(f, BOUND, CURVATURE, [Fraction(1, 5), curvature])
     t = stage.topic(
         "limit",
         parabola=f.stated(parabola, at),
         slope=f.stated(slope, at),
-        below=inline(tree.row(written.left, written.right), bound.warrant),
+        below=below,
         difference=f.stated(Statement(Terms(W, Minus(Factors(RATE, CURVATURE, W))), step.rhs), at),
         curvature=f.equals(CURVATURE, given(_OF_SQUARE)),
         limit=f.s.cell(checks.stable_limit(2 / _OF_SQUARE, _OF_SQUARE)),

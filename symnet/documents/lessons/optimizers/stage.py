@@ -9,11 +9,12 @@ import sympy
 from sympy import Expr
 
 from symnet.checking.warrant import given
-from symnet.documents.blocks import Block, Figure, Math, flowed
+from symnet.documents.blocks import Block, Figure, flowed
 from symnet.documents.explain import optimizers as explain
-from symnet.documents.explain.formulas import Formulas, letter
+from symnet.documents.explain.cases import in_tone
+from symnet.documents.explain.formulas import Formulas, letter, numbered
 from symnet.documents.lecture import Lecture, plot
-from symnet.documents.prose import Inline, inline
+from symnet.documents.prose import Inline
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic
 from symnet.figures import surfaces
@@ -24,9 +25,6 @@ from symnet.model import colouring
 from symnet.model import optimizers as o
 from symnet.model.optimizers import Optimizer
 from symnet.numeric import valley
-from symnet.typeset import tree
-from symnet.typeset.highlight import ink_of
-from symnet.typeset.lower import with_subscript
 
 CURVATURE, ALONG, ACROSS = sympy.symbols("curvature along across")
 TONES = {"sgd": 0, "momentum": 1, "nesterov": 2, "adagrad": 3, "rmsprop": 4, "adam": 7}
@@ -92,12 +90,12 @@ class Stage:
         return replace(self.f, s=self.lec.coloured(self.f.s, colouring.chosen(tones)))
 
     def in_tone(self, formula: Inline, tone: int) -> Inline:
-        return inline(tree.Colored(tree.row(*formula.items), ink_of(tone, self.lec.theme)), formula.warrant)
+        return in_tone(formula, tone, self.lec.theme)
 
     def rate_is(self, rate: Fraction) -> Inline:
         return self.f.equals(o.RATE, given(rate))
 
-    def rule(self, optimizer: Optimizer, marked: Sequence[Expr], with_gradient: bool = False) -> Math:
+    def rule(self, optimizer: Optimizer, marked: Sequence[Expr], with_gradient: bool = False) -> Block:
         """What is `marked` has the colour of the optimiser's path. In print, it is left plain."""
         if self.lec.theme.dashes:
             return explain.rule_block(self.f, optimizer, with_gradient)
@@ -117,8 +115,8 @@ def stage_for(lec: Lecture, s: Subject) -> Stage:
     f = explain.formulas_for(s)
     letters = {
         CURVATURE: letter("c", "optimizers.symbols.curvature"),
-        ALONG: with_subscript(f.letters[o.W], tree.Digits("1")),
-        ACROSS: with_subscript(f.letters[o.W], tree.Digits("2")),
+        ALONG: numbered(f.letters[o.W], 1),
+        ACROSS: numbered(f.letters[o.W], 2),
     }
     return Stage(lec, replace(f, letters={**f.letters, **letters}))
 

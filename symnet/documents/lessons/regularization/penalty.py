@@ -6,28 +6,28 @@ from itertools import cycle
 import numpy as np
 
 from symnet.checking import regularization as checks
-from symnet.checking.warrant import DEFINITION, Warrant, given, require, require_close
+from symnet.checking.warrant import given, require, require_close
 from symnet.derive import regularization as derived
 from symnet.derive.regularization import COUNT, PENALTY
-from symnet.documents.blocks import Math, Part, flowed
+from symnet.documents.blocks import Part, flowed
 from symnet.documents.explain.formulas import Formulas, letter
 from symnet.documents.explain.optimizers import (
     LOSS,
     as_in_book,
+    first_line,
     formulas_for,
     rule_block,
     settings_of,
     whose_rule,
 )
+from symnet.documents.explain.regularization import decay_rule, penalty_and_slope
 from symnet.documents.lecture import Lecture, plot
-from symnet.documents.subject import Subject, fitted
+from symnet.documents.subject import Subject
 from symnet.figures.regularization import Named, decay_plot, penalty_plot
-from symnet.model.nodes import Partial, Statement, Terms
+from symnet.model.nodes import Partial, Terms
 from symnet.model.numbers import Floats
 from symnet.model.optimizers import DECAY, RATE, G, Optimizer, W
 from symnet.numeric.stepping import path_of
-from symnet.typeset import tree
-from symnet.typeset.tree import Line
 
 _SLOPE = Partial(LOSS, W)
 _WORKED = {W: Fraction(2), _SLOPE: Fraction("0.5")}
@@ -67,12 +67,10 @@ def penalty(lec: Lecture, s: Subject) -> Part:
         has_biases=descent.book.decays_biases,
     )
     t = t.given(count=t.say("count", n=f.symbol(COUNT) if s.speller.settings["sum_limits"] else ()))
-    formula, slope = derived.penalty(descent.book), derived.penalty_slope(descent.book)
-    defined, claimed = checks.penalty_holds(formula, slope, descent)
-    shown = {"formula": f.warranted([formula], defined), "slope": f.warranted([slope], claimed)}
+    formula, slope = penalty_and_slope(f, descent)
     figure = plot("penalty", t.say("caption"), penalty_plot(*_sketch(f), f.letters[W], lec.theme))
-    slide = t.slide(figure, ["lead", shown["formula"]], ["then", shown["slope"]])
-    return t.part(slide, figure=figure, **shown)
+    slide = t.slide(figure, ["lead", formula], ["then", slope])
+    return t.part(slide, figure=figure, formula=formula, slope=slope)
 
 
 def _left_alone(s: Subject, strength: Fraction) -> Floats:
@@ -83,17 +81,10 @@ def _left_alone(s: Subject, strength: Fraction) -> Floats:
     return path
 
 
-def _one_assignment(f: Formulas, step: Statement, warrant: Warrant) -> Math:
-    """A second arrow would read as a second step."""
-    left, first, second = map(f.lowering.lower, (step.lhs, *step.via, step.rhs))
-    arrow = tree.Sign(step.relation, "relation")
-    return fitted([Line(left, tree.row(arrow, first)), Line(None, tree.row(tree.EQUALS, second))], warrant)
-
-
 def decay(lec: Lecture, s: Subject) -> Part:
     f, descent = _formulas(s), _descent(s)
     step = derived.decay_step(descent, _SLOPE)
-    rule = _one_assignment(f, step, checks.step_holds(step, _SLOPE, descent))
+    rule = decay_rule(f, step, _SLOPE, descent)
     worked, _ = f.worked([step], {**descent.settings, **_WORKED})
     unpenalised, _ = f.worked(
         _descent(s, Fraction(0)).rule, {RATE: descent.rate, G: _WORKED[_SLOPE], **_WORKED}
@@ -141,7 +132,6 @@ def adamw(lec: Lecture, s: Subject) -> Part:
     ]
     figure = plot("adamw", t.say("caption"), decay_plot(curves, f.letters[W], lec.theme))
     rule = rule_block(f, decoupled)
-    rule_block(f, adam)  # checks the line that is printed of it
-    added, shrunk = (f.warranted(own.rule[:1], DEFINITION) for own in (adam, decoupled))
+    added, shrunk = first_line(f, adam), first_line(f, decoupled)
     slide = t.slide(figure, "plotted", ["lead", added], ["then", shrunk])
     return t.part(slide, added=added, rule=rule, figure=figure)

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from symnet.checking.warrant import NOTHING, given
+from symnet.checking.warrant import given
 from symnet.derive import forward
 from symnet.derive.chain import Link
 from symnet.documents.blocks import Block, Part, Slide, flowed
 from symnet.documents.explain import passes, routes
 from symnet.documents.explain.batches import BatchPass, by_entries
+from symnet.documents.explain.mentions import function_name
 from symnet.documents.explain.shapes import count_cell, measured, shape_cell, table_of
 from symnet.documents.lecture import Lecture
 from symnet.documents.lessons import basics
 from symnet.documents.lessons.tour.repeats import Spare, first_like, shown_links
-from symnet.documents.prose import inline, quoted
+from symnet.documents.prose import quoted
 from symnet.documents.subject import Subject
 from symnet.documents.topic import Step, Topic, or_briefer
 from symnet.model.kinds import Attention
@@ -23,7 +24,6 @@ from symnet.model.kinds.graph import ADJACENCY
 from symnet.model.nodes import Statement
 from symnet.model.roles import Role
 from symnet.model.tensors import entries_in
-from symnet.typeset import tree
 
 _MOST_LINES = 3  # of a layer that gets one slide
 _STAGES = {  # each has a slide before the layer's last, with the lines for these roles
@@ -43,10 +43,10 @@ def _whole(lec: Lecture, s: Subject) -> Part:
     t = t.given(transposing=t.say("transposing") if s.convention.has_tokens else ())
     lec.taught |= {"unit", "layers", s.net}
     figure = lec.diagram(s, "network", t.say("caption"), "blocks")
-    fitted = lec.diagram(s, "architecture", (), "blocks", room=_ROOM)
-    lec.figures[s.net, "network", "cover"] = fitted
+    on_slide = lec.diagram(s, "architecture", (), "blocks", room=_ROOM)
+    lec.figures[s.net, "network", "cover"] = on_slide
     slide = or_briefer(
-        t.slide(fitted, "lead", "then"), t.slide(fitted, "lead"), t.slide(None, "lead", "then")
+        t.slide(on_slide, "lead", "then"), t.slide(on_slide, "lead"), t.slide(None, "lead", "then")
     )
     return t.part(slide, figure=figure)
 
@@ -74,7 +74,7 @@ def _topic(lec: Lecture, s: Subject, link: Link) -> Topic:
         before=shape_cell(given(link.source.dims)),
         after=shape_cell(given(link.out.dims)),
         way=lec.topic("architecture.ways").say(getattr(link.layer.kind, "aggregation", "sum")),
-        softmax=inline(tree.Word("softmax"), NOTHING),
+        softmax=function_name("softmax"),
     )
 
 

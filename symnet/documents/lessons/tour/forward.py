@@ -8,19 +8,20 @@ import numpy as np
 
 from symnet.checking.passes import checked_forward, result_in, values_in
 from symnet.checking.predictions import predicted_class
-from symnet.checking.warrant import NOTHING, Warrant, given
+from symnet.checking.warrant import given
 from symnet.derive import forward
 from symnet.derive.chain import Link
 from symnet.derive.exact import Sheet, each_entry
 from symnet.documents.blocks import Block, Figure, Part
 from symnet.documents.explain import routes
-from symnet.documents.explain.cases import one_case, stacked
+from symnet.documents.explain.cases import in_rows, one_case, stacked
+from symnet.documents.explain.mentions import INFINITY, has_infinity
 from symnet.documents.explain.passes import worked_forward, worked_lines
 from symnet.documents.lecture import Lecture, example_input, plot
 from symnet.documents.lessons.tour.repeats import Spare, first_like
 from symnet.documents.lessons.worked import class_name, predicts_classes
-from symnet.documents.prose import inline, quoted
-from symnet.documents.subject import Subject, fitted
+from symnet.documents.prose import quoted
+from symnet.documents.subject import Subject
 from symnet.documents.topic import Topic, or_briefer
 from symnet.figures.tensors import MOST_COLUMNS, MOST_ROWS, Numbered, grids_plot, is_rounded
 from symnet.model.errors import CheckFailed, SymnetError
@@ -30,13 +31,10 @@ from symnet.model.numbers import Floats, Numbers
 from symnet.model.roles import Role
 from symnet.model.tensors import with_indices
 from symnet.numeric.predictions import scores, true_classes
-from symnet.typeset import tree
-from symnet.typeset.breaking import PAGE_WIDTH
 from symnet.typeset.prose import Prose
 from symnet.typeset.rounding import significant
 
 _MOST_UNITS, _MOST_PARAMETERS, _MOST_LAYERS = 80, 400, 12
-_INFINITY = tree.Sign("∞")
 
 
 def is_small(net: Network) -> bool:
@@ -68,10 +66,10 @@ def _entry(statement: Statement, place: tuple[int, ...]) -> Statement:
 
 def _first_row(statement: Statement) -> Statement:
     """Only its last index still runs."""
-    fixed = dict.fromkeys(list(statement.ranges)[:-1], 1)
-    lhs, rhs = (with_indices(side, fixed) for side in (statement.lhs, statement.rhs))
+    held = dict.fromkeys(list(statement.ranges)[:-1], 1)
+    lhs, rhs = (with_indices(side, held) for side in (statement.lhs, statement.rhs))
     return replace(
-        statement, lhs=lhs, rhs=rhs, over=tuple(own for own in statement.over if own[0] not in fixed)
+        statement, lhs=lhs, rhs=rhs, over=tuple(own for own in statement.over if own[0] not in held)
     )
 
 
@@ -115,9 +113,8 @@ def _layer(lec: Lecture, s: Subject, sheet: Sheet, link: Link, ending: Prose) ->
     )
     statements = list(forward.scalar([link], replace(s.convention, split=True)))
     working = worked_lines(s, map(_first_row, statements), sheet)
-    is_infinite = _INFINITY in tree.walk(working.lines(PAGE_WIDTH))
     t = t.given(
-        infinite=t.say("infinity", sign=inline(_INFINITY, NOTHING)) if is_infinite else (),
+        infinite=t.say("infinity", sign=INFINITY) if has_infinity(working) else (),
         is_flat=len(link.source.dims) == 1,
     )
     if not all(index.is_Symbol for own in statements for index in own.lhs.at if not isinstance(index, int)):
@@ -140,9 +137,7 @@ def _inputs(s: Subject, sheet: Sheet) -> Block:
     if len(source.dims) == 1 or source.dims[-1] > MOST_COLUMNS or prod(source.dims[:-1]) > MOST_ROWS:
         return worked_forward(s, sheet, [])[0]
     rows = (own for _, own in groupby(each_entry(source), lambda q: q.at[:-1]))
-    stated = ([s.equals(q, given(sheet.leaf(q))) for q in row] for row in rows)
-    lines = [tree.Line(None, tree.joined(row, tree.row(tree.COMMA, tree.QUAD))) for row in stated]
-    return fitted(lines, Warrant(definitions=prod(source.dims)))
+    return in_rows([[s.equals(q, given(sheet.leaf(q))) for q in row] for row in rows])
 
 
 def forward_pass(lec: Lecture, s: Subject) -> list[Part]:
