@@ -137,6 +137,21 @@ def test_the_lesson_of_the_course(tmp_path, unset):
         assert expected in notes
 
 
+@pytest.mark.parametrize("lessons", ["23", "22,23"])
+def test_pooling_ends_with_lenet_if_convolution_came_before(lessons, tmp_path, unset):
+    symnet.course(tmp_path, "nielsen", lessons=lessons)
+    assert too_early(tmp_path) == {}
+    assert ("LeNet" in (tmp_path / "notes.tex").read_text()) == ("22" in lessons)
+
+
+def test_only_layers_with_weights_have_weighted_sums():
+    kinds = [symnet.Conv(1, 3), symnet.MaxPool(2), symnet.Flatten(), symnet.Dropout(), symnet.Dense(2)]
+    net = symnet.sequential((1, 6), [replace(kind, activation="relu") for kind in kinds])
+    s = Subject(net, load_notation("nielsen"))
+    meanings = [s.speller.symbol(link.pre).sense.meaning for link in s.links]
+    assert meanings == ["all_sum", *["all_unactivated"] * 3, "all_sum"]
+
+
 def lesson(number, net, notation="prince"):
     lec = Lecture(load_notation(notation), load_theme("default"), False, look=Look(ASPECTS["4:3"]))
     return LESSONS[number].parts(lec, Subject(net, lec.notation))

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from symnet.checking.passes import values_in
 from symnet.checking.scene import parameter_arrays, scene_at
-from symnet.checking.warrant import Number, close, equal, require, require_close
+from symnet.checking.warrant import CLAIM, Number, close, equal, require, require_close
 from symnet.derive.chain import chain
 from symnet.derive.exact import Rounding, Sheet, forward_sheet
 from symnet.model.errors import SymnetError
@@ -71,6 +71,14 @@ class Found:
         value = float(self.array(entry)[tuple(i - 1 for i in entry.at)])
         is_whole = value == 0 or (entry.role in SHARED and value.is_integer())
         return sympy.Integer(value) if is_whole else sympy.Float(value)
+
+    def as_carried(self, entries: Sequence[Quantity], digits: int) -> Number:
+        """With the rounding of the steps before them, which may cost their last digits."""
+        assert self.carried is not None
+        values, what = list(map(self.carried.leaf, entries)), "rounded values are near the true ones"
+        size = max(1, *(np.abs(own).max() for own in self.floats.values()))
+        require_close(values, list(map(self.number, entries)), what, size * 10.0 ** max(2 - digits, -12))
+        return Number(values, CLAIM, exact=not self.carried.rounded.intersection(entries))
 
 
 def _terms(layer: Layer) -> int:

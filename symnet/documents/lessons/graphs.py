@@ -140,11 +140,10 @@ def _by_hand(own: OneLayer, graph: GraphView) -> list[Part]:
     link = own.link
     if not own.is_workable or max(link.weights.dims) > _MOST_TERMS:
         return []
-    assert own.found is not None and own.found.carried is not None
-    t, sheet, gathered = _topic(own, graph, "hand"), own.found.carried, own.whole(GATHERED)
+    assert own.found is not None
+    t, gathered = _topic(own, graph, "hand"), own.whole(GATHERED)
     entries = [gathered[graph.receiver, j + 1] for j in range(gathered.dims[1])]
-    numbers = replace(given([sheet.leaf(q) for q in entries]), exact=not sheet.rounded.intersection(entries))
-    t = t.given(gathered=own.s.cell(numbers))
+    t = t.given(gathered=own.s.cell(own.found.as_carried(entries, own.s.digits)))
     figure, parameters = own.figure(t, pictures.with_outputs(graph)), own.values(*link.parameters)
     worked = own.worked(
         [link.out[graph.receiver, i + 1] for i in range(min(2, link.out.dims[1]))],

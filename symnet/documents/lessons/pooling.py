@@ -70,5 +70,5 @@ def pooling(lec: Lecture, s: Subject) -> list[Part]:
         _sent_back(largest, "pooling.max_back", _ERRORS),
         _sent_back(mean, "pooling.mean_back", _ERRORS),
         _ties(lec),
-        *architecture_parts(lec, s),
+        *([] if is_first else architecture_parts(lec, s)),  # they build on convolution
     ]
