@@ -62,6 +62,8 @@ def _of_gradients(task: Task, name: str) -> Iterator[Candidate]:
 
     def derived(mistake: Mistake, batch: Batch) -> list[Floats]:
         found = mistake.compute(*(own.reshape(len(own), -1) for own in (batch.x, batch.y)))
+        if is_dense_chain(net):  # they are in order, and a transposed one must keep its shape
+            return found
         return [own.values for own in slots_of(*by_layer(net, found)) if own.values is not None]
 
     def of_one(rows: slice, batch: Batch) -> list[Floats]:

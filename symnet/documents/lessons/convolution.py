@@ -75,7 +75,8 @@ def _shared(own: Slider, key: str) -> list[Part]:
 
 def _settings(lec: Lecture, plain: Slider) -> list[Part]:
     t = lec.topic("convolution.settings")
-    layers = [Slider.small(lec, replace(_KERNEL, **{key: n}), _SIGNAL) for key, (n, _) in _SETTINGS.items()]
+    kind = replace(_KERNEL, bias=False)  # the picture shows none
+    layers = [Slider.small(lec, replace(kind, **{key: n}), _SIGNAL) for key, (n, _) in _SETTINGS.items()]
     requests = [own.request(stops=(stop,)) for own, (_, stop) in zip(layers, _SETTINGS.values(), strict=True)]
     names = [t.text(f"{key}_name", n=given(n)) for key, (n, _) in _SETTINGS.items()]
     picture = figure(lec, "settings", t.say("caption"), maps.compared(requests, names, t.text("caption")))

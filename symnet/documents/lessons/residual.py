@@ -99,7 +99,9 @@ def _identity(lec: Lecture, forward_pass: Subject, link: Link) -> Part:
         handed=s.symbol(handed),
         is_negative=s.convention.negative_error,
     )
-    t = t.given(terms=() if lec.course else t.say("terms"))
+    sums = {"start": arriving.lhs, "inner": first, "end": handed}
+    named = {name: s.symbol(q.as_role(Role.PRE)) for name, q in sums.items() if lec.course}
+    t = t.given(terms=t.say("sums" if lec.course else "terms", **named))
     upright = routes.fits_beside(lec, [display])
     stops = routes.stops_back(s, arriving.lhs, first, handed)
     figure = routes.route_figure(lec, [stops], t.say("caption"), upright, back=True)
