@@ -1,0 +1,1 @@
+"""Tests the equations of anyone's notes against the notes' own definitions."""

@@ -1,0 +1,327 @@
+"""A recursive-descent parser for the formulas of this subject."""
+
+import re
+from dataclasses import replace
+
+from symnet.proofreading.cursor import EULER, NAMED_FUNCTIONS, Cursor, Habits
+from symnet.proofreading.scripts import is_digit, lower_slots, spelled
+from symnet.proofreading.splitting import COMPARISONS, split
+from symnet.proofreading.tokens import WORD, Token, text_at
+from symnet.proofreading.tree import (
+    Kind,
+    Node,
+    Symbol,
+    Unreadable,
+    contains,
+    joined,
+    negated,
+    number,
+    summed_letters,
+    symbols,
+    walk,
+)
+
+DIFFERENTIALS = (r"\partial", "d", r"\delta")
+INDICATORS = (r"\mathbb{I}", r"\mathds{I}")
+_CLOSING = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
+_BIG = {r"\sum": Kind.BIG_SUM, r"\prod": Kind.BIG_PRODUCT}
+_STARTS = {*_CLOSING, *_BIG, "{", r"\frac", r"\sqrt", r"\partial", r"\nabla", r"\dots", r"\infty"}
+_JOINS = {r"\odot": Kind.ELEMENTWISE, r"\otimes": Kind.OUTER, r"\circledast": Kind.OPAQUE, r"\star": Kind.OPAQUE}
+
+
+def parse(tokens: list[Token], habits: Habits) -> Node:
+    parser = Parser(tokens, habits)
+    node = parser.comparison()
+    if parser.peek():
+        raise parser.surprise()
+    return node
+
+
+def opaque(what: str, *parts: Node) -> Node:
+    return Node(Kind.OPAQUE, parts, what)
+
+
+def call(name: str, *arguments: Node) -> Node:
+    return Node(Kind.CALL, (Symbol(text=name), *arguments))
+
+
+class Parser(Cursor):
+    open_bar = ""
+    is_after_bare_derivative = False
+
+    def inner(self, tokens: list[Token]) -> Node:
+        return parse(tokens, self.habits)
+
+    def comparison(self) -> Node:
+        parts, relations = [self.expression()], []
+        while self.peek() in ("=", r"\in", *COMPARISONS):
+            relations.append(self.peek())
+            self.place += 1
+            parts.append(self.expression())
+        return Node(Kind.COMPARISON, tuple(parts), " ".join(relations)) if relations else parts[0]
+
+    def expression(self) -> Node:
+        terms = [self.signed()]
+        takes_the_rest = self.is_after_bare_derivative and terms[0].kind is Kind.DERIVATIVE
+        while self.peek() in ("+", "-"):
+            terms.append(self.signed())
+            if grown := _continued_sum(terms[-2], terms[-1]):
+                terms[-2:] = [grown]
+        if takes_the_rest and not any(contains(term, Kind.DERIVATIVE) for term in terms[1:]):
+            top, bottom = terms[0].parts
+            return Node(Kind.DERIVATIVE, (joined(Kind.SUM, [top, *terms[1:]]), bottom))
+        return joined(Kind.SUM, terms)
+
+    def signed(self) -> Node:
+        if self.take("-"):
+            return Node(Kind.NEGATIVE, (self.signed(),))
+        self.take("+")
+        term = self.product()
+        while self.peek() in _JOINS:
+            kind = _JOINS[self.peek()]
+            self.place += 1
+            term = Node(kind, (term, self.product()), "a convolution" if kind is Kind.OPAQUE else "")
+        return term
+
+    def at_factor(self) -> bool:
+        text = self.peek()
+        if text in ("|", r"\|"):
+            return text != self.open_bar and any(t.text == text for t in self.tokens[self.place + 1 :])
+        return text in _STARTS or text.startswith(r"\begin") or is_digit(text) or self.at_name()
+
+    def product(self, stops: tuple[str, ...] = ()) -> Node:
+        factors = [self.factor()]
+        while self.peek() not in stops:
+            if self.take("/"):
+                factors = [Node(Kind.FRACTION, (joined(Kind.PRODUCT, factors), self.factor()))]
+                if self.at_factor() and self.peek() not in _BIG:
+                    factors = [opaque("a slash whose reach is unclear", *factors)]
+            elif self.take(r"\cdot", r"\times", "*", "."):
+                factors.append(negated(self.factor()) if self.take("-") else self.factor())
+            elif self.peek() == "{" and self.peek(1) in ("+", "-"):
+                raise self.surprise()
+            elif self.at_factor():
+                factors.append(self.factor())
+            else:
+                break
+        return joined(Kind.PRODUCT, factors)
+
+    def factor(self) -> Node:
+        text = self.peek()
+        if text in _BIG:
+            return self.big_operator()
+        if text in (r"\partial", r"\nabla") or (text == "d" and self.slash_ahead()):
+            return self.derivative_in_line()
+        if self.at_name():
+            return self.named(self.name())
+        node = self.atom()
+        if isinstance(node, Symbol) and text == "{":
+            return self.named(node)
+        return self.postfixed(node)
+
+    def atom(self) -> Node:
+        text = self.peek()
+        if is_digit(text) or (text == "." and is_digit(self.peek(1))):
+            is_bold = self.tokens[self.place].bold
+            node = self.number()
+            return opaque("a vector of ones") if is_bold and node.text != "0" else node
+        if text == "{":
+            return self.inner(self.group())
+        if text == r"\{" and self.peek(1).startswith(r"\begin"):
+            self.place += 1
+            return self.environment(is_cases=True)
+        if text.startswith(r"\begin"):
+            return self.environment(is_cases="cases" in text)
+        if text in _CLOSING:
+            items = self.bracketed()
+            return items[0] if len(items) == 1 and text != r"\langle" else opaque("a list", *items)
+        if self.take(r"\frac"):
+            return self.fraction(self.group(), self.group())
+        if self.take(r"\sqrt") and self.peek() != "[":
+            return call("sqrt", self.inner(self.group()))
+        if self.take(r"\dots", r"\infty"):
+            return opaque("dots")
+        if self.take("|", r"\|"):
+            outer, self.open_bar = self.open_bar, text
+            content = self.expression()
+            self.open_bar = outer
+            self.expect(text)
+            which = spelled(self.group()).strip() if self.take("_") else ""
+            return Node(Kind.ABSOLUTE if text == "|" and not which else Kind.NORM, (content,), which)
+        raise self.surprise()
+
+    def bracketed(self) -> list[Node]:
+        closing = _CLOSING[self.peek()]
+        self.place += 1
+        outer, self.open_bar = self.open_bar, ""
+        items = [self.comparison()]
+        while self.peek() in (",", ";", "|"):
+            is_given = self.peek() == "|"
+            self.place += 1
+            items.append(opaque("a condition", self.comparison()) if is_given else self.comparison())
+        self.expect(closing)
+        self.open_bar = outer
+        return items
+
+    def raised(self, base: Node, script: list[Token]) -> Node:
+        if spelled(script).strip() in ("T", r"\top"):
+            return Node(Kind.TRANSPOSE, (base,))
+        if isinstance(base, Symbol) and base == Symbol(text=EULER):
+            return call("exp", self.inner(script))
+        return Node(Kind.POWER, (base, self.inner(script)))
+
+    def postfixed(self, node: Node) -> Node:
+        while self.peek() in ("^", "_", "'"):
+            if self.take("'"):
+                node = opaque("a prime on a bracket", node)
+            elif self.take("^"):
+                node = self.raised(node, [self.tokens[self.place], *self.fraction_tokens()] if self.peek() == r"\frac" else self.group())
+            elif self.take("_") and isinstance(node, Symbol):
+                node = replace(node, lower=node.lower + lower_slots(self.group()))
+            else:
+                node = Node(Kind.ENTRY, (node, Symbol(lower=lower_slots(self.group()))))
+        return node
+
+    def fraction_tokens(self) -> list[Token]:
+        self.place += 1
+        start = self.place
+        self.group(), self.group()
+        return self.tokens[start : self.place]
+
+    def named(self, name: Symbol) -> Node:
+        is_operator = f"\\{name.text}" in NAMED_FUNCTIONS
+        symbol, powers = self.scripted(name)
+        node: Node = symbol
+        if symbol.text in INDICATORS and self.peek() in _CLOSING:
+            node = self.bracketed()[0]
+        elif self.peek() in ("(", "[") and (is_operator or self.is_call(symbol, powers)):
+            node = Node(Kind.CALL, (symbol, *self.bracketed()))
+        elif is_operator and self.at_factor():
+            node = Node(Kind.CALL, (symbol, self.bare_argument()))
+        for script in powers:
+            node = self.raised(node, script)
+        return self.postfixed(node)
+
+    def bare_argument(self) -> Node:
+        """What follows a function without brackets: one factor, or a number and the next."""
+        first = self.factor()
+        return Node(Kind.PRODUCT, (first, self.factor())) if first.kind is Kind.NUMBER and self.at_name() else first
+
+    def is_call(self, symbol: Symbol, powers: list[list[Token]]) -> bool:
+        if any(spelled(script) != "2" for script in powers):
+            return False
+        content = Cursor(self.tokens[self.place :], self.habits).group(self.peek() + _CLOSING[self.peek()])
+        if self.habits.functions is None or len(split(content, ",", ";")) > 1:
+            return True
+        return (symbol.text, symbol.primes, symbol.bold) in self.habits.functions
+
+    def fraction(self, top: list[Token], bottom: list[Token]) -> Node:
+        mark = text_at(bottom, 0)
+        if mark == r"\partial" and (text_at(top, 0) != mark or text_at(top, 1) == "^"):
+            return opaque("a higher derivative, or a ∂ without its partner")
+        if mark not in DIFFERENTIALS or text_at(top, 0) != mark or text_at(bottom, 1) in ("", "_", "^"):
+            return Node(Kind.FRACTION, (self.inner(top), self.inner(bottom)))
+        if text_at(top, 1) == "^":
+            return opaque("a higher derivative")
+        variable = self.inner(bottom[1:])
+        return Node(Kind.DERIVATIVE, (self.inner(top[1:]) if top[1:] else self.operand(), variable))
+
+    def operand(self) -> Node:
+        """What an operator such as ∂/∂x acts on: a bracket, or the rest of the product."""
+        if self.peek() in _CLOSING:
+            return self.factor()
+        node = self.product()
+        factors = node.parts if node.kind is Kind.PRODUCT else (node,)
+        if any(contains(factor, Kind.DERIVATIVE) for factor in factors[1:]):
+            return opaque("a derivative whose reach is unclear", node)
+        self.is_after_bare_derivative = node.kind in (Kind.PRODUCT, Kind.BIG_SUM)
+        return node
+
+    def slash_ahead(self) -> bool:
+        return any(self.peek(ahead) == "/" and self.peek(ahead + 1) == "d" for ahead in range(2, 12))
+
+    def derivative_in_line(self) -> Node:
+        mark = self.peek()
+        self.place += 1
+        if self.take("_"):
+            variable = self.inner(self.group())
+            if self.at_factor():
+                return Node(Kind.DERIVATIVE, (self.factor(), variable))
+            return opaque("a gradient that does not name its function", variable)
+        if mark == r"\nabla":
+            return opaque("a gradient that does not name its variable", self.factor())
+        top = self.factor()
+        self.expect("/")
+        self.expect(mark)
+        return Node(Kind.DERIVATIVE, (top, self.factor()))
+
+    def big_operator(self) -> Node:
+        kind = _BIG[self.peek()]
+        self.place += 1
+        scripts: dict[str, list[Token]] = {}
+        while self.peek() in ("_", "^"):
+            mark = self.peek()
+            self.place += 1
+            scripts[mark] = self.group()
+        below = scripts.get("_", [])
+        names, *start = split(below, "=", r"\in", *COMPARISONS)
+        limits: tuple[Node, ...] = ()
+        if len(start) == 1 and below[len(names)].text == "=" and "^" in scripts:
+            limits = (self.inner(start[0]), self.inner(scripts["^"]))
+        elif start and below[len(names)].text in COMPARISONS:
+            limits = (self.inner(below),)
+        letters = [slot.letter for slot in lower_slots(names)] if names else []
+        body = self.signed()
+        return Node(kind, (body, *(Node(Kind.RANGE, limits, letter) for letter in letters)))
+
+    def environment(self, is_cases: bool) -> Node:
+        opening = self.peek()
+        if not re.search("matrix|cases|array", opening):
+            raise self.surprise()
+        self.place += 1
+        if "array" in opening:
+            self.group()
+        start, depth = self.place, 1
+        while depth and self.peek():
+            depth += self.peek().startswith(r"\begin") - self.peek().startswith(r"\end")
+            self.place += 1
+        if depth:
+            raise self.surprise()
+        rows = [[_trimmed(cell) for cell in split(row, "&") if _trimmed(cell)] for row in split(self.tokens[start : self.place - 1], "\\\\")]
+        rows = [row for row in rows if row]
+        if is_cases:
+            return Node(Kind.CASES, tuple(part for row in rows for part in self.case(row)))
+        if not rows or "vmatrix" in opening.lower():
+            return opaque("a determinant")
+        return Node(Kind.MATRIX, tuple(Node(Kind.ROW, tuple(map(self.inner, row))) for row in rows))
+
+    def case(self, cells: list[list[Token]]) -> tuple[Node, Node]:
+        condition = [token for cell in cells[1:] for token in cell]
+        words = "".join(token.text for token in condition).lower()
+        if re.fullmatch(rf"{WORD}?(otherwise|else|o\.?w|sinon)", words):
+            return self.inner(cells[0]), number(1)
+        if condition and condition[0].text.startswith(WORD):
+            condition = condition[1:]
+        if text_at(condition, 0) == ":":
+            condition = condition[1:]
+        if not condition or len(split(condition, ",")) > 1 or condition[0].text.startswith(WORD):
+            return self.inner(cells[0]), opaque("a case in words")
+        return self.inner(cells[0]), self.inner(condition)
+
+
+def _trimmed(cell: list[Token]) -> list[Token]:
+    cell = [token for token in cell if token.text != r"\quad"]
+    return cell[:-1] if cell and cell[-1].text in ",.;" else cell
+
+
+def _continued_sum(earlier: Node, term: Node) -> Node | None:
+    """A sum reaches past a plus sign, if the next term has its index."""
+    if earlier.kind in (Kind.NEGATIVE, Kind.PRODUCT, Kind.BIG_SUM):
+        is_sum = earlier.kind is Kind.BIG_SUM
+        place = 0 if is_sum else len(earlier.parts) - 1
+        grown = _continued_sum(earlier.parts[place], term)
+        if not grown and set(summed_letters(earlier)) & term.free_letters:
+            grown = Node(Kind.SUM, (earlier.parts[0], term))
+        if grown:
+            return replace(earlier, parts=(*earlier.parts[:place], grown, *earlier.parts[place + 1 :]))
+    return None

@@ -1,0 +1,296 @@
+"""Values for a document's symbols: random for the free ones, and by its definition for each other."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from symnet.proofreading.definitions import Definition, Definitions, Role
+from symnet.proofreading.functions import drawn
+from symnet.proofreading.grids import Grid, filled, single
+from symnet.proofreading.naming import Naming, may_be_a_batch
+from symnet.proofreading.readings import Choice, Reading, Work
+from symnet.proofreading.scripts import ALL, COMPUTED
+from symnet.proofreading.tape import Scalar, Tape
+from symnet.proofreading.tree import Mismatch, Node, Slot, Symbol, Undecided, walk
+
+LAST_LAYER = 7  # the value of L; far from the layers that a document numbers
+ANY_LAYER = LAST_LAYER - 2
+LETTER_STEP = 100  # where letters name layers, each letter counts within its own hundred
+TARGETS = ("y", "t")
+
+Index = int | str
+Indices = dict[str, int]
+
+
+class OutOfRange(Mismatch):
+    """An index is beyond its layer's width."""
+
+
+class Address(NamedTuple):
+    key: str
+    upper: tuple[Index, ...]
+    lower: tuple[Index, ...]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an equation is read against."""
+
+    naming: Naming
+    definitions: Definitions
+    work: Work
+    position: int  # definitions before it count
+    literal_width: int  # the largest index that is written as a number nearby, or 0
+    fixed_letters: frozenset[str]  # such as the c of a loss −log p_c
+    loss: Symbol | None
+    is_backward: bool  # it has a derivative, or a symbol that stands for one
+
+
+@dataclass
+class Notes:
+    """What one evaluation met on its way."""
+
+    values: dict[object, Grid] = field(default_factory=dict)
+    definitions: dict[Definition, None] = field(default_factory=dict)
+    keys: set[str] = field(default_factory=set)  # whose definitions were looked for
+    choices: set[Choice] = field(default_factory=set)  # that could have mattered
+
+
+class World:
+    def __init__(self, context: Context, reading: Reading, point: int) -> None:
+        self.context = context
+        self.naming = context.naming
+        self.reading = reading
+        self.point = point
+        self.tape = Tape()
+        self.corrections: dict[Definition, Node] = {}
+        self.forward, self.backward = Notes(), Notes()  # inside what is differentiated, and outside
+        self.is_forward = False
+        self.is_measuring = False
+        self.extents: dict[tuple[str, tuple[Index, ...], int], list[int]] = {}
+        self.free: dict[Scalar, tuple[Symbol, Address]] = {}
+        self.unfinished: list[tuple[Definition, object]] = []
+        self._candidates: dict[str, list[Definition]] = {}
+        self.width = context.literal_width or 2 + (point == 1)
+        if context.literal_width > 2 and self.takes(Choice.TWO_WIDE):
+            self.width = 2
+        if Choice.ONE_WIDE in reading:
+            self.width = 1
+
+    def expand(self, definition: Definition, indices: Indices) -> Grid:
+        raise NotImplementedError
+
+    def takes(self, choice: Choice) -> bool:
+        self.notes.choices.add(choice)
+        return choice in self.reading
+
+    @property
+    def mattered(self) -> set[Choice]:
+        return self.forward.choices | self.backward.choices
+
+    def move_to(self, context: Context) -> bool:
+        """Goes on to another equation, unless the forward pass is another one there."""
+        if context is self.context:
+            return True
+        first, last = sorted((self.context.position, context.position))
+        between = (each for position in range(first, last + 1) for each in context.definitions.at.get(position, ()))
+        keys = {each.target.key for each in between}
+        if replace(self.context, position=context.position) != context or keys & self.forward.keys:
+            return False
+        self.context = context
+        return True
+
+    def start_over(self) -> None:
+        """Forgets all but the forward pass."""
+        self.backward = Notes(choices=self.backward.choices)
+        self._candidates = {key: found for key, found in self._candidates.items() if key in self.forward.keys}
+
+    @property
+    def notes(self) -> Notes:
+        return self.forward if self.is_forward else self.backward
+
+    def first_index(self, letter: str) -> int:
+        if Choice.LETTERS_NAME_LAYERS in self.reading and letter not in self.context.fixed_letters:
+            return LETTER_STEP * sum(map(ord, letter.rstrip("'"))) + 1
+        return 1
+
+    def index(self, slot: Slot, indices: Indices, is_upper: bool) -> Index:
+        letter = slot.letter
+        if not letter or letter in indices:
+            return indices.get(letter, 0) + slot.offset
+        if letter.startswith(COMPUTED):
+            raise Undecided("an index is computed")
+        if letter in self.naming.last_layers:
+            return LAST_LAYER + slot.offset
+        if not self.naming.is_index(letter):
+            return f"{letter}{slot.offset or ''}"
+        if is_upper and letter in self.naming.layer_letters:
+            return ANY_LAYER + slot.offset
+        if is_upper or letter in self.context.fixed_letters:
+            return self.width + slot.offset
+        raise Mismatch(f"nothing gives the index {letter} a value")
+
+    def address(self, symbol: Symbol, indices: Indices) -> Address:
+        upper = tuple([self.index(slot, indices, True) for slot in symbol.upper])
+        return Address(symbol.key, upper, tuple([self.index(slot, indices, False) for slot in symbol.lower]))
+
+    def candidates(self, key: str) -> list[Definition]:
+        """The definitions of a name, the likeliest first."""
+        self.notes.keys.add(key)
+        if key not in self._candidates:
+            every = self.context.definitions.by_key.get(key, [])
+            if any(each.is_lettered for each in every) and not self.takes(Choice.LETTERS_NAME_LAYERS):
+                every = [each for each in every if not each.is_lettered]
+            found = [each for each in reversed(every) if each.position < self.context.position]
+            if self.context.loss and key == self.context.loss.key:
+                found = found[1:] if len(found) > 1 and self.takes(Choice.EARLIER_LOSS) else found
+            elif len(found) > 1 and self.takes(Choice.SHORTEST_DEFINITIONS):
+                found.sort(key=lambda each: len(list(walk(each.body))))
+            found.sort(key=lambda each: each.role is not Role.MEANING)
+            later = [each for each in every if each.position > self.context.position]
+            if later and Choice.LATER_DEFINITIONS in self.reading:
+                found += later
+            self._candidates[key] = found
+        return self._candidates[key]
+
+    def matching(self, address: Address) -> Iterator[tuple[Definition, Indices]]:
+        """The definitions whose scripts fit as far as both have any, with the values of their letters."""
+        candidates = self.candidates(address.key)
+        if LAST_LAYER in address.upper:  # what is said of the last layer comes before what is said of any
+            last = self.naming.last_layers
+            candidates = sorted(candidates, key=lambda each: (each.role is not Role.MEANING, not any(slot.letter in last for slot in each.target.upper)))
+        for definition in candidates:
+            indices = self._binding(definition, address)
+            if indices is not None:
+                yield definition, indices
+        if any(each.position > self.context.position and self._binding(each, address) is not None for each in self.context.definitions.by_key.get(address.key, [])):
+            self.takes(Choice.LATER_DEFINITIONS)
+
+    def _binding(self, definition: Definition, address: Address) -> Indices | None:
+        target = definition.target
+        if len(target.upper) != len(address.upper):
+            return None
+        indices: Indices = {}
+        pairs = zip(target.slots, address.upper + address.lower, strict=False)
+        for place, (slot, value) in enumerate(pairs):
+            is_upper = place < len(target.upper)
+            is_open = slot.letter not in indices and slot.letter not in self.naming.last_layers
+            if ALL.letter in (value, slot.letter):
+                continue
+            if is_open and slot.letter and self.naming.is_index(slot.letter):
+                if not isinstance(value, int) or value < 1 or (is_upper and value > LAST_LAYER):
+                    return None
+                if definition.is_lettered and not is_upper and value // LETTER_STEP != self.first_index(slot.letter) // LETTER_STEP:
+                    return None
+                indices[slot.letter] = value - slot.offset
+            elif slot.letter.startswith(COMPUTED) or self.index(slot, indices, is_upper) != value:
+                return None
+        return indices
+
+    def quantity(self, symbol: Symbol, address: Address, rank: int) -> Grid:
+        self.context.work.step()
+        key = (address, rank, symbol.bold)
+        value = self.forward.values.get(key) or (None if self.is_forward else self.backward.values.get(key))
+        if value is None:
+            if not rank:
+                self._mind_extents(address)
+            value = self.notes.values[key] = self._looked_up(symbol, address, rank)
+        return value
+
+    def _mind_extents(self, address: Address) -> None:
+        """While the loss is first computed, each tensor's size is noted. Afterwards it is held to."""
+        numbers = [index % LETTER_STEP if isinstance(index, int) else 1 for index in address.lower]
+        tensor = (address.key, address.upper, len(numbers))
+        if self.is_measuring:
+            self.extents[tensor] = list(map(max, numbers, self.extents.get(tensor, numbers)))
+        elif any(n > extent for n, extent in zip(numbers, self.extents.get(tensor, ()), strict=False)):
+            raise OutOfRange("an index is beyond its layer")
+
+    def _looked_up(self, symbol: Symbol, address: Address, rank: int) -> Grid:
+        is_sliced = ALL.letter in address.lower
+        for definition, indices in self.matching(address):
+            more = len(definition.target.lower) - len(address.lower)
+            if more > 0 or (is_sliced and ALL not in definition.target.lower):
+                if rank:
+                    return self._assembled(symbol, address, more or rank)
+                continue
+            value = self._defined(definition, indices)
+            if value is None:
+                continue
+            within = [index for slot, index in zip(definition.target.lower, address.lower, strict=False) if slot == ALL]
+            within = [index for index in (*within, *address.lower[len(definition.target.lower) :]) if index != ALL.letter]
+            entry = value.entry(within) if within else value
+            if within and not value.rank and self.width == 1 and definition.target.rank:
+                entry = value
+            is_a_namesake = not within and symbol.bold != definition.target.bold and bool(symbol.lower) and bool(rank) != bool(value.rank)
+            if entry and not is_a_namesake:
+                return entry
+        if address.key.startswith("∂"):
+            raise Undecided("nothing links the two quantities of a derivative")
+        counts = [n for n in range(3) if (address.key, address.upper, len(address.lower) + n) in self.extents]
+        if not rank and counts and not self.is_measuring and not symbol.rank and len(symbol.lower) == len(address.lower):
+            rank = counts[0]  # the loss has shown it to be a whole
+        return self._assembled(symbol, address, rank) if rank else single(self._free(symbol, address))
+
+    def _defined(self, definition: Definition, indices: Indices) -> Grid | None:
+        """None if the definition is of no use here: it leads back to itself, or its derivative has no value."""
+        key = (definition, tuple(indices.items()))
+        if key in self.unfinished:
+            return None
+        if len(self.unfinished) > 12 * LAST_LAYER:
+            raise Undecided("its definitions go too deep")
+        value = self.forward.values.get(key) or (None if self.is_forward else self.backward.values.get(key))
+        if value is None:
+            self.unfinished.append(key)
+            try:
+                value = self.notes.values[key] = self.expand(definition, indices)
+            except Undecided:
+                has_formula = any(each.role is Role.FORMULA for each in self.candidates(definition.target.key))
+                if definition.role is Role.MEANING and has_formula:
+                    return None
+                raise
+            finally:
+                self.unfinished.pop()
+        self.notes.definitions[definition] = None
+        return value
+
+    def _assembled(self, symbol: Symbol, address: Address, rank: int) -> Grid:
+        """A vector or matrix, from its entries."""
+        if Choice.LETTERS_NAME_LAYERS in self.reading:
+            raise Undecided("a vector has no index letter")
+        if rank == 1 and may_be_a_batch(symbol) and not address.lower and self.takes(Choice.BATCHES):
+            rank = 2
+        lower = address.lower if ALL.letter in address.lower else (*address.lower, *[ALL.letter] * rank)
+        name = address.key.rpartition("∂")[2]
+        if ALL.letter not in address.lower and not self.is_measuring:
+            counts = [len(address.lower) + more for more in (rank, 2, 1, 0)]
+            count = next((n for n in counts if (name, address.upper, n) in self.extents), len(lower))
+            lower = (*address.lower, *[ALL.letter] * (count - len(address.lower)))
+        extents = self.extents.get((name, address.upper, len(lower))) if not self.is_measuring else None
+        axes = [place for place, index in enumerate(lower) if index == ALL.letter]
+        if len(axes) > 2:
+            raise Undecided("a tensor has more than two axes")
+        sizes = [max(extents[axis], 1) if extents else self.width for axis in axes]
+
+        def entry(*numbers: int) -> Scalar:
+            indices = list(lower)
+            for axis, number in zip(axes, numbers, strict=False):
+                indices[axis] = number + 1
+            return self.quantity(symbol, Address(address.key, address.upper, tuple(indices)), 0).only
+
+        rows, columns = (*sizes, 1, 1)[:2]
+        grid = filled(rows, columns, entry)
+        return grid.transposed() if len(axes) == 1 and Choice.ROW_VECTORS in self.reading else grid
+
+    def _free(self, symbol: Symbol, address: Address) -> Scalar:
+        """At the first point all values are positive, so that every logarithm and every ReLU has its say."""
+        value = round(0.15 + 0.8 * drawn(self.point, *address), 3)
+        numbers = [index % LETTER_STEP for index in address.lower if isinstance(index, int)]
+        if address.key in TARGETS:
+            if numbers and self.width > 1 and self.takes(Choice.ONE_HOT):
+                value = (1 + sum(numbers) % self.width) / sum(range(self.width + 1))
+        elif self.point and drawn(self.point, "sign", *address) < 0.35:
+            value = -value
+        scalar = self.tape.made(address, value)
+        self.free[scalar] = (symbol, address)
+        return scalar
