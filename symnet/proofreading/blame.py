@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from symnet.proofreading.claims import Script
 from symnet.proofreading.definitions import Definition, Role, is_numeric
 from symnet.proofreading.edits import Edit, Slip, Stock, edits
+from symnet.proofreading.naming import LOSS_NAMES
 from symnet.proofreading.readings import Choice
 from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, symbols, unsigned, variables, walk
 from symnet.proofreading.trials import Bench, Claim, Outcome, Verdict
@@ -95,8 +96,12 @@ class Inquiry:
             return False
         if edit.slip in (Slip.TRANSPOSE, Slip.ORDER) and edit.old.kind is not Kind.FRACTION:
             return self.script.naming.has_transposes
+        if outcome.world.point and outcome.world.tape.has_kinks and edit.slip is Slip.MISSING:
+            return False  # it holds where every unit is on, which the words may have said
+        if edit.slip is Slip.PRIME:
+            return any(symbol.text == edit.old.text for each in outcome.world.forward.definitions for symbol in symbols(each.body))
         removed = {symbol.key for symbol in variables(edit.old)} - {symbol.key for symbol in variables(edit.new)}
-        if not removed or edit.slip is Slip.PRIME:
+        if not removed:
             return True
         forward = outcome.world.forward.definitions
         explained = symbols(other_side, *(each.body for each in forward), *(each.target for each in self._known(outcome)))
@@ -108,6 +113,8 @@ class Inquiry:
         here = symbols(left, right)
         known = self._known(outcome)
         network = variables(left, right, *(part for each in known if each.parameters is None or len(each.parameters) > 1 for part in (each.target, each.body)))
+        earlier = [each.target for each in self.script.definitions.all if each.position < self.position]
+        network += [target for target in earlier if target.text in LOSS_NAMES and not target.primes][-3:]
         letters = {slot.letter for symbol in here for slot in symbol.slots} | {""}
         fitting = [symbol for symbol in network if {slot.letter for slot in symbol.slots} <= letters]
         lower = [slot for symbol in here for slot in symbol.lower if slot.letter != ":"]
@@ -144,10 +151,9 @@ def _telling(failures: list[Outcome]) -> list[Outcome]:
     """One reading for each different way of failing, and one at width 1."""
     distinct: dict[object, Outcome] = {}
     for outcome in failures:
-        values = tuple(round(entry.value, 9) for side in outcome.values for entry in side.entries)
-        distinct.setdefault((values, outcome.reason, outcome.reading & {Choice.ROW_VECTORS, Choice.ONE_WIDE}), outcome)
+        distinct.setdefault((outcome.signature, outcome.reading & {Choice.ROW_VECTORS, Choice.ONE_WIDE}), outcome)
     narrow = [outcome for outcome in distinct.values() if Choice.ONE_WIDE in outcome.reading]
-    wide = [outcome for outcome in distinct.values() if outcome not in narrow]
+    wide = [outcome for outcome in distinct.values() if Choice.ONE_WIDE not in outcome.reading]
     return wide[:MAX_READINGS] + narrow[:2]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import reduce
 
 from symnet.proofreading import functions
@@ -63,8 +64,11 @@ class Calculus(Algebra):
         is_loss = bool(named and named.text in self.naming.losses and not self._is_curve(top))
         with self.forward_pass():
             variable = self.value(bottom, scope)
+        if Choice.DIFFERENTIALS in self.reading:
+            above, below = (0.5 + drawn(self.point, side.only.order) for side in (self.value(top, scope), variable))
+            return self.constant(above / below)
         if named and is_loss and Choice.ANY_LOSS in self.reading:
-            return self._laid_out(self._arbitrary_loss(named, variable, scope), variable)
+            return self._laid_out(self._arbitrary_loss(named, variable), variable)
         try:
             with self.forward_pass():
                 output = self.value(top, scope)
@@ -72,15 +76,22 @@ class Calculus(Algebra):
             if not is_loss:
                 raise
         else:
-            if any(entry in self.tape.gradient(each) for each in output.entries for entry in variable.entries):
+            if self._note_link(node, output, variable):
                 return self._laid_out(output, variable)
             if not (is_loss and self._is_stated(node, scope)) and self._is_independent(output, bottom, variable):
+                self.backward.is_linked.setdefault(id(node), False)
                 return self._laid_out(output, variable)
         if is_loss:
             self.takes(Choice.ANY_LOSS)
-        if stated := stated_symbol(node):
+        if is_loss and (stated := stated_symbol(node)):
             return self.quantity(stated, self.address(stated, scope.indices), stated.rank)
         raise Undecided("nothing links the two quantities of a derivative")
+
+    def _note_link(self, derivative: Node, output: Grid, variable: Grid) -> bool:
+        is_linked = any(entry in self.tape.gradient(each) for each in output.entries for entry in variable.entries)
+        if is_linked:
+            self.backward.is_linked[id(derivative)] = True
+        return is_linked
 
     def _is_stated(self, derivative: Node, scope: Scope) -> bool:
         stated = stated_symbol(derivative)
@@ -91,6 +102,8 @@ class Calculus(Algebra):
 
     def _is_independent(self, output: Grid, bottom: Node, variable: Grid) -> bool:
         """Whether the derivative is truly 0, and not merely unknown: the variable belongs to the same network."""
+        if self.has_gaps:
+            return False
         reached = ancestors(output.entries)
         if not reached or self.unfinished:
             return bool(reached) and set(variable.entries) <= self.in_loss
@@ -101,7 +114,7 @@ class Calculus(Algebra):
             for key, value in self.forward.values.items()
         )
 
-    def _arbitrary_loss(self, loss: Symbol, variable: Grid, scope: Scope) -> Grid:
+    def _arbitrary_loss(self, loss: Symbol, variable: Grid) -> Grid:
         if self.variables is not None:
             self.variables += variable.entries
         name = (loss.key, loss.slots)
@@ -132,6 +145,8 @@ class Calculus(Algebra):
         if definition and not function.primes and definition.parameters == tuple(written) and not scope.arguments:
             self.notes.definitions[definition] = None
             return self.expand(definition, indices)
+        if usual_name(function.text) == "softmax" and isinstance(written[0], Symbol) and not written[0].lower:
+            written[0] = replace(written[0], rank=max(written[0].rank, 1))
         arguments = [self.value(part, scope) for part in written]
 
         def apply(*values: Grid) -> Grid:
@@ -200,7 +215,9 @@ class Calculus(Algebra):
             if function.text in self.naming.losses:
                 raise Undecided("the loss is not defined")
             return single(functions.arbitrary_number(tape, address, [z for grid in values for z in grid.entries]))
-        if not is_known:
+        if function.text == "H" and self.takes(Choice.RELU):
+            name = "step"
+        elif not is_known:
             name = next((ACTIVATIONS[choice] for choice in ACTIVATIONS if self.takes(choice)), "")
         curve = CURVES[name] if name else functions.arbitrary_curve(address)
         return first.mapped(lambda z: functions.applied(tape, name or address, curve, z))

@@ -4,16 +4,16 @@ import re
 from dataclasses import replace
 
 from symnet.proofreading.definitions import Definition, Definitions, Role, is_numeric, is_update
+from symnet.proofreading.functions import CURVES, usual_name
 from symnet.proofreading.naming import Naming, letter_of
 from symnet.proofreading.readings import Work
 from symnet.proofreading.statements import Statement
-from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, joined, negated, variables, walk
+from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, joined, negated, unsigned, variables, walk
 from symnet.proofreading.trials import Bench, Claim, Worlds
 from symnet.proofreading.world import Context
 
 RECENT = 40  # equations, whose literal indices tell how wide the layers are
 MAX_LITERAL_WIDTH = 5
-_RATES = (r"\eta", r"\alpha", r"\epsilon", r"\gamma", r"\mu", r"\rho")
 
 
 class Script:
@@ -54,34 +54,49 @@ class Script:
         )
         return Bench(context, self.corrections, self.worlds.setdefault(is_backward, {}))
 
+    def _is_defined_at(self, side: Node, position: int) -> bool:
+        """Not a derivative such as f′(z), nor a function that everyone knows: those are claims."""
+        named = head(side)
+        if not named or (side.kind is Kind.CALL and (named.primes or usual_name(named.text) in CURVES)):
+            return False
+        return any(each.target.key == named.key for each in self.definitions.at.get(position, []))
+
+    def _earlier(self, side: Node, position: int) -> list[Definition]:
+        named = head(side)
+        every = self.definitions.by_key.get(named.key, []) if named else []
+        return [each for each in every if named and each.position < position and len(each.target.upper) == len(named.upper)]
+
+    def is_introduced(self, side: Node, position: int) -> bool:
+        return self._is_defined_at(side, position) and not self._earlier(side, position)
+
+    def may_define_anew(self, claim: Claim, position: int) -> bool:
+        """A symbol may be given another formula. Only its meaning as a derivative binds it."""
+        left, right = claim.left, claim.right
+        if not isinstance(left, Symbol):
+            return self._is_defined_at(left, position)
+        has_meaning = any(each.role is Role.MEANING for each in self._earlier(left, position))
+        is_given_one = unsigned(right).kind is Kind.DERIVATIVE and self._is_defined_at(left, position)
+        return not has_meaning or is_given_one
+
+    def is_a_chain_rule(self, claim: Claim) -> bool:
+        """Whether it is a product of derivatives on each side, some perhaps under a name such as δ."""
+
+        def is_a_link(node: Node) -> bool:
+            if isinstance(node, Symbol):
+                return any(each.role is Role.MEANING for each in self.definitions.by_key.get(node.key, []))
+            if node.kind is Kind.BIG_SUM:
+                return is_a_link(node.parts[0])
+            return node.kind is Kind.DERIVATIVE or (node.kind is Kind.PRODUCT and all(map(is_a_link, node.parts)))
+
+        has_links = contains(claim.left, Kind.PRODUCT) or contains(claim.right, Kind.PRODUCT)
+        return has_links and is_a_link(claim.left) and is_a_link(claim.right)
+
     def sides(self, position: int) -> list[int]:
         """The places of the sides that are said to be equal."""
         statement = self.statements[position]
         ends = [n for n, relation in enumerate(statement.relations) if n and relation not in ("=", ":=", r"\approx")]
         is_equality = statement.relations[0] in ("=", ":=", r"\approx", r"\leftarrow")
         return list(range(is_update(statement), min(ends, default=len(statement.relations)) + 1)) if is_equality else []
-
-    def descent(self, position: int, loss: Symbol | None) -> Claim | None:
-        """That w ← w − η(…) is a step down the gradient of the loss by w."""
-        statement = self.statements[position]
-        target, step = statement.sides[:2]
-        if not isinstance(target, Symbol) or step.kind is not Kind.SUM or len(step.parts) != 2:
-            return None
-        is_renamed = any(slot.letter == "new" for slot in target.slots)
-        if not is_update(statement) and not is_renamed:
-            return None
-        old = replace(
-            target,
-            upper=tuple(slot for slot in target.upper if slot.letter != "new"),
-            lower=tuple(slot for slot in target.lower if slot.letter != "new"),
-        )
-        rates = [symbol for symbol in variables(step.parts[1]) if letter_of(symbol) in _RATES]
-        tops = [node.parts[0] for node in walk(step) if node.kind is Kind.DERIVATIVE]
-        top = tops[0] if tops else loss
-        if len(rates) != 1 or top is None or len(tops) > 1 or contains(step, Kind.BIG_SUM) or is_numeric(step):
-            return None
-        gradient = Node(Kind.DERIVATIVE, (top, old))
-        return Claim(Node(Kind.SUM, (old, negated(joined(Kind.PRODUCT, [rates[0], gradient])))), step)
 
 
 def _literal_width(statement: Statement) -> int:

@@ -7,7 +7,7 @@ from symnet.proofreading.scripts import COMPUTED, is_digit, is_letter, lower_slo
 from symnet.proofreading.tokens import WORD, Token, argument, text_at
 from symnet.proofreading.tree import Kind, Node, Symbol, Unreadable
 
-ACCENTS = set(r"\hat \tilde \bar \dot \ddot \check \underline \mathcal \mathbb \mathscr \mathfrak \mathds".split())
+ACCENTS = set(r"\hat \tilde \bar \dot \ddot \check \underline \mathcal \mathbb \mathscr \mathfrak \mathds \mathsf".split())
 NAMED_FUNCTIONS = set(r"\exp \log \ln \tanh \sinh \cosh \sin \cos \tan \max \min \arg \det \lim \arctan".split())
 EULER = "e"
 

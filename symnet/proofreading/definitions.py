@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import takewhile
 
 from symnet.proofreading.naming import Naming
 from symnet.proofreading.statements import Statement
@@ -21,6 +22,7 @@ from symnet.proofreading.tree import (
     with_symbols,
 )
 
+_EXACT = ("=", ":=")
 NEARBY = 8  # equations
 
 
@@ -92,11 +94,11 @@ class Definitions:
         self._naming = naming
         self.by_key: dict[str, list[Definition]] = defaultdict(list)  # in the document's order
         found: list[Definition] = []
-        defined: set[str] = set()
+        self._mentioned: set[str] = set()  # so far
         for position, statement in enumerate(statements):
-            for definition in self._made_by(position, statement, defined):
-                found.append(definition)
-                defined.add(definition.target.key)
+            found += self._made_by(position, statement)
+            if statement.is_equation or statement.is_comment:
+                self._mentioned.update(symbol.key for symbol in variables(*statement.sides))
         lettered = self._lettered(found)
         self.all = [replace(each, is_lettered=True) if each in lettered else each for each in found]
         self.at: dict[int, list[Definition]] = defaultdict(list)  # by position
@@ -104,39 +106,38 @@ class Definitions:
             self.at[definition.position].append(definition)
             self.by_key[definition.target.key].append(definition)
 
-    def _made_by(self, position: int, statement: Statement, defined: set[str]) -> Iterator[Definition]:
+    def _made_by(self, position: int, statement: Statement) -> Iterator[Definition]:
         sides = statement.sides
-        if len(sides) < 2 or statement.relations[0] not in ("=", ":=") or is_update(statement):
+        if len(sides) < 2 or statement.relations[0] not in _EXACT or is_update(statement):
             return
-        equal = 1 + next((n for n, sign in enumerate(statement.relations) if sign not in ("=", ":=")), len(sides))
-        usable = [n for n, side in enumerate(sides[:equal]) if not is_numeric(side) and not _is_a_listing(side)]
+        equal = range(1 + len(list(takewhile(lambda relation: relation in _EXACT, statement.relations))))
+        usable = [n for n in equal if not is_numeric(sides[n]) and not _is_a_listing(sides[n])]
+        formulas = [n for n in usable if not isinstance(sides[n], Symbol)]
+        if sides[0].kind is Kind.DERIVATIVE and formulas[1:] and (stated := stated_symbol(sides[0])):
+            yield Definition(position, formulas[-1], stated, sides[formulas[-1]], Role.STATED)
         for place in usable:
-            side, named = sides[place], head(sides[place])
-            is_new = bool(named and named.key not in defined)
-            is_first = all(isinstance(earlier, Symbol) or _parameters(earlier) for earlier in sides[:place])
-            if side.kind is Kind.DERIVATIVE and place == 0:
-                target, rest = stated_symbol(side), [n for n in usable[1:] if not isinstance(sides[n], Symbol)]
-                if target and rest:
-                    yield Definition(position, rest[-1], target, sides[rest[-1]], Role.STATED)
-            if not named or (side.kind is Kind.CALL and _parameters(side) is None):
-                continue
-            others = [n for n in usable if n != place]
-            compound = [n for n in others if not isinstance(sides[n], Symbol) and not contains(sides[n], Kind.OPAQUE)]
+            side, target = sides[place], head(sides[place])
+            others = [n for n in formulas if n != place and not contains(sides[n], Kind.OPAQUE)]
+            others = others or [n for n in usable if n != place]
             if side.kind is Kind.CALL:
-                compound = [n for n in compound if n > place]
-                if not is_first or isinstance(sides[0], Symbol) or (place and not compound):
-                    continue
-            elif place and not is_new and not (is_first and compound and compound[0] > place):
-                is_alias = isinstance(sides[0], Symbol) and len(sides) == 2
-                if not is_alias:
-                    continue
-            if compound or (others and (place == 0 or side.kind is not Kind.CALL)):
-                body = (compound or others)[0]
-                yield self._definition(Definition(position, body, named, sides[body], parameters=_parameters(side)))
+                others = [n for n in others if n > place and _parameters(side)]
+            if target and others and self._may_be_defined(sides, place, others[0]):
+                yield self._definition(Definition(position, others[0], target, sides[others[0]], parameters=_parameters(side)))
+
+    def _may_be_defined(self, sides: list[Node], place: int, body: int) -> bool:
+        """The names in front are defined by the formula after them. A name behind it is only if it is new."""
+        side = sides[place]
+        if not isinstance(side, Symbol):
+            return all(map(_parameters, sides[:place]))
+        is_new = side.key not in self._mentioned
+        if unsigned(sides[body]).kind is Kind.DERIVATIVE:
+            top = head(unsigned(sides[body]).parts[0])
+            return is_new or (place < body and top is not None and top.text in self._naming.losses)
+        is_in_front = all(isinstance(earlier, Symbol) or _parameters(earlier) for earlier in sides[:place])
+        return is_new or is_in_front and (place < body or isinstance(sides[body], Symbol))
 
     def _definition(self, plain: Definition) -> Definition:
-        derivative = unsigned(plain.body)
-        if plain.parameters is not None or derivative.kind is not Kind.DERIVATIVE:
+        if plain.parameters is not None or unsigned(plain.body).kind is not Kind.DERIVATIVE:
             return plain
         target, body = _generalised(plain.target, plain.body)
         return replace(plain, target=target, body=body, role=Role.MEANING)
@@ -147,6 +148,7 @@ class Definitions:
     def _lettered(self, definitions: list[Definition]) -> set[Definition]:
         """Those of a forward pass in which one symbol stands for two layers, told apart by its letters."""
         indexed = [each for each in definitions if self._letters(each.target) and each.role is Role.FORMULA]
+        indexed = [each for each in indexed if each.target.text not in self._naming.losses]
         found: set[Definition] = set()
         for n, later in enumerate(indexed):
             nearby = [each for each in indexed[max(n - NEARBY, 0) : n + NEARBY] if abs(each.position - later.position) <= NEARBY]

@@ -13,7 +13,7 @@ from symnet.proofreading.grids import Grid, entrywise, filled, matrix_product, s
 from symnet.proofreading.readings import Choice
 from symnet.proofreading.tape import Scalar
 from symnet.proofreading.tree import Kind, Mismatch, Node, Symbol, Undecided, head, joined, symbols
-from symnet.proofreading.world import LAST_LAYER, Indices, OutOfRange, World
+from symnet.proofreading.world import DEEP_LAYERS, Indices, OutOfRange, World
 
 MAX_WIDTH = 6  # a longer sum is taken as one of any length
 _METHODS = {kind: f"_{kind.name.lower()}" for kind in Kind}
@@ -97,10 +97,16 @@ class Algebra(World):
         if not symbol.bold and (symbol.text in self.naming.counts or symbol.key in self.context.fixed_letters):
             return self.constant(self.width)
         address = self.address(symbol, scope.indices)
-        is_kronecker = symbol.text == r"\delta" and len(symbol.lower) == 2 and not symbol.upper
-        if is_kronecker and not any(len(each.target.lower) == 2 for each in self.candidates(symbol.key)):
-            return self.constant(address.lower[0] == address.lower[1])
+        if self._is_kronecker(symbol):
+            return self.constant(len({*address.upper, *address.lower}) == 1)
         return self.quantity(symbol, address, symbol.rank)
+
+    def _is_kronecker(self, symbol: Symbol) -> bool:
+        if symbol.text != r"\delta" or len(symbol.slots) != 2 or symbol.brackets or symbol.bold:
+            return False
+        letters = {slot.letter for slot in symbol.slots}
+        is_defined = any(len(each.target.lower) == len(symbol.lower) and len(each.target.slots) == 2 for each in self.context.definitions.by_key.get(symbol.key, []))
+        return not is_defined and not letters & self.naming.layer_letters and all(map(self.naming.is_index, letters))
 
     def _sum(self, node: Node, scope: Scope) -> Grid:
         return self.total([self.value(part, scope) for part in node.parts])
@@ -223,7 +229,7 @@ class Algebra(World):
             slot.letter == letter for symbol in symbols(body) for slot in symbol.upper
         )
         if is_over_layers:
-            return range(1, LAST_LAYER + 1)
+            return DEEP_LAYERS
         if len(limits.parts) == 2:
             low, high = limits.parts
             if low.kind is not Kind.NUMBER or any(s.text not in self.naming.counts for s in symbols(high)):

@@ -30,6 +30,7 @@ CURVES: dict[str, Curve] = {
     "tanh": lambda z: (math.tanh(z), 1 / math.cosh(z) ** 2),
     "sigmoid": _sigmoid,
     "relu": lambda z: (max(z, 0.0), float(z > 0)),
+    "step": lambda z: (float(z > 0), 0.0),
     "softplus": lambda z: (math.log1p(math.exp(z)), _sigmoid(z)[0]),
 }
 _SPELLINGS = {"ln": "log", "sgn": "sign", "sig": "sigmoid", "sigm": "sigmoid", "logistic": "sigmoid"}

@@ -196,6 +196,8 @@ class Parser(Cursor):
             node = self.bracketed()[0]
         elif self.peek() in ("(", "[") and (is_operator or self.is_call(symbol, powers)):
             node = Node(Kind.CALL, (symbol, *self.bracketed()))
+        elif re.match(r"\(t([-+]1)?\)", spelled(self.tokens[self.place : self.place + 5])):  # the time of W(t+1)
+            node = replace(symbol, upper=symbol.upper + lower_slots(self.group("()")))
         elif is_operator and self.at_factor():
             node = Node(Kind.CALL, (symbol, self.bare_argument()))
         for script in powers:
@@ -213,6 +215,8 @@ class Parser(Cursor):
         content = Cursor(self.tokens[self.place :], self.habits).group(self.peek() + _CLOSING[self.peek()])
         if self.habits.functions is None or len(split(content, ",", ";")) > 1:
             return True
+        if len(symbol.text) == 1 and any(token.text == r"\partial" for token in content):
+            return False
         return (symbol.text, symbol.primes, symbol.bold) in self.habits.functions
 
     def fraction(self, top: list[Token], bottom: list[Token]) -> Node:
@@ -298,7 +302,7 @@ class Parser(Cursor):
     def case(self, cells: list[list[Token]]) -> tuple[Node, Node]:
         condition = [token for cell in cells[1:] for token in cell]
         words = "".join(token.text for token in condition).lower()
-        if re.fullmatch(rf"{WORD}?(otherwise|else|o\.?w|sinon)", words):
+        if re.fullmatch(rf":?{WORD}?(otherwise|else|o\.?w|sinon)", words):
             return self.inner(cells[0]), number(1)
         if condition and condition[0].text.startswith(WORD):
             condition = condition[1:]

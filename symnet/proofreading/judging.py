@@ -1,6 +1,7 @@
 """Goes through a document's equations, and judges those that it can."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from symnet.proofreading import arithmetic, shapes, wording
 from symnet.proofreading.blame import Inquiry, Repair, has_rounded_numbers
@@ -12,11 +13,15 @@ from symnet.proofreading.readings import Choice, OutOfWork, Reading
 from symnet.proofreading.report import Finding
 from symnet.proofreading.statements import Statement
 from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, symbols, unsigned, walk
-from symnet.proofreading.trials import Bench, Claim, Outcome, Verdict
+from symnet.proofreading.trials import MAX_READINGS, Bench, Claim, Outcome, Verdict
+from symnet.proofreading.updates import Step, step_of
 
-STEPS_FOR_AN_EQUATION = 60_000
+STEPS_FOR_AN_EQUATION = 40_000
 STEPS_FOR_A_DOCUMENT = 3_000_000
 _PLAIN: Reading = frozenset()
+_OTHER_DEFINITIONS = {Choice.SHORTEST_DEFINITIONS, Choice.FIRST_DEFINITIONS}
+_UNSEEN_AT_WIDTH_1 = {Slip.INDEX, Slip.TRANSPOSE, Slip.COUNT}
+_FORMAL: Reading = frozenset({Choice.ONE_WIDE, Choice.DIFFERENTIALS})
 _NARROW: Reading = frozenset({Choice.ONE_WIDE})
 
 
@@ -28,12 +33,27 @@ class Ruling:
 
 
 JUDGED = Ruling(True)
+_IN_DOUBT = Ruling(False, "it does not follow from the definitions, and no small edit mends it", is_in_doubt=True)
+_A_RULE = Ruling(False, "it is a rule of updating, which the document is free to choose")
 _A_DEFINITION = Ruling(False, "it is taken as a definition or a given value")
 
 
-def _only_restates(failure: Outcome) -> bool:
-    """Whether the left side has no value but an earlier formula for it, which may be of another network."""
-    return any(each.role is Role.STATED for each in failure.left_used)
+def _holds(outcomes: list[Outcome]) -> bool:
+    return bool(outcomes) and outcomes[-1].verdict is Verdict.HOLDS
+
+
+def _failed(outcomes: list[Outcome]) -> list[Outcome]:
+    """Not where the left side had no value but an earlier formula for it, which may be of another network."""
+    return [
+        outcome
+        for outcome in outcomes
+        if outcome.verdict is Verdict.FAILS and not any(each.role is Role.STATED for each in outcome.left_used)
+    ]
+
+
+def _is_written_out(claim: Claim) -> bool:
+    entries = [symbol for symbol in symbols(claim.left, claim.right) if not symbol.rank]
+    return any(not slot.letter and slot.offset > 1 for symbol in entries for slot in symbol.lower)
 
 
 class Judge:
@@ -69,9 +89,9 @@ class Judge:
         bench = self.script.bench(position)
         places = self.script.sides(position)
         rulings = []
-        if descent := self.script.descent(position, bench.context.loss):
-            slips = {Slip.INDEX, Slip.LAYER, Slip.TRANSPOSE} | ({Slip.SIGN} if self.script.descends else set())
-            rulings.append(self._claim(bench, descent, (1, 1), slips))
+        if step := step_of(statement):
+            rulings.append(self._step(bench, step))
+            places = places[places[:1] == [0] :]
         for n, place in enumerate(places):
             for earlier in reversed(places[max(n - 3, 0) : n]):
                 rulings.append(self._pair(bench, statement, earlier, place))
@@ -82,6 +102,18 @@ class Judge:
         doubts = [ruling for ruling in rulings if ruling.is_in_doubt]
         return doubts[0] if doubts else JUDGED if JUDGED in rulings else next(iter(rulings), _A_DEFINITION)
 
+    def _step(self, bench: Bench, step: Step) -> Ruling:
+        position, loss = bench.context.position, bench.context.loss
+        if slip := step.slip(self.script.descends):
+            self._report(position, *slip, self.script.statements[position].line)
+            return JUDGED
+        if step.is_consistent() and step.change.kind is Kind.NEGATIVE:
+            return JUDGED
+        if step.gradient or not loss:
+            return _A_RULE
+        slips = {Slip.INDEX, Slip.LAYER, Slip.TRANSPOSE} | ({Slip.SIGN} if self.script.descends else set())
+        return self._claim(bench, step.as_claim(loss), (1, 1), slips)
+
     def _pair(self, bench: Bench, statement: Statement, first: int, second: int) -> Ruling:
         left, right = statement.sides[first], statement.sides[second]
         is_rough = r"\approx" in statement.relations[first:second]
@@ -90,7 +122,7 @@ class Judge:
         is_a_value = is_numeric(left) or is_numeric(right)
         if is_a_value and (has_rounded_numbers(left, right) or not contains(left, Kind.DERIVATIVE)):
             return _A_DEFINITION
-        if self._only_defines(bench, first, second):
+        if any(self.script.is_introduced(side, bench.context.position) for side in (left, right)):
             return _A_DEFINITION
         is_firm = not (is_a_value or is_rough or statement.is_conditional or has_rounded_numbers(left, right))
         ruling = self._claim(bench, Claim(left, right), (first, second), set(Slip) if is_firm else set())
@@ -98,18 +130,6 @@ class Judge:
 
     def _own_definitions(self, position: int) -> list[Definition]:
         return self.script.definitions.at.get(position, [])
-
-    def _only_defines(self, bench: Bench, first: int, second: int) -> bool:
-        """Whether one of the two sides is a symbol that nothing earlier has defined."""
-        position = bench.context.position
-        for place in (first, second):
-            side = self.script.statements[position].sides[place]
-            named = head(side)
-            is_own = any(each.target.key == named.key for each in self._own_definitions(position)) if named else False
-            if named and is_own and not (side.kind is Kind.CALL and (named.primes or usual_name(named.text) in CURVES)):
-                if not any(each.position < position for each in self.script.definitions.by_key[named.key]):
-                    return True
-        return False
 
     def _arithmetic(self, bench: Bench, statement: Statement, places: tuple[int, int], is_rough: bool) -> Ruling:
         left, right = (statement.sides[place] for place in places)
@@ -126,68 +146,69 @@ class Judge:
         self.findings[bench.context.position] = Finding(origin.file, line, origin.cell, message, fix)
         return JUDGED
 
-    def _failures(self, bench: Bench, claim: Claim, first: list[Reading]) -> tuple[Outcome | None, list[Outcome]]:
-        """The outcome that holds, if one does; and those before it."""
-        others = []
-        for outcome in bench.outcomes(claim, first):
+    def _tried(self, bench: Bench, claim: Claim, first: list[Reading], most: int = MAX_READINGS) -> list[Outcome]:
+        """The outcomes in one reading after another. If one holds, it is the last."""
+        found = []
+        for outcome in islice(bench.outcomes(claim, first), most):
+            found.append(outcome)
             if outcome.verdict is Verdict.HOLDS:
-                return outcome, others
-            others.append(outcome)
-            if len(others) >= len(first) and self._defines_anew(claim, outcome, bench.context.position):
                 break
-        return None, others
+        return found
 
     def _claim(self, bench: Bench, claim: Claim, places: tuple[int, int], slips: set[Slip]) -> Ruling:
         position = bench.context.position
-        held, wide = self._failures(bench, claim, [*self._recent, _PLAIN])
-        if held:
-            self._recent = list(dict.fromkeys([held.reading, *self._recent]))[:2]
-            self._confirmed.update(held.used)
-            if Choice.SHORTEST_DEFINITIONS in held.reading:
-                self._settle_contradiction(Inquiry(self.script, bench, claim, [each for each in wide if each.verdict is Verdict.FAILS]), places)
+        likeliest = list(dict.fromkeys([*self._recent, _PLAIN]))
+        if self.script.may_define_anew(claim, position):
+            return self._restatement(bench, claim, likeliest)
+        wide = self._tried(bench, claim, likeliest)
+        if _holds(wide):
+            self._recent = list(dict.fromkeys([wide[-1].reading, *self._recent]))[:2]
+            self._confirmed.update(wide[-1].used)
+            if wide[-1].reading & _OTHER_DEFINITIONS:
+                self._settle_contradiction(Inquiry(self.script, bench, claim, _failed(wide)), places)
             return JUDGED
-        if self._defines_anew(claim, wide[-1], position):
-            if wide[-1].verdict is Verdict.FAILS and wide[-1].left_used:
-                self._contradicted.update(self._own_definitions(position))
-            return _A_DEFINITION
-        is_written_out = any(not slot.letter and slot.offset > 1 for symbol in symbols(claim.left, claim.right) if not symbol.rank for slot in symbol.lower)
-        holds_narrowly, narrow = self._failures(bench, claim, [] if is_written_out else [_NARROW])
-        if holds_narrowly:
-            slips, narrow = slips & {Slip.INDEX, Slip.TRANSPOSE, Slip.COUNT}, []
-        failures = [outcome for outcome in wide + narrow if outcome.verdict is Verdict.FAILS]
-        failures = [outcome for outcome in failures if not self._defines_anew(claim, outcome, position) and not _only_restates(outcome)]
-        if not failures:
-            return JUDGED if holds_narrowly else Ruling(False, wide[0].reason)
-        inquiry = Inquiry(self.script, bench, claim, failures)
-        if slips and (repair := self._likeliest(inquiry, slips, may_edit_left=places[0] != places[1])):
-            self._blame(repair, position, places)
+        start = self.script.sides(position)[0]
+        if start < places[0] < places[1]:  # each side of a chain may have a layout of its own
+            from_the_start = Claim(self.script.statements[position].sides[start], claim.right)
+            if _holds(self._tried(bench, from_the_start, likeliest)):
+                return JUDGED
+        narrow = [] if _is_written_out(claim) else self._tried(bench, claim, [_NARROW])
+        if _holds(narrow):
+            slips = slips & _UNSEEN_AT_WIDTH_1
+        failures = _failed(wide if _holds(narrow) else wide + narrow)
+        if isinstance(claim.left, Symbol):  # its meaning may have had no value
+            failures = [outcome for outcome in failures if any(each.role is Role.MEANING for each in outcome.left_used)]
+        is_unlinked = all(Choice.ANY_LOSS in outcome.reading or outcome.reason for outcome in failures)
+        if is_unlinked and not _holds(narrow) and self.script.is_a_chain_rule(claim):
+            formal = [bench.test(claim, _FORMAL)]
+            if _holds(formal):
+                return JUDGED
+            if not failures:
+                failures, slips = _failed(formal), slips & {Slip.LAYER}
+        if failures and slips:
+            inquiry = Inquiry(self.script, bench, claim, failures)
+            if repair := self._likeliest(inquiry, slips, may_edit_left=places[0] != places[1]):
+                self._blame(repair, position, places)
+                return JUDGED
+        if _holds(narrow):
             return JUDGED
-        if holds_narrowly:
+        return _IN_DOUBT if failures else Ruling(False, wide[0].reason or _A_DEFINITION.reason)
+
+    def _restatement(self, bench: Bench, claim: Claim, readings: list[Reading]) -> Ruling:
+        """A second formula for a symbol either agrees with the first, or replaces it."""
+        outcomes = self._tried(bench, claim, readings, most=len(readings))
+        if _holds(outcomes):
             return JUDGED
-        return Ruling(False, "it does not follow from the definitions, and no small edit mends it", is_in_doubt=True)
+        if any(outcome.left_used and not outcome.reason for outcome in _failed(outcomes)):
+            self._contradicted.update(self._own_definitions(bench.context.position))
+        return _A_DEFINITION
 
     def _settle_contradiction(self, inquiry: Inquiry, places: tuple[int, int]) -> None:
-        """Two formulas for one symbol differ, and the claim holds with the earlier. The later may have a slip."""
+        """Two formulas for a symbol differ, and the claim holds with the earlier. The later may have a slip."""
         for repair in inquiry.of_definitions(set(self.script.definitions.all) - self._contradicted, self._contradicted):
             if repair.edit.slip in (Slip.INDEX, Slip.TRANSPOSE) and inquiry.support(repair) >= 0:
                 self._blame(repair, inquiry.position, places)
                 return
-
-    def _defines_anew(self, claim: Claim, failure: Outcome, position: int) -> bool:
-        """A symbol may be given another formula. Only its meaning as a derivative binds it."""
-        left, named = claim.left, head(claim.left)
-        if isinstance(claim.right, Symbol) and isinstance(left, Symbol) and any(each.target.key == claim.right.key for each in self._own_definitions(position)):
-            return True
-        if isinstance(left, Symbol):
-            is_own_meaning = unsigned(claim.right).kind is Kind.DERIVATIVE and any(each.role is Role.MEANING for each in self._own_definitions(position))
-            if failure.verdict is Verdict.UNDECIDED:
-                used = [each for each in self.script.definitions.by_key[left.key] if each.position < position]
-            else:
-                used = failure.left_used
-            has_meaning = any(each.role is Role.MEANING and each.target.key == left.key for each in used)
-            return is_own_meaning or not has_meaning
-        is_defined_here = any(named and each.target.key == named.key for each in self._own_definitions(position))
-        return bool(named and is_defined_here and not named.primes and usual_name(named.text) not in CURVES)
 
     def _likeliest(self, inquiry: Inquiry, slips: set[Slip], may_edit_left: bool) -> Repair | None:
         own = inquiry.of_claim(slips, may_edit_left)

@@ -25,6 +25,7 @@ _LAST_LAYERS = {LAST, "N", "K", "M", "D"}
 _MATRIX_LETTERS = {*"WUVM", r"\Theta", r"\Omega", r"\Psi", r"\Phi"}
 _STACKED_LETTERS = {*"XYZABHEOT", r"\Delta"}  # a vector, or one for each example of a batch
 _SCALAR_LETTERS = {*"mnd", r"\eta", r"\alpha", r"\lambda", r"\epsilon", r"\gamma", r"\mu", r"\rho", r"\pi", r"\ell"}
+LOSS_NAMES = {*"CEJL", r"\mathcal{L}", r"\mathcal{J}", r"\mathcal{C}", r"\mathcal{E}", r"\ell", "loss", "Loss", "cost", "Cost"}
 _LETTER = re.compile(r"(\\[A-Za-z]+|[A-Za-z])\}*$")
 
 
@@ -49,6 +50,7 @@ class Naming:
         beyond = {slot.letter for symbol in everything for slot in symbol.upper if slot.offset > 0}
         self.last_layers = _LAST_LAYERS - beyond  # with an L + 1 about, L is any layer
         self.layer_letters -= self.last_layers
+        self._indices = _INDEX_LETTERS | self.layer_letters | {letter.rstrip("'") for letter in self._summed if letter}
         self.has_transposes = any(contains(side, Kind.TRANSPOSE) for side in sides)
         self._has_matrices = self.has_transposes or any(map(self._is_whole_matrix, everything))
         self._has_matrices |= any(contains(side, Kind.NORM) for side in sides)
@@ -73,8 +75,7 @@ class Naming:
 
     def is_index(self, letter: str) -> bool:
         """Whether a letter in a script takes values. If not, it is part of the name, as in W_h."""
-        bare = letter.rstrip("'")
-        return bare in _INDEX_LETTERS or letter in self._summed or bare in self.layer_letters
+        return letter.rstrip("'") in self._indices
 
     def _is_whole_matrix(self, symbol: Symbol) -> bool:
         indices = [slot for slot in symbol.lower if self.is_index(slot.letter)]
@@ -88,7 +89,9 @@ class Naming:
 
     def named(self, statement: Statement) -> Statement:
         """With a key and a rank for each symbol."""
-        used = variables(*statement.sides)
+        calls = [node for node in walk(*statement.sides) if node.kind is Kind.CALL and node.parts[0].text in self.losses]
+        listed = {id(part) for call in calls for part in call.parts}  # the Θ of J(Θ)
+        used = [symbol for symbol in variables(*statement.sides) if id(symbol) not in listed]
         has_bold = any(symbol.bold for symbol in used)
         is_of_wholes = (
             has_bold
@@ -97,7 +100,12 @@ class Naming:
             or not any(symbol.lower for symbol in used if symbol.text not in self.losses)
         )
 
+        names = {(symbol.text, symbol.slots, symbol.bold) for symbol in used if symbol.text not in _SCALAR_LETTERS}
+        is_of_a_curve = len(names) == 1 and min(names)[1:] == ((), False) and contains(statement.sides[0], Kind.CALL)
+
         def change(symbol: Symbol) -> Symbol:
+            if is_of_a_curve and not calls and symbol.text == min(names)[0]:  # the z of f(z) = … is any number
+                return replace(symbol, key=f"any {symbol.text}")
             symbol = self._realigned(replace(symbol, key=self._key(symbol)))
             is_plain_number = not symbol.bold and (has_bold or (letter_of(symbol), symbol.text) in self._bold)
             if not is_of_wholes or (is_plain_number and not self._is_whole_matrix(symbol)):
@@ -128,6 +136,8 @@ class Naming:
             return self._declared_ranks[symbol.text]
         most = max((lower for upper, lower in self._scripts[symbol.key] if upper == len(symbol.upper)), default=0)
         has_index = any(self.is_index(slot.letter) for slot in symbol.lower)
+        if has_index and not symbol.bold:
+            return 0
         if letter in _MATRIX_LETTERS and not has_index and len(symbol.lower) < 2:
             return 2
         if most > len(symbol.lower) and (symbol.bold or self._has_matrices):
@@ -155,9 +165,9 @@ def declared_shape(statement: Statement) -> tuple[Symbol, tuple[Node, ...]] | No
 
 
 def _losses(sides: list[Node]) -> set[str]:
-    """The names that are differentiated, and that nothing is differentiated by."""
+    """Of the names that are differentiated, the customary ones, and the commonest if nothing follows from it."""
     derivatives = [node for node in walk(*sides) if node.kind is Kind.DERIVATIVE]
     tops = Counter(top.text for node in derivatives if (top := head(node.parts[0])) and not top.bold)
     bottoms = Counter(bottom.text for node in derivatives if (bottom := head(node.parts[1])))
-    customary = {*"CEJL", r"\mathcal{L}", r"\ell"}
-    return {name for name in tops if not bottoms[name] or name in customary and tops[name] > bottoms[name]}
+    commonest = [name for name, _ in tops.most_common(1)]
+    return {name for name in tops if tops[name] > bottoms[name] and (name in LOSS_NAMES or name in commonest and not bottoms[name])}

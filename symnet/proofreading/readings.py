@@ -25,7 +25,9 @@ class Choice(IntEnum):
     BATCHES = auto()  # a capital holds a vector for each example
     LATER_DEFINITIONS = auto()
     SHORTEST_DEFINITIONS = auto()
+    FIRST_DEFINITIONS = auto()  # later ones were special cases
     EARLIER_LOSS = auto()
+    DIFFERENTIALS = auto()  # ∂a/∂b is a quotient, which tests only that a chain rule cancels
     TWO_WIDE = auto()
     ONE_WIDE = auto()  # which tests the calculus, and nothing of the shapes
 

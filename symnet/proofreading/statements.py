@@ -121,7 +121,7 @@ def _functions(statements: list[Statement]) -> set[tuple[str, int, bool]]:
     """The symbols for which a bracket holds arguments, and not a factor."""
 
     def spelling(symbol: Symbol) -> tuple[str, int, bool]:
-        return symbol.text, symbol.primes, symbol.bold
+        return symbol.text.lower() if symbol.bold else symbol.text, symbol.primes, symbol.bold
 
     sides = [side for statement in statements for side in statement.sides]
     as_variables = {spelling(symbol) for symbol in variables(*sides) if not symbol.lower}
@@ -140,6 +140,8 @@ def _functions(statements: list[Statement]) -> set[tuple[str, int, bool]]:
         is_word = len(function.text) > 1 and function.text[0] != "\\"
         is_customary = function.text in _FUNCTION_LETTERS and not function.lower
         is_unmistakable = function.text == r"\sigma" or spelling(function) not in as_variables
+        if node.parts[1:2] and symbols(node.parts[1]) == [Symbol(text="t")] and function.text.lower() in "wb":
+            continue
         if is_word or function.text in defined_names or (is_customary and is_unmistakable):
-            found.add(spelling(function))
+            found.add((function.text, function.primes, function.bold))
     return found

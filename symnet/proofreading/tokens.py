@@ -78,7 +78,7 @@ _DROPS_ARGUMENT = set(
 _KEEPS_CONTENT = set(r"\boxed \textcolor \colorbox \overset \stackrel \smash \fbox \alert \mathclap".split())
 _BOLD = set(r"\mathbf \boldsymbol \bm \pmb \vec \textbf \mathbfit \symbf \bold".split())
 _UPRIGHT = set(
-    r"""\text \mathrm \operatorname \operatornamewithlimits \textrm \mbox \mathit \textit \mathsf \mathtt
+    r"""\text \mathrm \operatorname \operatornamewithlimits \textrm \mbox \mathit \textit \mathtt
     \texttt \textsf \textnormal \hbox""".split()
 )
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar"}
@@ -143,6 +143,11 @@ def _upright(content: list[Token], line: int) -> list[Token]:
     return _wrapped(content, line) if content else []
 
 
+def _is_one_capital(tokens: list[Token]) -> bool:
+    """Sans-serif capitals are tensors of their own, but for the T of a transpose."""
+    return len(tokens) == 1 and tokens[0].text.isupper() and tokens[0].text != "T"
+
+
 def _after_options(tokens: list[Token], place: int) -> int:
     """Past the star and the bracketed option of a command."""
     place += text_at(tokens, place) == "*"
@@ -172,7 +177,7 @@ def plain(tokens: list[Token]) -> list[Token]:
         elif text in _BOLD:
             content, place = argument(tokens, place)
             kept += _wrapped([part._replace(bold=True) for part in plain(content)], line)
-        elif text in _UPRIGHT:
+        elif text in _UPRIGHT or (text == r"\mathsf" and not _is_one_capital(argument(tokens, place)[0])):
             content, place = argument(tokens, _after_options(tokens, place))
             kept += _upright(plain(content), line)
         elif text in (r"\rm", r"\bf"):

@@ -77,7 +77,7 @@ class Symbol(Node):
     rank: int = field(default=0, compare=False)  # how many axes it seems to have
     label_is_lowered: bool = field(default=False, compare=False)  # `upper` is printed as a subscript
 
-    @property
+    @cached_property
     def slots(self) -> tuple[Slot, ...]:
         return self.upper + self.lower
 

@@ -51,6 +51,15 @@ class Outcome:
     def reading(self) -> Reading:
         return self.world.reading
 
+    @property
+    def signature(self) -> object:
+        return self.verdict, self.reason, tuple(round(entry.value, 9) for side in self.values for entry in side.entries)
+
+    def differs_from(self, parent: "Outcome") -> bool:
+        """Whether this reading got anywhere that its parent did not."""
+        is_worse = bool(self.reason) and not parent.reason and len(self.values) < len(parent.values)
+        return self.signature != parent.signature and not is_worse
+
 
 def differing(left: Grid, right: Grid) -> int | None:
     """The place of the first entry that differs."""
@@ -95,22 +104,28 @@ class Bench:
             return False
 
     def mends(self, claim: Claim, failure: Outcome) -> bool:
-        return self.could_hold(claim, failure) and self.test(claim, failure.reading).verdict is Verdict.HOLDS
+        """Not by making a derivative vanish."""
+        if not self.could_hold(claim, failure):
+            return False
+        outcome = self.test(claim, failure.reading)
+        return outcome.verdict is Verdict.HOLDS and all(outcome.world.backward.is_linked.values())
 
-    def outcomes(self, claim: Claim, first: list[Reading], most: int = MAX_READINGS) -> Iterator[Outcome]:
+    def outcomes(self, claim: Claim, first: list[Reading]) -> Iterator[Outcome]:
         """In the readings given, and then in each that departs from them in ways that could matter."""
-        waiting = deque(dict.fromkeys(first))
-        seen = set(waiting)
-        for _ in range(most):
+        waiting: deque[tuple[Reading, Outcome | None]] = deque((reading, None) for reading in dict.fromkeys(first))
+        seen = set(first)
+        for _ in range(MAX_READINGS):
             if not waiting:
                 return
-            outcome = self.test(claim, waiting.popleft())
+            reading, parent = waiting.popleft()
+            outcome = self.test(claim, reading)
             yield outcome
+            if parent and not outcome.differs_from(parent):
+                continue
             for choice in sorted(outcome.world.mattered):
-                reading = extended(outcome.reading, choice)
-                if reading not in seen:
-                    seen.add(reading)
-                    waiting.append(reading)
+                if extended(reading, choice) not in seen:
+                    seen.add(extended(reading, choice))
+                    waiting.append((extended(reading, choice), outcome))
 
     def test(self, claim: Claim, reading: Reading) -> Outcome:
         """It holds if it does at every point where it has a value, and is not 0 = 0 at all of them."""

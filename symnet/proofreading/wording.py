@@ -8,13 +8,19 @@ from symnet.proofreading.readings import Choice
 from symnet.proofreading.tape import ancestors
 from symnet.proofreading.tree import Kind, Slot, negated
 from symnet.proofreading.trials import Outcome, differing
-from symnet.proofreading.world import LETTER_STEP, Index
+from symnet.proofreading.world import ANY_LAYER, LETTER_STEP, Index
 
 MAX_VALUES = 8
 
 
+def _slot(index: Index) -> Slot:
+    if isinstance(index, str):
+        return Slot(index)
+    return Slot("l", index - ANY_LAYER) if abs(index - ANY_LAYER) < 5 else Slot("", index % LETTER_STEP)
+
+
 def _slots(indices: tuple[Index, ...]) -> tuple[Slot, ...]:
-    return tuple(Slot(index) if isinstance(index, str) else Slot("", index % LETTER_STEP) for index in indices)
+    return tuple(map(_slot, indices))
 
 
 def counterexample(outcome: Outcome) -> str:
@@ -25,7 +31,7 @@ def counterexample(outcome: Outcome) -> str:
     place = differing(left, right) or 0
     a, b = left.entries[place], right.entries[place]
     world = outcome.world
-    given = [f"{letter} = {value % LETTER_STEP}" for letter, value in outcome.indices.items()]
+    given = [f"{letter} = {value % LETTER_STEP}" for letter, value in outcome.indices.items() if value != ANY_LAYER]
     inputs = ancestors([a, b]) | {a, b}
     free = [(scalar, *found) for scalar, found in world.free.items() if scalar in inputs]
     if len(free) <= MAX_VALUES and Choice.ANY_LOSS not in world.reading:

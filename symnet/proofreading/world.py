@@ -11,10 +11,13 @@ from symnet.proofreading.naming import Naming, may_be_a_batch
 from symnet.proofreading.readings import Choice, Reading, Work
 from symnet.proofreading.scripts import ALL, COMPUTED
 from symnet.proofreading.tape import Scalar, Tape
-from symnet.proofreading.tree import Mismatch, Node, Slot, Symbol, Undecided, walk
+from symnet.proofreading.tree import Kind, Mismatch, Node, Slot, Symbol, Undecided, contains, walk
 
-LAST_LAYER = 7  # the value of L; far from the layers that a document numbers
-ANY_LAYER = LAST_LAYER - 2
+LAST_LAYER = 30  # the value of L; far from the layers that a document numbers
+ANY_LAYER = LAST_LAYER - 2  # the value of l
+DEEP_LAYERS = range(ANY_LAYER - 1, LAST_LAYER + 1)  # what is said of any layer is applied to these,
+NUMBERED_LAYERS = range(1, 7)  # and to these
+MAX_DEPTH = 80  # of definitions within definitions
 LETTER_STEP = 100  # where letters name layers, each letter counts within its own hundred
 TARGETS = ("y", "t")
 
@@ -52,6 +55,7 @@ class Notes:
 
     values: dict[object, Grid] = field(default_factory=dict)
     definitions: dict[Definition, None] = field(default_factory=dict)
+    is_linked: dict[int, bool] = field(default_factory=dict)  # for each derivative, whether it was ever not 0
     keys: set[str] = field(default_factory=set)  # whose definitions were looked for
     choices: set[Choice] = field(default_factory=set)  # that could have mattered
 
@@ -67,6 +71,7 @@ class World:
         self.forward, self.backward = Notes(), Notes()  # inside what is differentiated, and outside
         self.is_forward = False
         self.is_measuring = False
+        self.has_gaps = False  # a definition had no value, and its symbol was taken as free
         self.extents: dict[tuple[str, tuple[Index, ...], int], list[int]] = {}
         self.free: dict[Scalar, tuple[Symbol, Address]] = {}
         self.unfinished: list[tuple[Definition, object]] = []
@@ -146,6 +151,8 @@ class World:
                 found = found[1:] if len(found) > 1 and self.takes(Choice.EARLIER_LOSS) else found
             elif len(found) > 1 and self.takes(Choice.SHORTEST_DEFINITIONS):
                 found.sort(key=lambda each: len(list(walk(each.body))))
+            elif len(found) > 1 and self.takes(Choice.FIRST_DEFINITIONS):
+                found.reverse()
             found.sort(key=lambda each: each.role is not Role.MEANING)
             later = [each for each in every if each.position > self.context.position]
             if later and Choice.LATER_DEFINITIONS in self.reading:
@@ -157,14 +164,19 @@ class World:
         """The definitions whose scripts fit as far as both have any, with the values of their letters."""
         candidates = self.candidates(address.key)
         if LAST_LAYER in address.upper:  # what is said of the last layer comes before what is said of any
-            last = self.naming.last_layers
-            candidates = sorted(candidates, key=lambda each: (each.role is not Role.MEANING, not any(slot.letter in last for slot in each.target.upper)))
+            candidates = sorted(candidates, key=self._is_of_any_layer)
         for definition in candidates:
             indices = self._binding(definition, address)
             if indices is not None:
                 yield definition, indices
-        if any(each.position > self.context.position and self._binding(each, address) is not None for each in self.context.definitions.by_key.get(address.key, [])):
-            self.takes(Choice.LATER_DEFINITIONS)
+        if Choice.LATER_DEFINITIONS not in self.notes.choices:
+            every = self.context.definitions.by_key.get(address.key, [])
+            if any(each.position > self.context.position and self._binding(each, address) is not None for each in every):
+                self.takes(Choice.LATER_DEFINITIONS)
+
+    def _is_of_any_layer(self, definition: Definition) -> bool:
+        letters = {slot.letter for slot in definition.target.upper}
+        return definition.role is not Role.MEANING and not letters & self.naming.last_layers
 
     def _binding(self, definition: Definition, address: Address) -> Indices | None:
         target = definition.target
@@ -173,12 +185,14 @@ class World:
         indices: Indices = {}
         pairs = zip(target.slots, address.upper + address.lower, strict=False)
         for place, (slot, value) in enumerate(pairs):
+            if not slot.letter and value != slot.offset and value != ALL.letter:
+                return None
             is_upper = place < len(target.upper)
             is_open = slot.letter not in indices and slot.letter not in self.naming.last_layers
             if ALL.letter in (value, slot.letter):
                 continue
             if is_open and slot.letter and self.naming.is_index(slot.letter):
-                if not isinstance(value, int) or value < 1 or (is_upper and value > LAST_LAYER):
+                if not isinstance(value, int) or value < 1 or value == DEEP_LAYERS[0] - 1 or (is_upper and value not in DEEP_LAYERS and value not in NUMBERED_LAYERS):
                     return None
                 if definition.is_lettered and not is_upper and value // LETTER_STEP != self.first_index(slot.letter) // LETTER_STEP:
                     return None
@@ -214,7 +228,13 @@ class World:
                 if rank:
                     return self._assembled(symbol, address, more or rank)
                 continue
-            value = self._defined(definition, indices)
+            try:
+                value = self._defined(definition, indices)
+            except Undecided:
+                if definition.role is not Role.FORMULA or contains(definition.body, Kind.DERIVATIVE):
+                    raise
+                self.has_gaps = True
+                break
             if value is None:
                 continue
             within = [index for slot, index in zip(definition.target.lower, address.lower, strict=False) if slot == ALL]
@@ -237,7 +257,7 @@ class World:
         key = (definition, tuple(indices.items()))
         if key in self.unfinished:
             return None
-        if len(self.unfinished) > 12 * LAST_LAYER:
+        if len(self.unfinished) > MAX_DEPTH:
             raise Undecided("its definitions go too deep")
         value = self.forward.values.get(key) or (None if self.is_forward else self.backward.values.get(key))
         if value is None:
