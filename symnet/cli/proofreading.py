@@ -19,7 +19,7 @@ def check(
     if as_json:
         import json
 
-        print(json.dumps(report.as_dict(), indent=2, ensure_ascii=False))
+        print(json.dumps(report.to_dict(), indent=2, ensure_ascii=False))
     else:
         print(*report.unjudged if why else (), report, sep="\n")
     if report.findings:

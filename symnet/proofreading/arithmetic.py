@@ -45,7 +45,21 @@ class Sum:
 
 
 def _decimals(node: Node) -> int:
-    return len(node.text.partition(".")[2])
+    return len(node.text.partition(".")[2]) if node.kind is Kind.NUMBER else 0
+
+
+def _may_be_loose(left: Node, right: Node, computed: float, printed: float) -> bool:
+    """Sizes as in (3×4)(4×2) = 3×2, a quotient rounded to a whole number, and round figures."""
+    if unsigned(left).kind in (Kind.NUMBER, Kind.MATRIX):
+        return True
+    if any(symbol.text.lower() not in _UNAMBIGUOUS for symbol in symbols(left, right)):
+        return True
+    if any(map(_decimals, walk(right))):
+        return False
+    if unsigned(right).kind not in (Kind.NUMBER, Kind.MATRIX):
+        return not any(map(_decimals, walk(left)))
+    is_round = printed % 100 == 0 and math.isclose(computed, printed, rel_tol=2 * ROUGHLY)
+    return is_round or (abs(computed - printed) < 1 and not any(map(_decimals, walk(left))))
 
 
 def compared(left: Node, right: Node, is_rough: bool, context: Context) -> Sum | None:
@@ -57,18 +71,21 @@ def compared(left: Node, right: Node, is_rough: bool, context: Context) -> Sum |
         return None
     if a.shape != b.shape or calculator.mattered & ACTIVATIONS.keys():
         return None
-    numbers = [node for node in walk(right) if node.kind is Kind.NUMBER]
+    wrong = []
     for x, y in zip(a.entries, b.entries, strict=True):
-        allowed = calculator.leeway(x) + 2 * calculator.leeway(y) + 1e-9 * abs(x.value)  # it may be cut off
-        if is_rough or (calculator.leeway(x) and not calculator.leeway(y) and y.value == 0):
-            allowed += max(ROUGHLY * abs(x.value), 0.0 if calculator.leeway(y) else 0.5 * is_rough, 1e-4)
+        allowed = calculator.leeway(x) + 2 * calculator.leeway(y) + 1e-9 * abs(x.value)  # y may be cut off
+        if not calculator.leeway(y):
+            allowed += 0.5 if is_rough else 1e-3 * bool(calculator.leeway(x))
         if not math.isfinite(allowed + x.value + y.value):
             return None
-        if abs(x.value - y.value) > allowed:
-            is_worked = unsigned(left).kind not in (Kind.NUMBER, Kind.MATRIX) and len(numbers) > 0
-            is_plain = all(symbol.text.lower() in _UNAMBIGUOUS for symbol in symbols(left, right))
-            is_rough_guess = is_rough and 0.5 < abs(x.value / (y.value or 1)) < 2 and not calculator.leeway(y)
-            decimals = max(map(_decimals, numbers), default=0)
-            computed = f"{x.value:.{decimals}f}" if decimals and abs(x.value) > 10**-decimals else f"{x.value:.10g}"
-            return Sum(False, is_worked and is_plain and not is_rough_guess, computed, f"{y.value:.10g}")
-    return Sum(True, True)
+        if abs(x.value - y.value) > allowed + is_rough * ROUGHLY * abs(x.value):
+            wrong.append((x.value, y.value))
+    if not wrong:
+        return Sum(holds=True, is_sure=True)
+    computed, printed = wrong[0]
+    is_an_estimate = is_rough and 0.5 < computed / (printed or 1) < 2
+    # If several entries of a matrix differ, another product may be meant.
+    is_sure = len(wrong) == 1 and not is_an_estimate and not _may_be_loose(left, right, computed, printed)
+    decimals = max(map(_decimals, walk(right)))
+    rounded = round(computed, decimals) if decimals and abs(computed) > 10**-decimals else float(f"{computed:.12g}")
+    return Sum(False, is_sure, f"{rounded:.12g}", f"{printed:.12g}")

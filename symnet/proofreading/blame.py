@@ -43,7 +43,7 @@ class Inquiry:
             for edit, is_left in sorted(tried, key=lambda pair: order.index(pair[0].slip)):
                 edited = Claim(edit.result, right) if is_left else Claim(left, edit.result)
                 if edit.slip in slips and self._is_fair(edit, outcome, left if not is_left else right):
-                    is_trivial = edited.left == edited.right and edit.slip is Slip.SYMBOL
+                    is_trivial = edited.left == edited.right  # then the equation says that two things are alike
                     if not is_trivial and self.bench.mends(edited, outcome):
                         return Repair(edit, outcome, is_left)
         return None

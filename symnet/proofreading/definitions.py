@@ -1,12 +1,13 @@
 """Which equations define a symbol or a function."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import takewhile
 
 from symnet.proofreading.naming import Naming
+from symnet.proofreading.readings import Choice
 from symnet.proofreading.statements import Statement
 from symnet.proofreading.tree import (
     Kind,
@@ -105,6 +106,27 @@ class Definitions:
         for definition in self.all:
             self.at[definition.position].append(definition)
             self.by_key[definition.target.key].append(definition)
+
+    def ordered(self, key: str, position: int, is_loss: bool, takes: Callable[[Choice], bool]) -> list[Definition]:
+        """The nearest earlier one comes first, unless the reading `takes` another choice."""
+        every = self.by_key.get(key, [])
+        if any(each.is_lettered for each in every) and not takes(Choice.LETTERS_NAME_LAYERS):
+            every = [each for each in every if not each.is_lettered]
+        found = [each for each in reversed(every) if each.position < position]
+        later = [each for each in every if each.position > position]
+        if is_loss:
+            if len(found) > 1 and takes(Choice.EARLIER_LOSS):
+                found = found[1:]
+            elif len(found) > 2 and takes(Choice.FIRST_LOSS):
+                found.reverse()
+            elif found and later and takes(Choice.NEXT_LOSS):
+                found = later[:1]
+        elif len(found) > 1 and takes(Choice.SHORTEST_DEFINITIONS):
+            found.sort(key=lambda each: len(each.body.nodes))
+        elif len(found) > 1 and takes(Choice.FIRST_DEFINITIONS):
+            found.reverse()
+        found.sort(key=lambda each: each.role is not Role.MEANING)
+        return found + later if later and takes(Choice.LATER_DEFINITIONS) else found
 
     def _made_by(self, position: int, statement: Statement) -> Iterator[Definition]:
         sides = statement.sides

@@ -115,6 +115,7 @@ def _of_node(node: Node, parent: Node | None, stock: Stock) -> Iterator[tuple[Sl
     if kind is Kind.FRACTION:
         yield Slip.FACTOR if parts[1].kind is Kind.NUMBER else Slip.COUNT, parts[0]
         yield Slip.ORDER, Node(kind, parts[::-1])
+        yield Slip.FACTOR, Node(kind, (parts[0], Node(Kind.POWER, (parts[1], number(2)))))
     if kind is Kind.POWER and parts[1] == number(2):
         yield Slip.FACTOR, parts[0]
     if kind is Kind.NUMBER and parent_kind in (Kind.PRODUCT, Kind.FRACTION) and node.text in ("1", "2", "3", "4"):

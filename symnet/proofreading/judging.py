@@ -47,8 +47,13 @@ def _failed(outcomes: list[Outcome]) -> list[Outcome]:
     return [
         outcome
         for outcome in outcomes
-        if outcome.verdict is Verdict.FAILS and not any(each.role is Role.STATED for each in outcome.left_used)
+        if outcome.verdict is Verdict.FAILS and not outcome.world.is_guessing and not any(each.role is Role.STATED for each in outcome.left_used)
     ]
+
+
+def _is_an_identity(left: Node, right: Node) -> bool:
+    """Other equations without a derivative may be conditions, or there to be solved."""
+    return (left.kind is Kind.CALL and usual_name(left.parts[0].text) in CURVES) or right.kind is Kind.MATRIX
 
 
 def _is_written_out(claim: Claim) -> bool:
@@ -64,6 +69,7 @@ class Judge:
         self._confirmed: set[Definition] = set()
         self._contradicted: set[Definition] = set()
         self._recent: list[Reading] = []  # in which equations last held
+        self._allowance = STEPS_FOR_AN_EQUATION
         self._declared = shapes.declarations(script.statements)
         self.rulings = [self._ruling(position) for position in range(len(script.statements))]
         for position in self.findings:
@@ -73,10 +79,11 @@ class Judge:
         statement, work = self.script.statements[position], self.script.work
         if not statement.sides or not statement.is_equation:
             return Ruling(False, statement.problem)
-        work.allow(min(STEPS_FOR_AN_EQUATION, STEPS_FOR_A_DOCUMENT - work.done))
+        work.allow(min(self._allowance, STEPS_FOR_A_DOCUMENT - work.done))
         try:
             ruling = self._chain(position, statement)
         except (OutOfWork, RecursionError):
+            self._allowance = max(self._allowance // 2, STEPS_FOR_AN_EQUATION // 8)  # the next are likely alike
             ruling = Ruling(False, "it takes too long to test")
         declared = shapes.in_force(statement, self._declared)
         for side in statement.sides if declared else ():
@@ -125,6 +132,7 @@ class Judge:
         if any(self.script.is_introduced(side, bench.context.position) for side in (left, right)):
             return _A_DEFINITION
         is_firm = not (is_a_value or is_rough or statement.is_conditional or has_rounded_numbers(left, right))
+        is_firm &= first > 0 or bench.context.is_backward or _is_an_identity(left, right)
         ruling = self._claim(bench, Claim(left, right), (first, second), set(Slip) if is_firm else set())
         return _A_DEFINITION if is_a_value and not ruling.is_judged else ruling
 
@@ -160,7 +168,7 @@ class Judge:
         likeliest = list(dict.fromkeys([*self._recent, _PLAIN]))
         if self.script.may_define_anew(claim, position):
             return self._restatement(bench, claim, likeliest)
-        wide = self._tried(bench, claim, likeliest)
+        wide = self._tried(bench, claim, likeliest, MAX_READINGS if slips else MAX_READINGS // 4)
         if _holds(wide):
             self._recent = list(dict.fromkeys([wide[-1].reading, *self._recent]))[:2]
             self._confirmed.update(wide[-1].used)
@@ -172,7 +180,7 @@ class Judge:
             from_the_start = Claim(self.script.statements[position].sides[start], claim.right)
             if _holds(self._tried(bench, from_the_start, likeliest)):
                 return JUDGED
-        narrow = [] if _is_written_out(claim) else self._tried(bench, claim, [_NARROW])
+        narrow = [] if _is_written_out(claim) else self._tried(bench, claim, [_NARROW], len(wide) + 6)
         if _holds(narrow):
             slips = slips & _UNSEEN_AT_WIDTH_1
         failures = _failed(wide if _holds(narrow) else wide + narrow)
@@ -206,7 +214,10 @@ class Judge:
     def _settle_contradiction(self, inquiry: Inquiry, places: tuple[int, int]) -> None:
         """Two formulas for a symbol differ, and the claim holds with the earlier. The later may have a slip."""
         for repair in inquiry.of_definitions(set(self.script.definitions.all) - self._contradicted, self._contradicted):
-            if repair.edit.slip in (Slip.INDEX, Slip.TRANSPOSE) and inquiry.support(repair) >= 0:
+            # W and w may be each other's transpose, and only the words say so.
+            names = {symbol.text for symbol in symbols(inquiry.claim.left, inquiry.claim.right)}
+            is_same_letter = all(symbol.text in names for symbol in symbols(repair.edit.old))
+            if is_same_letter and repair.edit.slip is Slip.INDEX and inquiry.support(repair) >= 0:
                 self._blame(repair, inquiry.position, places)
                 return
 

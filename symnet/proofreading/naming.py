@@ -165,9 +165,10 @@ def declared_shape(statement: Statement) -> tuple[Symbol, tuple[Node, ...]] | No
 
 
 def _losses(sides: list[Node]) -> set[str]:
-    """Of the names that are differentiated, the customary ones, and the commonest if nothing follows from it."""
+    """Of the names that are differentiated, the customary ones; or else the commonest, if it is a last one."""
     derivatives = [node for node in walk(*sides) if node.kind is Kind.DERIVATIVE]
     tops = Counter(top.text for node in derivatives if (top := head(node.parts[0])) and not top.bold)
     bottoms = Counter(bottom.text for node in derivatives if (bottom := head(node.parts[1])))
-    commonest = [name for name, _ in tops.most_common(1)]
-    return {name for name in tops if tops[name] > bottoms[name] and (name in LOSS_NAMES or name in commonest and not bottoms[name])}
+    customary = {name for name in tops if name in LOSS_NAMES and tops[name] > bottoms[name]}
+    indexed = {top.text for node in derivatives if (top := head(node.parts[0])) and top.lower}
+    return customary or {name for name, _ in tops.most_common(1) if not bottoms[name] and name not in indexed}

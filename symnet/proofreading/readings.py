@@ -27,12 +27,15 @@ class Choice(IntEnum):
     SHORTEST_DEFINITIONS = auto()
     FIRST_DEFINITIONS = auto()  # later ones were special cases
     EARLIER_LOSS = auto()
+    FIRST_LOSS = auto()
+    NEXT_LOSS = auto()
     DIFFERENTIALS = auto()  # ∂a/∂b is a quotient, which tests only that a chain rule cancels
     TWO_WIDE = auto()
     ONE_WIDE = auto()  # which tests the calculus, and nothing of the shapes
 
 
 Reading = frozenset[Choice]
+SPECIAL_CASES = {Choice.FIRST_INDICES_EQUAL, Choice.LAST_INDICES_EQUAL, Choice.INDICES_UNEQUAL}
 ACTIVATIONS = {Choice.SIGMOID: "sigmoid", Choice.RELU: "relu", Choice.TANH: "tanh"}
 
 

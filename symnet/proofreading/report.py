@@ -10,7 +10,7 @@ from symnet.model.errors import count
 class Place:
     file: str
     line: int
-    cell: int | None  # of a notebook, from 1; the line then counts within the cell
+    cell: int | None  # of a notebook, from 1
 
     @property
     def place(self) -> str:
@@ -45,11 +45,11 @@ class Report:
     unjudged: tuple[Abstention, ...]
 
     def summary(self) -> str:
-        found = count(len(self.findings), "finding") if self.findings else "No finding"
+        found = f"FAILED: {count(len(self.findings), 'finding')}" if self.findings else "No finding"
         rest = f" Nothing is said of the other {len(self.unjudged):,}." if self.unjudged else ""
         return f"{found}. Of {count(self.equations, 'equation')}, {self.read:,} read and {self.judged:,} judged.{rest}"
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         def row(entry: Place) -> dict[str, Any]:
             return {key: value for key, value in vars(entry).items() if value is not None}
 

@@ -40,7 +40,7 @@ def misfit(side: Node, shapes: Shapes) -> tuple[str, Edit] | None:
     for node in walk(side):
         for a, b in zip(node.parts, node.parts[1:], strict=False) if node.kind is Kind.PRODUCT else ():
             first, second = _shape(a, shapes), _shape(b, shapes)
-            if not first or not second or first[-1] == second[0] or "1" in (*first, *second):
+            if not first or not second or first == second or first[-1] == second[0] or "1" in (*first, *second):
                 continue
             for matrix, fits in ((a, first[0] == second[0]), (b, first[-1] == second[-1])):
                 if fits and len(_shape(matrix, shapes)) == 2:

@@ -37,13 +37,20 @@ _MARKDOWN_NOT_TEXT = re.compile(
     re.S | re.M,
 )
 _COMMENT = re.compile(r"(?:%+|<!--)\s*symnet:\s*(.*?)\s*(?:-->)?", re.S)
-_SHAPE = re.compile(r"(.+?)\s+is\s+(\w+)(?:\s*[x×]\s*(\w+))?")
+_SHAPE = re.compile(r"(.+?)\s+is\s+(\w+?)(?:\s*[x×]\s*(\w+))?")
 
 
 @dataclass(frozen=True)
 class Origin:
     file: str
-    cell: int | None = None  # of a notebook, from 1. Lines then count within the cell
+    cell: int | None = None  # of a notebook, from 1
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    number: int | None = None
+    line: int = 1
 
 
 @dataclass
@@ -78,20 +85,20 @@ class Document:
             if path.is_file() and path.stat().st_size > MAX_FILE_MB * 2**20:
                 raise TooLarge(f"the file is larger than the limit of {MAX_FILE_MB} MB. Check it in parts.")
             text = read_text(path)
-            cells = _markdown_cells(text) if suffix == ".ipynb" else {None: text}
-            self.text += "\n".join(cells.values())
+            cells = _markdown_cells(text) if suffix == ".ipynb" else [Cell(text)]
+            self.text += "\n".join(cell.source for cell in cells)
             if len(self.text) > MAX_CHARACTERS or len(self._files) > MAX_FILES:
                 raise TooLarge(
                     f"the document is beyond the limit of {MAX_CHARACTERS:,} characters or {MAX_FILES} files. "
                     "Check it a chapter at a time."
                 )
-        for cell, source in cells.items():
-            source = source.replace("\0", " ")
+        for cell in cells:
+            source = cell.source.replace("\0", " ")
             source = _LATEX_NOT_TEXT.sub(_blanked, source) if suffix in LATEX else _markdown_text(source)
-            self._scan(source, Origin(str(path), cell), is_latex=suffix in LATEX)
+            self._scan(source, Origin(str(path), cell.number), cell.line, is_latex=suffix in LATEX)
 
-    def _scan(self, text: str, origin: Origin, is_latex: bool) -> None:
-        position, line, counted = 0, 1, 0
+    def _scan(self, text: str, origin: Origin, line: int, is_latex: bool) -> None:
+        position = counted = 0
         while match := _OPENING.search(text, position):
             line += text.count("\n", counted, match.start())
             counted, position = match.start(), match.end()
@@ -215,9 +222,13 @@ def _markdown_text(source: str) -> str:
     return re.sub(r"(?<!\\)\\([_*])", r"\1", text)
 
 
-def _markdown_cells(text: str) -> dict[int | None, str]:
+def _markdown_cells(text: str) -> list[Cell]:
+    """Jupyter saves each line of a cell on a line of the file. If another program did not, they count from 1."""
+    starts = [n + 2 for n, line in enumerate(text.split("\n")) if line.lstrip().startswith('"source":')]
     try:
-        cells = enumerate(json.loads(text)["cells"], 1)
-        return {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "markdown"}
+        cells = json.loads(text)["cells"]
+        lines = starts if len(starts) == len(cells) else [1] * len(cells)
+        numbered = enumerate(zip(cells, lines, strict=True), 1)
+        return [Cell("".join(cell["source"]), n, line) for n, (cell, line) in numbered if cell["cell_type"] == "markdown"]
     except (ValueError, TypeError, KeyError, RecursionError):
         raise SymnetError("this is not a notebook of format 4. Save it again from Jupyter.") from None

@@ -12,8 +12,8 @@ from symnet.proofreading.definitions import Definition
 from symnet.proofreading.evaluation import Scope
 from symnet.proofreading.functions import drawn
 from symnet.proofreading.grids import Grid
-from symnet.proofreading.readings import Choice, Reading, extended
-from symnet.proofreading.tree import Kind, Mismatch, Node, Undecided, symbols, walk
+from symnet.proofreading.readings import SPECIAL_CASES, Choice, Reading, extended
+from symnet.proofreading.tree import Kind, Mismatch, Node, Undecided, contains, symbols, walk
 from symnet.proofreading.world import ANY_LAYER, Context, Indices, OutOfRange
 
 POINTS = 2
@@ -112,6 +112,7 @@ class Bench:
 
     def outcomes(self, claim: Claim, first: list[Reading]) -> Iterator[Outcome]:
         """In the readings given, and then in each that departs from them in ways that could matter."""
+        first = [reading - SPECIAL_CASES for reading in first]
         waiting: deque[tuple[Reading, Outcome | None]] = deque((reading, None) for reading in dict.fromkeys(first))
         seen = set(first)
         for _ in range(MAX_READINGS):
@@ -122,7 +123,7 @@ class Bench:
             yield outcome
             if parent and not outcome.differs_from(parent):
                 continue
-            for choice in sorted(outcome.world.mattered):
+            for choice in sorted(outcome.world.mattered - _needless(claim)):
                 if extended(reading, choice) not in seen:
                     seen.add(extended(reading, choice))
                     waiting.append((extended(reading, choice), outcome))
@@ -149,6 +150,17 @@ class Bench:
         if held and (says_zero or any(outcome.values for outcome in held)):
             return held[0]
         return Outcome(Verdict.UNDECIDED, world, "both sides are 0, or have no value")
+
+
+def _needless(claim: Claim) -> set[Choice]:
+    """Readings that would only hide a slip: σ′(a) is σ′(z) for a ReLU, and δ_kj tells both cases."""
+    found = set()
+    if any(symbol.primes for node in walk(claim.right) if node.kind is Kind.CALL for symbol in symbols(node.parts[0])):
+        found.add(Choice.RELU)
+    has_kronecker = any(symbol.text == r"\delta" and len(symbol.lower) == 2 for symbol in symbols(claim.right))
+    if has_kronecker or contains(claim.right, Kind.CASES):
+        found |= SPECIAL_CASES
+    return found
 
 
 def _assignments(claim: Claim, world: Calculus, is_implied: bool) -> list[Indices]:

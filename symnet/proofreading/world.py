@@ -71,7 +71,8 @@ class World:
         self.forward, self.backward = Notes(), Notes()  # inside what is differentiated, and outside
         self.is_forward = False
         self.is_measuring = False
-        self.has_gaps = False  # a definition had no value, and its symbol was taken as free
+        self.has_gaps = False  # a definition had no value, and was passed over
+        self.is_guessing = False  # an older definition stood in for it
         self.extents: dict[tuple[str, tuple[Index, ...], int], list[int]] = {}
         self.free: dict[Scalar, tuple[Symbol, Address]] = {}
         self.unfinished: list[tuple[Definition, object]] = []
@@ -143,21 +144,8 @@ class World:
         """The definitions of a name, the likeliest first."""
         self.notes.keys.add(key)
         if key not in self._candidates:
-            every = self.context.definitions.by_key.get(key, [])
-            if any(each.is_lettered for each in every) and not self.takes(Choice.LETTERS_NAME_LAYERS):
-                every = [each for each in every if not each.is_lettered]
-            found = [each for each in reversed(every) if each.position < self.context.position]
-            if self.context.loss and key == self.context.loss.key:
-                found = found[1:] if len(found) > 1 and self.takes(Choice.EARLIER_LOSS) else found
-            elif len(found) > 1 and self.takes(Choice.SHORTEST_DEFINITIONS):
-                found.sort(key=lambda each: len(list(walk(each.body))))
-            elif len(found) > 1 and self.takes(Choice.FIRST_DEFINITIONS):
-                found.reverse()
-            found.sort(key=lambda each: each.role is not Role.MEANING)
-            later = [each for each in every if each.position > self.context.position]
-            if later and Choice.LATER_DEFINITIONS in self.reading:
-                found += later
-            self._candidates[key] = found
+            is_loss = bool(self.context.loss and key == self.context.loss.key)
+            self._candidates[key] = self.context.definitions.ordered(key, self.context.position, is_loss, self.takes)
         return self._candidates[key]
 
     def matching(self, address: Address) -> Iterator[tuple[Definition, Indices]]:
@@ -169,10 +157,6 @@ class World:
             indices = self._binding(definition, address)
             if indices is not None:
                 yield definition, indices
-        if Choice.LATER_DEFINITIONS not in self.notes.choices:
-            every = self.context.definitions.by_key.get(address.key, [])
-            if any(each.position > self.context.position and self._binding(each, address) is not None for each in every):
-                self.takes(Choice.LATER_DEFINITIONS)
 
     def _is_of_any_layer(self, definition: Definition) -> bool:
         letters = {slot.letter for slot in definition.target.upper}
@@ -221,36 +205,49 @@ class World:
             raise OutOfRange("an index is beyond its layer")
 
     def _looked_up(self, symbol: Symbol, address: Address, rank: int) -> Grid:
-        is_sliced = ALL.letter in address.lower
+        has_skipped = False
         for definition, indices in self.matching(address):
-            more = len(definition.target.lower) - len(address.lower)
-            if more > 0 or (is_sliced and ALL not in definition.target.lower):
+            target = definition.target
+            more = len(target.lower) - len(address.lower)
+            if more > 0 or (ALL.letter in address.lower and ALL not in target.lower):
                 if rank:
                     return self._assembled(symbol, address, more or rank)
+                continue
+            if more < 0 and self._names_the_example(symbol):
                 continue
             try:
                 value = self._defined(definition, indices)
             except Undecided:
                 if definition.role is not Role.FORMULA or contains(definition.body, Kind.DERIVATIVE):
                     raise
-                self.has_gaps = True
-                break
-            if value is None:
+                self.has_gaps = has_skipped = True
                 continue
-            within = [index for slot, index in zip(definition.target.lower, address.lower, strict=False) if slot == ALL]
-            within = [index for index in (*within, *address.lower[len(definition.target.lower) :]) if index != ALL.letter]
-            entry = value.entry(within) if within else value
-            if within and not value.rank and self.width == 1 and definition.target.rank:
-                entry = value
-            is_a_namesake = not within and symbol.bold != definition.target.bold and bool(symbol.lower) and bool(rank) != bool(value.rank)
-            if entry and not is_a_namesake:
-                return entry
+            if value and (part := self._part(value, target, symbol, address, rank)):
+                self.is_guessing |= has_skipped
+                return part
         if address.key.startswith("∂"):
             raise Undecided("nothing links the two quantities of a derivative")
-        counts = [n for n in range(3) if (address.key, address.upper, len(address.lower) + n) in self.extents]
-        if not rank and counts and not self.is_measuring and not symbol.rank and len(symbol.lower) == len(address.lower):
-            rank = counts[0]  # the loss has shown it to be a whole
+        if not rank and not self.is_measuring and not symbol.rank and len(symbol.lower) == len(address.lower):
+            rank = self._measured_rank(address, (0, 1, 2)) or 0  # the loss may have shown it to be a whole
         return self._assembled(symbol, address, rank) if rank else single(self._free(symbol, address))
+
+    def _names_the_example(self, symbol: Symbol) -> bool:
+        """The y_i of a loss ℓ_i is no entry of a vector y."""
+        loss = self.context.loss
+        return bool(loss and loss.lower and symbol.key in TARGETS and symbol.lower[:1] == loss.lower)
+
+    def _part(self, value: Grid, target: Symbol, symbol: Symbol, address: Address, rank: int) -> Grid | None:
+        """What the address picks from a definition's value. None if it is only of a namesake."""
+        sliced = [index for slot, index in zip(target.lower, address.lower, strict=False) if slot == ALL]
+        within = [index for index in (*sliced, *address.lower[len(target.lower) :]) if index != ALL.letter]
+        if within:
+            return value if self.width == 1 and target.rank and not value.rank else value.entry(within)
+        is_a_namesake = symbol.lower and symbol.bold != target.bold and bool(rank) != bool(value.rank)
+        return None if is_a_namesake else value
+
+    def _measured_rank(self, address: Address, ranks: tuple[int, ...]) -> int | None:
+        name, count = address.key.rpartition("∂")[2], len(address.lower)
+        return next((rank for rank in ranks if (name, address.upper, count + rank) in self.extents), None)
 
     def _defined(self, definition: Definition, indices: Indices) -> Grid | None:
         """None if the definition is of no use here: it leads back to itself, or its derivative has no value."""
@@ -280,13 +277,12 @@ class World:
             raise Undecided("a vector has no index letter")
         if rank == 1 and may_be_a_batch(symbol) and not address.lower and self.takes(Choice.BATCHES):
             rank = 2
-        lower = address.lower if ALL.letter in address.lower else (*address.lower, *[ALL.letter] * rank)
-        name = address.key.rpartition("∂")[2]
-        if ALL.letter not in address.lower and not self.is_measuring:
-            counts = [len(address.lower) + more for more in (rank, 2, 1, 0)]
-            count = next((n for n in counts if (name, address.upper, n) in self.extents), len(lower))
-            lower = (*address.lower, *[ALL.letter] * (count - len(address.lower)))
-        extents = self.extents.get((name, address.upper, len(lower))) if not self.is_measuring else None
+        lower = address.lower
+        if ALL.letter not in lower:
+            measured = None if self.is_measuring else self._measured_rank(address, (rank, 2, 1, 0))
+            lower += (ALL.letter,) * (rank if measured is None else measured)
+        tensor = (address.key.rpartition("∂")[2], address.upper, len(lower))
+        extents = None if self.is_measuring else self.extents.get(tensor)
         axes = [place for place, index in enumerate(lower) if index == ALL.letter]
         if len(axes) > 2:
             raise Undecided("a tensor has more than two axes")
