@@ -24,13 +24,15 @@ def check(*files: PathLike) -> Report:
     for document in documents:
         statements = read(document.passages)
         judge = Judge(Script(statements, document.text))
-        findings += [judge.findings[position] for position in sorted(judge.findings)]
+        findings += [finding for _, finding in sorted(judge.findings.by_position.items())]
         for statement, ruling in zip(statements, judge.rulings, strict=True):
             if not statement.is_equation:
                 continue
             equations += 1
-            if not ruling.is_judged:
+            if ruling.reason:
                 unread += bool(statement.problem)
                 reason = f"not {'read' if statement.problem else 'judged'}: {ruling.reason}"
-                unjudged.append(Abstention(statement.origin.file, statement.line, statement.origin.cell, reason))
+                unjudged.append(
+                    Abstention(statement.origin.file, statement.line, statement.origin.cell, reason)
+                )
     return Report(equations, equations - unread, equations - len(unjudged), tuple(findings), tuple(unjudged))

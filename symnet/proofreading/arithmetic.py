@@ -87,5 +87,7 @@ def compared(left: Node, right: Node, is_rough: bool, context: Context) -> Sum |
     # If several entries of a matrix differ, another product may be meant.
     is_sure = len(wrong) == 1 and not is_an_estimate and not _may_be_loose(left, right, computed, printed)
     decimals = max(map(_decimals, walk(right)))
-    rounded = round(computed, decimals) if decimals and abs(computed) > 10**-decimals else float(f"{computed:.12g}")
+    rounded = (
+        round(computed, decimals) if decimals and abs(computed) > 10**-decimals else float(f"{computed:.12g}")
+    )
     return Sum(False, is_sure, f"{rounded:.12g}", f"{printed:.12g}")

@@ -19,7 +19,9 @@ NO_VALUE = (Undecided, Mismatch, ArithmeticError, ValueError)
 
 
 class Calculus(Algebra):
-    def __init__(self, context: Context, reading: Reading, point: int, corrections: dict[Definition, Node]) -> None:
+    def __init__(
+        self, context: Context, reading: Reading, point: int, corrections: dict[Definition, Node]
+    ) -> None:
         super().__init__(context, reading, point)
         self.corrections = corrections
         self.variables: list[Scalar] | None = None  # of an arbitrary loss, while they are being collected
@@ -45,7 +47,8 @@ class Calculus(Algebra):
 
     def choose_loss(self, evaluate: Callable[[], object]) -> None:
         """Makes the arbitrary loss a function of the latest quantities that `evaluate` differentiates by."""
-        self.variables = found = []
+        found: list[Scalar] = []
+        self.variables = found
         self.start_over()
         try:
             with suppress(ArithmeticError, ValueError):
@@ -65,7 +68,9 @@ class Calculus(Algebra):
         with self.forward_pass():
             variable = self.value(bottom, scope)
         if Choice.DIFFERENTIALS in self.reading:
-            above, below = (0.5 + drawn(self.point, side.only.order) for side in (self.value(top, scope), variable))
+            above, below = (
+                0.5 + drawn(self.point, side.only.order) for side in (self.value(top, scope), variable)
+            )
             return self.constant(above / below)
         if named and is_loss and Choice.ANY_LOSS in self.reading:
             return self._laid_out(self._arbitrary_loss(named, variable), variable)
@@ -78,7 +83,9 @@ class Calculus(Algebra):
         else:
             if self._note_link(node, output, variable):
                 return self._laid_out(output, variable)
-            if not (is_loss and self._is_stated(node, scope)) and self._is_independent(output, bottom, variable):
+            if not (is_loss and self._is_stated(node, scope)) and self._is_independent(
+                output, bottom, variable
+            ):
                 self.backward.is_linked.setdefault(id(node), False)
                 return self._laid_out(output, variable)
         if is_loss:
@@ -88,7 +95,9 @@ class Calculus(Algebra):
         raise Undecided("nothing links the two quantities of a derivative")
 
     def _note_link(self, derivative: Node, output: Grid, variable: Grid) -> bool:
-        is_linked = any(entry in self.tape.gradient(each) for each in output.entries for entry in variable.entries)
+        is_linked = any(
+            entry in self.tape.gradient(each) for each in output.entries for entry in variable.entries
+        )
         if is_linked:
             self.backward.is_linked[id(derivative)] = True
         return is_linked
@@ -101,7 +110,7 @@ class Calculus(Algebra):
         return node.kind is Kind.CALL and len(node.parts) == 2 and not node.parts[0].text.isupper()
 
     def _is_independent(self, output: Grid, bottom: Node, variable: Grid) -> bool:
-        """Whether the derivative is truly 0, and not merely unknown: the variable belongs to the same network."""
+        """Whether the derivative is truly 0, and not unknown: the variable is of the same network."""
         if self.has_gaps:
             return False
         reached = ancestors(output.entries)
@@ -110,7 +119,11 @@ class Calculus(Algebra):
         name = head(bottom)
         inside = reached | self.in_loss
         return bool(set(variable.entries) & inside) or any(
-            name and isinstance(key, tuple) and isinstance(key[0], Address) and key[0].key == name.key and value.entries[0] in inside
+            name
+            and isinstance(key, tuple)
+            and isinstance(key[0], Address)
+            and key[0].key == name.key
+            and value.entries[0] in inside
             for key, value in self.forward.values.items()
         )
 
@@ -142,7 +155,12 @@ class Calculus(Algebra):
         assert isinstance(function, Symbol)
         address = self.address(function, scope.indices)._replace(key=function.key.rstrip("'"))
         definition, indices = self._definition_of(address, len(written))
-        if definition and not function.primes and definition.parameters == tuple(written) and not scope.arguments:
+        if (
+            definition
+            and not function.primes
+            and definition.parameters == tuple(written)
+            and not scope.arguments
+        ):
             self.notes.definitions[definition] = None
             return self.expand(definition, indices)
         if usual_name(function.text) == "softmax" and isinstance(written[0], Symbol) and not written[0].lower:
@@ -170,7 +188,11 @@ class Calculus(Algebra):
             return None, {}
         for definition, indices in self.matching(address):
             fits = definition.parameters is not None and len(definition.parameters) == count
-            if fits and len(definition.target.lower) == len(address.lower) and (definition, ()) not in self.unfinished:
+            if (
+                fits
+                and len(definition.target.lower) == len(address.lower)
+                and (definition, ()) not in self.unfinished
+            ):
                 return definition, indices
         return None, {}
 
@@ -179,7 +201,9 @@ class Calculus(Algebra):
         body = self.corrections.get(definition, definition.body)
         keys = {parameter.key for parameter in parameters}
         used = variables(body)
-        if not keys & {symbol.key for symbol in used} or any(self.candidates(s.key) for s in used if s.key not in keys):
+        if not keys & {symbol.key for symbol in used} or any(
+            self.candidates(s.key) for s in used if s.key not in keys
+        ):
             raise Undecided("a function depends on its arguments through other symbols")
         self.notes.definitions[definition] = None
 
@@ -211,10 +235,14 @@ class Calculus(Algebra):
         is_known = name in CURVES and not function.slots
         if not is_known and len(name) > 1 and name[0] != "\\":
             raise Undecided(f"the function {function.text} is not defined")
-        if len(values) > 1 or function.text in self.naming.losses and not self._is_curve(Node(Kind.CALL, (function, function))):
+        if len(values) > 1 or (
+            function.text in self.naming.losses and not self._is_curve(Node(Kind.CALL, (function, function)))
+        ):
             if function.text in self.naming.losses:
                 raise Undecided("the loss is not defined")
-            return single(functions.arbitrary_number(tape, address, [z for grid in values for z in grid.entries]))
+            return single(
+                functions.arbitrary_number(tape, address, [z for grid in values for z in grid.entries])
+            )
         if function.text == "H" and self.takes(Choice.RELU):
             name = "step"
         elif not is_known:

@@ -1,14 +1,15 @@
 """What each equation claims, and what it is read against."""
 
 import re
-from dataclasses import replace
+from itertools import takewhile
 
-from symnet.proofreading.definitions import Definition, Definitions, Role, is_numeric, is_update
+from symnet.proofreading.definitions import Definition, Definitions, Role, is_update
 from symnet.proofreading.functions import CURVES, usual_name
-from symnet.proofreading.naming import Naming, letter_of
+from symnet.proofreading.naming import Naming
 from symnet.proofreading.readings import Work
+from symnet.proofreading.splitting import EQUALS
 from symnet.proofreading.statements import Statement
-from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, joined, negated, unsigned, variables, walk
+from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, symbols, unsigned, variables, walk
 from symnet.proofreading.trials import Bench, Claim, Worlds
 from symnet.proofreading.world import Context
 
@@ -24,35 +25,57 @@ class Script:
         self.statements = [self.naming.named(statement) for statement in statements]
         self.definitions = Definitions(self.statements, self.naming)
         self.work = Work()
-        self.corrections: dict[Definition, Node] = {}
+        self.corrections: dict[Definition, Node] = {}  # of those that were found wrong
+        self.worlds: dict[bool, Worlds] = {}  # for the equations of the backward pass, and for the others
         self.descends = bool(re.search("(?i)descent", text)) and not re.search("(?i)ascent|maximi", text)
         self._widths = list(map(_literal_width, self.statements))
-        self._losses = [
-            each
-            for each in self.definitions.all
-            if each.role is Role.FORMULA and each.target.text in self.naming.losses and not each.target.primes
-            and (each.parameters is None or len(each.target.text) == 1 and each.target.text.isupper() or len(each.parameters) > 1)
-        ]
-        self._gradients = {each.target.key for each in self.definitions.all if contains(each.body, Kind.DERIVATIVE)}
-        self.worlds: dict[bool, Worlds] = {}  # for the equations of the backward pass, and for the others
+        self._losses = list(filter(self._is_of_a_loss, self.definitions.all))
+        self._gradients = {each.target.key for each in self.definitions.all if each.has_derivative}
+
+    def _is_of_a_loss(self, definition: Definition) -> bool:
+        target = definition.target
+        is_plain = definition.role is Role.FORMULA and not target.primes and not definition.is_of_a_curve
+        return is_plain and target.text in self.naming.losses
 
     def bench(self, position: int) -> Bench:
-        named = {top.text for node in walk(*self.statements[position].sides) if node.kind is Kind.DERIVATIVE and (top := head(node.parts[0]))}
-        earlier = [each for each in self._losses if each.position < position]
-        loss = next((each for each in reversed(earlier) if each.target.text in named), earlier[-1] if earlier else None)
-        fixed: set[str] = set()
-        if loss:
-            lower = {slot.letter for symbol in variables(loss.target, loss.body) for slot in symbol.lower}
-            fixed = (loss.body.free_letters | loss.target.free_letters) & lower
-            is_about_entries = not loss.target.free_letters and fixed & set("ijk")
-            fixed = set() if is_about_entries else set(filter(self.naming.is_index, fixed))
-        width = max(self._widths[max(position - RECENT, 0) : position + 1])
-        statement = self.statements[position]
-        is_backward = statement.has_derivative or is_update(statement) or any(symbol.key in self._gradients for symbol in variables(*statement.sides))
+        statement, loss = self.statements[position], self._loss(position)
+        has_error_term = any(symbol.key in self._gradients for symbol in variables(*statement.sides))
         context = Context(
-            self.naming, self.definitions, self.work, position, width, frozenset(fixed), loss.target if loss else None, is_backward
+            self.naming,
+            self.definitions,
+            self.work,
+            position,
+            literal_width=max(self._widths[max(position - RECENT, 0) : position + 1]),
+            fixed_letters=self._fixed_letters(loss) if loss else frozenset(),
+            loss=loss.target if loss else None,
+            is_backward=statement.has_derivative or is_update(statement) or has_error_term,
         )
-        return Bench(context, self.corrections, self.worlds.setdefault(is_backward, {}))
+        return Bench(context, self.corrections, self.worlds.setdefault(context.is_backward, {}))
+
+    def _loss(self, position: int) -> Definition | None:
+        """The latest of those that the equation differentiates, or else the latest."""
+        derivatives = [
+            node for node in walk(*self.statements[position].sides) if node.kind is Kind.DERIVATIVE
+        ]
+        names = {top.text for node in derivatives if (top := head(node.parts[0]))}
+        earlier = [each for each in self._losses if each.position < position]
+        named = [each for each in earlier if each.target.text in names]
+        return (named or earlier)[-1] if earlier else None
+
+    def _fixed_letters(self, loss: Definition) -> frozenset[str]:
+        """The subscripts that the loss leaves open: its example, or the right class."""
+        lower = {slot.letter for symbol in variables(loss.target, loss.body) for slot in symbol.lower}
+        letters = (loss.body.free_letters | loss.target.free_letters) & lower
+        lacks_a_sum = not loss.target.free_letters and letters & set("ijk")
+        return frozenset() if lacks_a_sum else frozenset(filter(self.naming.is_index, letters))
+
+    def equal_sides(self, position: int) -> list[int]:
+        """The places of the sides that are said to be equal."""
+        statement = self.statements[position]
+        if statement.relations[0] not in EQUALS:
+            return []
+        further = takewhile(lambda relation: relation in ("=", ":=", r"\approx"), statement.relations[1:])
+        return list(range(1 if is_update(statement) else 0, 2 + len(list(further))))
 
     def _is_defined_at(self, side: Node, position: int) -> bool:
         """Not a derivative such as f′(z), nor a function that everyone knows: those are claims."""
@@ -63,8 +86,10 @@ class Script:
 
     def _earlier(self, side: Node, position: int) -> list[Definition]:
         named = head(side)
-        every = self.definitions.by_key.get(named.key, []) if named else []
-        return [each for each in every if named and each.position < position and len(each.target.upper) == len(named.upper)]
+        if not named:
+            return []
+        earlier = (each for each in self.definitions.by_key.get(named.key, []) if each.position < position)
+        return [each for each in earlier if len(each.target.upper) == len(named.upper)]
 
     def is_introduced(self, side: Node, position: int) -> bool:
         return self._is_defined_at(side, position) and not self._earlier(side, position)
@@ -79,28 +104,37 @@ class Script:
         return not has_meaning or is_given_one
 
     def is_a_chain_rule(self, claim: Claim) -> bool:
-        """Whether it is a product of derivatives on each side, some perhaps under a name such as δ."""
+        """Whether it has only products of derivatives, some perhaps under a name such as δ."""
+        has_product = contains(claim.left, Kind.PRODUCT) or contains(claim.right, Kind.PRODUCT)
+        return has_product and self._is_a_link(claim.left) and self._is_a_link(claim.right)
 
-        def is_a_link(node: Node) -> bool:
-            if isinstance(node, Symbol):
-                return any(each.role is Role.MEANING for each in self.definitions.by_key.get(node.key, []))
-            if node.kind is Kind.BIG_SUM:
-                return is_a_link(node.parts[0])
-            return node.kind is Kind.DERIVATIVE or (node.kind is Kind.PRODUCT and all(map(is_a_link, node.parts)))
+    def _is_a_link(self, node: Node) -> bool:
+        if isinstance(node, Symbol):
+            return any(each.role is Role.MEANING for each in self.definitions.by_key.get(node.key, []))
+        if node.kind is Kind.BIG_SUM:
+            return self._is_a_link(node.parts[0])
+        if node.kind is Kind.PRODUCT:
+            return all(map(self._is_a_link, node.parts))
+        return node.kind is Kind.DERIVATIVE
 
-        has_links = contains(claim.left, Kind.PRODUCT) or contains(claim.right, Kind.PRODUCT)
-        return has_links and is_a_link(claim.left) and is_a_link(claim.right)
 
-    def sides(self, position: int) -> list[int]:
-        """The places of the sides that are said to be equal."""
-        statement = self.statements[position]
-        ends = [n for n, relation in enumerate(statement.relations) if n and relation not in ("=", ":=", r"\approx")]
-        is_equality = statement.relations[0] in ("=", ":=", r"\approx", r"\leftarrow")
-        return list(range(is_update(statement), min(ends, default=len(statement.relations)) + 1)) if is_equality else []
+def is_an_identity(claim: Claim) -> bool:
+    """Other equations without a derivative may be conditions, or there to be solved."""
+    is_of_a_curve = claim.left.kind is Kind.CALL and usual_name(claim.left.parts[0].text) in CURVES
+    return is_of_a_curve or claim.right.kind is Kind.MATRIX
+
+
+def is_written_out(claim: Claim) -> bool:
+    """Whether it names a second unit, and so cannot be tested at width 1."""
+    return any(number > 1 for number in _literal_indices(symbols(claim.left, claim.right)))
+
+
+def _literal_indices(found: list[Symbol]) -> list[int]:
+    return [slot.offset for symbol in found if not symbol.rank for slot in symbol.lower if not slot.letter]
 
 
 def _literal_width(statement: Statement) -> int:
-    numbers = [slot.offset for s in variables(*statement.sides) if not s.rank for slot in s.lower if not slot.letter]
-    bounds = [node.parts[1] for node in walk(*statement.sides) if node.kind is Kind.RANGE and len(node.parts) == 2]
+    numbers = _literal_indices(variables(*statement.sides))
+    bounds = [bound for node in walk(*statement.sides) if node.kind is Kind.RANGE for bound in node.parts[1:]]
     numbers += [int(float(bound.text)) for bound in bounds if bound.kind is Kind.NUMBER]
     return max((n for n in numbers if 2 <= n <= MAX_LITERAL_WIDTH), default=0)

@@ -4,20 +4,22 @@ import re
 from dataclasses import dataclass, field, replace
 
 from symnet.proofreading.scripts import COMPUTED, is_digit, is_letter, lower_slots, spelled, upper_slots
-from symnet.proofreading.tokens import WORD, Token, argument, text_at
+from symnet.proofreading.tokens import WORD, Token, argument, names, text_at
 from symnet.proofreading.tree import Kind, Node, Symbol, Unreadable
 
-ACCENTS = set(r"\hat \tilde \bar \dot \ddot \check \underline \mathcal \mathbb \mathscr \mathfrak \mathds \mathsf".split())
-NAMED_FUNCTIONS = set(r"\exp \log \ln \tanh \sinh \cosh \sin \cos \tan \max \min \arg \det \lim \arctan".split())
+ACCENTS = names(
+    r"\hat \tilde \bar \dot \ddot \check \underline \mathcal \mathbb \mathscr \mathfrak \mathds \mathsf"
+)
+NAMED_FUNCTIONS = names(r"\exp \log \ln \tanh \sinh \cosh \sin \cos \tan \max \min \arg \det \lim \arctan")
 EULER = "e"
 
 
 @dataclass
 class Habits:
-    """What a first reading of the whole document shows about its letters. Without it, all is taken for a call."""
+    """What a first reading of the whole document shows about its letters."""
 
     labelled: set[str] = field(default_factory=set)  # a bare superscript on these is no power
-    functions: set[tuple[str, int, bool]] | None = None  # name, primes, bold
+    functions: set[tuple[str, int, bool]] | None = None  # name, primes, bold. None: all of them
     has_decimal_commas: bool = False
 
 
@@ -78,7 +80,7 @@ class Cursor:
         token = self.tokens[self.place]
         self.place += 1
         if token.text in ACCENTS:
-            inner = Cursor([part for part in self.group()], self.habits)
+            inner = Cursor(self.group(), self.habits)
             while inner.peek() == "{" and inner.tokens[-1].text == "}":
                 inner.tokens = inner.tokens[1:-1]
             if inner.take("1"):
@@ -96,7 +98,7 @@ class Cursor:
         return Symbol(text=text, bold=token.bold, line=token.line)
 
     def scripted(self, symbol: Symbol) -> tuple[Symbol, list[list[Token]]]:
-        """The symbol with its indices, labels and primes; and the superscripts that are powers or transposes."""
+        """The symbol with its indices, labels and primes; and its powers and transposes."""
         powers: list[list[Token]] = []
         while self.peek() in ("_", "^", "'"):
             if self.take("'"):
@@ -114,16 +116,24 @@ class Cursor:
             powers.append(script)
             return symbol
         ending: list[list[Token]] = []
-        if script and script[-1].text in (r"\top", "T") and text_at(script, len(script) - 2) not in ("-", "+"):
+        if (
+            script
+            and script[-1].text in (r"\top", "T")
+            and text_at(script, len(script) - 2) not in ("-", "+")
+        ):
             script, ending = script[:-1], [script[-1:]]
-        while script and "'" in (script[0].text, script[-1].text) and (len(script) != 2 or script[0].text == "'"):
+        while (
+            script
+            and "'" in (script[0].text, script[-1].text)
+            and (len(script) != 2 or script[0].text == "'")
+        ):
             script = script[1:] if script[0].text == "'" else script[:-1]
             symbol = replace(symbol, primes=symbol.primes + 1)
         if script and script[-1].text == "2" and text_at(script, len(script) - 2) in (")", "]"):
             script, ending = script[:-1], [script[-1:]]
         if script:
             slots, brackets = upper_slots(script)
-            is_computed = any(slot.letter.startswith(COMPUTED) for slot in slots)
+            is_computed = script[0].text == "-" or any(slot.letter.startswith(COMPUTED) for slot in slots)
             is_exponent = re.fullmatch(r"[2-9]", spelled(script)) and symbol.text not in self.habits.labelled
             is_first_reading = self.habits.functions is None
             if not brackets and (is_computed or symbol.upper or (is_exponent and not is_first_reading)):

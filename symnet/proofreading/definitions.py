@@ -43,6 +43,15 @@ class Definition:
     parameters: tuple[Symbol, ...] | None = None  # of a function
     is_lettered: bool = False  # its index letter names the layer, as where a_j is hidden and a_k an output
 
+    @property
+    def has_derivative(self) -> bool:
+        return contains(self.body, Kind.DERIVATIVE)
+
+    @property
+    def is_of_a_curve(self) -> bool:
+        """Such as f(z), and not J(θ)."""
+        return len(self.parameters or ()) == 1 and not self.target.text.removeprefix(r"\mathcal").isupper()
+
 
 def stated_symbol(derivative: Node) -> Symbol | None:
     """A derivative as a symbol of its own, with its variable's indices."""
@@ -80,14 +89,18 @@ def _generalised(target: Symbol, body: Node) -> tuple[Symbol, Node]:
     variable = unsigned(body).parts[1]
     if not isinstance(variable, Symbol) or variable.lower != target.lower:
         return target, body
-    lower = tuple(slot if slot.letter else Slot(letter) for slot, letter in zip(target.lower, "pq", strict=False))
+    lower = tuple(
+        slot if slot.letter else Slot(letter) for slot, letter in zip(target.lower, "pq", strict=False)
+    )
     upper = (target.upper, variable.upper)
     if len(target.upper) == 1 and target.upper == variable.upper and not target.upper[0].letter.islower():
         upper = ((Slot("l"),), (Slot("l"),))
     if len(lower) < len(target.lower) or (target.rank and lower != target.lower):
         return target, body
     general = replace(variable, upper=upper[1], lower=lower)
-    return replace(target, upper=upper[0], lower=lower), with_symbols(body, lambda s: general if s is variable else s)
+    return replace(target, upper=upper[0], lower=lower), with_symbols(
+        body, lambda s: general if s is variable else s
+    )
 
 
 class Definitions:
@@ -107,7 +120,9 @@ class Definitions:
             self.at[definition.position].append(definition)
             self.by_key[definition.target.key].append(definition)
 
-    def ordered(self, key: str, position: int, is_loss: bool, takes: Callable[[Choice], bool]) -> list[Definition]:
+    def ordered(
+        self, key: str, position: int, is_loss: bool, takes: Callable[[Choice], bool]
+    ) -> list[Definition]:
         """The nearest earlier one comes first, unless the reading `takes` another choice."""
         every = self.by_key.get(key, [])
         if any(each.is_lettered for each in every) and not takes(Choice.LETTERS_NAME_LAYERS):
@@ -144,7 +159,9 @@ class Definitions:
             if side.kind is Kind.CALL:
                 others = [n for n in others if n > place and _parameters(side)]
             if target and others and self._may_be_defined(sides, place, others[0]):
-                yield self._definition(Definition(position, others[0], target, sides[others[0]], parameters=_parameters(side)))
+                yield self._definition(
+                    Definition(position, others[0], target, sides[others[0]], parameters=_parameters(side))
+                )
 
     def _may_be_defined(self, sides: list[Node], place: int, body: int) -> bool:
         """The names in front are defined by the formula after them. A name behind it is only if it is new."""
@@ -156,7 +173,9 @@ class Definitions:
             top = head(unsigned(sides[body]).parts[0])
             return is_new or (place < body and top is not None and top.text in self._naming.losses)
         is_in_front = all(isinstance(earlier, Symbol) or _parameters(earlier) for earlier in sides[:place])
-        return is_new or is_in_front and (place < body or isinstance(sides[body], Symbol))
+        other = sides[body]
+        is_an_alias = isinstance(other, Symbol) and bool(other.slots or side.slots)  # as a^L = ŷ
+        return is_new or (is_in_front and (place < body or is_an_alias))
 
     def _definition(self, plain: Definition) -> Definition:
         if plain.parameters is not None or unsigned(plain.body).kind is not Kind.DERIVATIVE:
@@ -173,7 +192,11 @@ class Definitions:
         indexed = [each for each in indexed if each.target.text not in self._naming.losses]
         found: set[Definition] = set()
         for n, later in enumerate(indexed):
-            nearby = [each for each in indexed[max(n - NEARBY, 0) : n + NEARBY] if abs(each.position - later.position) <= NEARBY]
+            nearby = [
+                each
+                for each in indexed[max(n - NEARBY, 0) : n + NEARBY]
+                if abs(each.position - later.position) <= NEARBY
+            ]
             summed = {letter for node in walk(later.body) for letter in summed_letters(node)}
             for earlier in nearby:
                 feeds_it = earlier.position < later.position and summed & set(self._letters(earlier.target))

@@ -1,9 +1,9 @@
-"""The small edits that undo the slips people make. An equation is only called wrong if one of them mends it."""
+"""The small edits that undo common slips. An equation is only called wrong if one of them mends it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import product
+from itertools import islice, product
 
 from symnet.proofreading.scripts import ALL
 from symnet.proofreading.tree import Kind, Node, Slot, Symbol, joined, negated, number, walk
@@ -24,6 +24,10 @@ class Slip(Enum):
     MISSING = "something is missing"
 
 
+_SLIPS = list(Slip)
+MAX_EDITS = 2_000  # of one side
+
+
 @dataclass(frozen=True)
 class Edit:
     slip: Slip
@@ -42,9 +46,10 @@ class Stock:
 
     lower: list[Slot]
     upper: list[Slot]
-    symbols: list[Symbol]  # of the network, which may be mistaken for each other
+    namesakes: list[Symbol]  # which may differ from a symbol by a prime
+    network: list[Symbol]  # of the forward pass, which may be mistaken for each other
     factors: list[Node]
-    terms: list[Node]
+    terms: list[Symbol]
 
 
 def _with_slot(slots: tuple[Slot, ...], place: int, slot: Slot) -> tuple[Slot, ...]:
@@ -77,12 +82,13 @@ def _of_variable(symbol: Symbol, parent: Node | None, stock: Stock) -> Iterator[
     """Another prime where primes count layers; another function under ∂; a for z under an activation."""
     is_differentiated = parent is not None and parent.kind is Kind.DERIVATIVE and parent.parts[0] is symbol
     is_an_argument = parent is not None and parent.kind is Kind.CALL
-    for other in stock.symbols:
-        if other.key == symbol.key:
-            continue
+    for other in stock.namesakes:
         if other.key.rstrip("'") == symbol.key.rstrip("'"):
             yield Slip.LAYER, replace(symbol, key=other.key, primes=other.primes)
-        elif is_differentiated and len(other.slots) != len(symbol.slots):
+    for other in stock.network:
+        if other.key == symbol.key:
+            continue
+        if is_differentiated and len(other.slots) != len(symbol.slots):
             yield Slip.SYMBOL, other
         elif is_differentiated or is_an_argument:
             yield Slip.SYMBOL, replace(symbol, text=other.text, key=other.key, primes=other.primes)
@@ -97,35 +103,56 @@ def _of_node(node: Node, parent: Node | None, stock: Stock) -> Iterator[tuple[Sl
         if not is_function:
             yield from _of_variable(node, parent, stock)
         elif node.primes <= 1 and (node.primes or len(node.text) == 1 or node.text[0] == "\\"):
-            yield Slip.PRIME, replace(node, primes=1 - node.primes, key=node.key.rstrip("'") + "'" * (1 - node.primes))
+            yield (
+                Slip.PRIME,
+                replace(node, primes=1 - node.primes, key=node.key.rstrip("'") + "'" * (1 - node.primes)),
+            )
     if kind is Kind.TRANSPOSE:
         yield Slip.TRANSPOSE, parts[0]
     elif parent_kind is Kind.PRODUCT and any(isinstance(each, Symbol) and each.rank for each in walk(node)):
         yield Slip.TRANSPOSE, Node(Kind.TRANSPOSE, (node,))
-    if kind is Kind.NEGATIVE or parent is None or parent_kind in (Kind.SUM, Kind.CASES):
-        yield Slip.SIGN, negated(node)
-    elif parent_kind is Kind.CALL and parent is not None and parent.parts[0].text == "exp" and not is_function:
+    if (
+        kind is Kind.NEGATIVE
+        or parent is None
+        or parent_kind in (Kind.SUM, Kind.CASES)
+        or (
+            parent_kind is Kind.CALL
+            and parent is not None
+            and parent.parts[0].text == "exp"
+            and not is_function
+        )
+    ):
         yield Slip.SIGN, negated(node)
     if kind is Kind.PRODUCT:
         for place, part in enumerate(parts):
             if part.kind in (Kind.NUMBER, Kind.FRACTION) or (isinstance(part, Symbol) and not part.slots):
                 yield Slip.FACTOR, joined(kind, parts[:place] + parts[place + 1 :])
             if place:
-                yield Slip.ORDER, Node(kind, (*parts[: place - 1], part, parts[place - 1], *parts[place + 1 :]))
+                yield (
+                    Slip.ORDER,
+                    Node(kind, (*parts[: place - 1], part, parts[place - 1], *parts[place + 1 :])),
+                )
     if kind is Kind.FRACTION:
         yield Slip.FACTOR if parts[1].kind is Kind.NUMBER else Slip.COUNT, parts[0]
         yield Slip.ORDER, Node(kind, parts[::-1])
         yield Slip.FACTOR, Node(kind, (parts[0], Node(Kind.POWER, (parts[1], number(2)))))
     if kind is Kind.POWER and parts[1] == number(2):
         yield Slip.FACTOR, parts[0]
-    if kind is Kind.NUMBER and parent_kind in (Kind.PRODUCT, Kind.FRACTION) and node.text in ("1", "2", "3", "4"):
+    if (
+        kind is Kind.NUMBER
+        and parent_kind in (Kind.PRODUCT, Kind.FRACTION)
+        and node.text in ("1", "2", "3", "4")
+    ):
         yield from ((Slip.FACTOR, number(n)) for n in (1, 2))
     if parent is None or (parent_kind is Kind.SUM and kind is not Kind.NUMBER):
         for factor in (number(2), Node(Kind.FRACTION, (number(1), number(2)))):
             yield Slip.FACTOR, Node(Kind.PRODUCT, (factor, node))
     if parent is None:
         for factor in stock.factors:
-            yield Slip.MISSING, Node(Kind.ELEMENTWISE if _has_wholes(factor) else Kind.PRODUCT, (node, factor))
+            yield (
+                Slip.MISSING,
+                Node(Kind.ELEMENTWISE if _has_wholes(factor) else Kind.PRODUCT, (node, factor)),
+            )
     if kind is Kind.SUM and parent is not None:
         for term, sign in product(stock.terms, (False, True)):
             yield Slip.MISSING, Node(kind, (*parts, negated(term) if sign else term))
@@ -145,11 +172,15 @@ def _within(node: Node, parent: Node | None, stock: Stock) -> Iterator[Edit]:
                 yield Edit(edit.slip, edit.old, edit.new, Node(node.kind, parts, node.text))
 
 
+def likelihood(edit: Edit) -> int:
+    """Less is likelier."""
+    return _SLIPS.index(edit.slip)
+
+
 def edits(side: Node, stock: Stock) -> list[Edit]:
     """The likeliest first, and no result twice."""
-    order = list(Slip)
     found: dict[Node, Edit] = {}
-    for edit in sorted(_within(side, None, stock), key=lambda edit: order.index(edit.slip)):
+    for edit in sorted(islice(_within(side, None, stock), MAX_EDITS), key=likelihood):
         if edit.old != edit.new:
             found.setdefault(edit.result, edit)
     return list(found.values())

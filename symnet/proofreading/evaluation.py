@@ -10,10 +10,11 @@ from typing import NamedTuple
 from symnet.proofreading.definitions import Definition
 from symnet.proofreading.functions import known
 from symnet.proofreading.grids import Grid, entrywise, filled, matrix_product, single
+from symnet.proofreading.quantities import Quantities
 from symnet.proofreading.readings import Choice
 from symnet.proofreading.tape import Scalar
 from symnet.proofreading.tree import Kind, Mismatch, Node, Symbol, Undecided, head, joined, symbols
-from symnet.proofreading.world import DEEP_LAYERS, Indices, OutOfRange, World
+from symnet.proofreading.world import DEEP_LAYERS, Indices, OutOfRange
 
 MAX_WIDTH = 6  # a longer sum is taken as one of any length
 _METHODS = {kind: f"_{kind.name.lower()}" for kind in Kind}
@@ -37,7 +38,7 @@ def is_slope(node: Node) -> bool:
     return bool(function and function.primes) or node.kind in (Kind.SUM, Kind.COMPARISON)
 
 
-class Algebra(World):
+class Algebra(Quantities):
     """Everything but calls and derivatives, which `Calculus` adds."""
 
     def value(self, node: Node, scope: Scope) -> Grid:
@@ -65,7 +66,9 @@ class Algebra(World):
         terms = []
         for term in node.parts if node.kind is Kind.SUM else (node,):
             letters = [slot.letter for symbol in symbols(term) for slot in symbol.lower]
-            repeated = [Node(Kind.RANGE, text=n) for n in self.loose_letters(term, scope) if letters.count(n) > 1]
+            repeated = [
+                Node(Kind.RANGE, text=n) for n in self.loose_letters(term, scope) if letters.count(n) > 1
+            ]
             terms.append(Node(Kind.BIG_SUM, (term, *repeated)) if repeated else term)
         return self.value(joined(Kind.SUM, terms), scope)
 
@@ -94,8 +97,14 @@ class Algebra(World):
                 return entry
         if symbol.text == r"\pi" and not symbol.slots:
             return self.constant(math.pi)
-        if not symbol.bold and (symbol.text in self.naming.counts or symbol.key in self.context.fixed_letters):
+        if not symbol.bold and (
+            symbol.text in self.naming.counts or symbol.key in self.context.fixed_letters
+        ):
             return self.constant(self.width)
+        if symbol.text == "I" and not symbol.slots and not self.candidates(symbol.key):
+            return filled(
+                self.width, self.width, lambda row, column: self.tape.constant(float(row == column))
+            )
         address = self.address(symbol, scope.indices)
         if self._is_kronecker(symbol):
             return self.constant(len({*address.upper, *address.lower}) == 1)
@@ -105,8 +114,15 @@ class Algebra(World):
         if symbol.text != r"\delta" or len(symbol.slots) != 2 or symbol.brackets or symbol.bold:
             return False
         letters = {slot.letter for slot in symbol.slots}
-        is_defined = any(len(each.target.lower) == len(symbol.lower) and len(each.target.slots) == 2 for each in self.context.definitions.by_key.get(symbol.key, []))
-        return not is_defined and not letters & self.naming.layer_letters and all(map(self.naming.is_index, letters))
+        is_defined = any(
+            len(each.target.lower) == len(symbol.lower) and len(each.target.slots) == 2
+            for each in self.context.definitions.by_key.get(symbol.key, [])
+        )
+        return (
+            not is_defined
+            and not letters & self.naming.layer_letters
+            and all(map(self.naming.is_index, letters))
+        )
 
     def _sum(self, node: Node, scope: Scope) -> Grid:
         return self.total([self.value(part, scope) for part in node.parts])
@@ -163,7 +179,9 @@ class Algebra(World):
         a, b = (self.value(part, scope) for part in node.parts)
         if 2 in (a.rank, b.rank):
             raise Undecided("it has a Kronecker product")
-        return filled(len(a.entries), len(b.entries), lambda i, j: self.tape.multiply(a.entries[i], b.entries[j]))
+        return filled(
+            len(a.entries), len(b.entries), lambda i, j: self.tape.multiply(a.entries[i], b.entries[j])
+        )
 
     def _entry(self, node: Node, scope: Scope) -> Grid:
         content, indexed = node.parts

@@ -24,6 +24,7 @@ CURVES: dict[str, Curve] = {
     "sign": lambda z: (math.copysign(1, z) if z else 0.0, 0.0),
     "sin": lambda z: (math.sin(z), math.cos(z)),
     "cos": lambda z: (math.cos(z), -math.sin(z)),
+    "tan": lambda z: (math.tan(z), 1 / math.cos(z) ** 2),
     "sinh": lambda z: (math.sinh(z), math.cosh(z)),
     "cosh": lambda z: (math.cosh(z), math.sinh(z)),
     "sech": lambda z: (1 / math.cosh(z), -math.tanh(z) / math.cosh(z)),

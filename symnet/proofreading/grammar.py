@@ -6,18 +6,17 @@ from dataclasses import replace
 from symnet.proofreading.cursor import EULER, NAMED_FUNCTIONS, Cursor, Habits
 from symnet.proofreading.scripts import is_digit, lower_slots, spelled
 from symnet.proofreading.splitting import COMPARISONS, split
-from symnet.proofreading.tokens import WORD, Token, text_at
+from symnet.proofreading.tables import read_table
+from symnet.proofreading.tokens import Token, argument, text_at
 from symnet.proofreading.tree import (
     Kind,
     Node,
     Symbol,
-    Unreadable,
     contains,
     joined,
     negated,
-    number,
+    opaque,
     summed_letters,
-    symbols,
     walk,
 )
 
@@ -26,7 +25,12 @@ INDICATORS = (r"\mathbb{I}", r"\mathds{I}")
 _CLOSING = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
 _BIG = {r"\sum": Kind.BIG_SUM, r"\prod": Kind.BIG_PRODUCT}
 _STARTS = {*_CLOSING, *_BIG, "{", r"\frac", r"\sqrt", r"\partial", r"\nabla", r"\dots", r"\infty"}
-_JOINS = {r"\odot": Kind.ELEMENTWISE, r"\otimes": Kind.OUTER, r"\circledast": Kind.OPAQUE, r"\star": Kind.OPAQUE}
+_JOINS = {
+    r"\odot": Kind.ELEMENTWISE,
+    r"\otimes": Kind.OUTER,
+    r"\circledast": Kind.OPAQUE,
+    r"\star": Kind.OPAQUE,
+}
 
 
 def parse(tokens: list[Token], habits: Habits) -> Node:
@@ -35,10 +39,6 @@ def parse(tokens: list[Token], habits: Habits) -> Node:
     if parser.peek():
         raise parser.surprise()
     return node
-
-
-def opaque(what: str, *parts: Node) -> Node:
-    return Node(Kind.OPAQUE, parts, what)
 
 
 def call(name: str, *arguments: Node) -> Node:
@@ -175,7 +175,12 @@ class Parser(Cursor):
             if self.take("'"):
                 node = opaque("a prime on a bracket", node)
             elif self.take("^"):
-                node = self.raised(node, [self.tokens[self.place], *self.fraction_tokens()] if self.peek() == r"\frac" else self.group())
+                node = self.raised(
+                    node,
+                    [self.tokens[self.place], *self.fraction_tokens()]
+                    if self.peek() == r"\frac"
+                    else self.group(),
+                )
             elif self.take("_") and isinstance(node, Symbol):
                 node = replace(node, lower=node.lower + lower_slots(self.group()))
             else:
@@ -192,27 +197,43 @@ class Parser(Cursor):
         is_operator = f"\\{name.text}" in NAMED_FUNCTIONS
         symbol, powers = self.scripted(name)
         node: Node = symbol
-        if symbol.text in INDICATORS and self.peek() in _CLOSING:
+        if self.peek() in _CLOSING and (
+            symbol.text in INDICATORS or (symbol.text == "I" and self.at_condition())
+        ):
             node = self.bracketed()[0]
         elif self.peek() in ("(", "[") and (is_operator or self.is_call(symbol, powers)):
             node = Node(Kind.CALL, (symbol, *self.bracketed()))
-        elif re.match(r"\(t([-+]1)?\)", spelled(self.tokens[self.place : self.place + 5])):  # the time of W(t+1)
+        elif re.match(
+            r"\(t([-+]1)?\)", spelled(self.tokens[self.place : self.place + 5])
+        ):  # the time of W(t+1)
             node = replace(symbol, upper=symbol.upper + lower_slots(self.group("()")))
         elif is_operator and self.at_factor():
             node = Node(Kind.CALL, (symbol, self.bare_argument()))
+        if node.kind is Kind.CALL and "-1" in map(spelled, powers):
+            return opaque("an inverse function", node)
         for script in powers:
             node = self.raised(node, script)
         return self.postfixed(node)
 
+    def ahead_in_brackets(self) -> list[Token]:
+        return argument(self.tokens, self.place, (self.peek(), _CLOSING[self.peek()]))[0]
+
+    def at_condition(self) -> bool:
+        return len(split(self.ahead_in_brackets(), "=", *COMPARISONS)) > 1
+
     def bare_argument(self) -> Node:
         """What follows a function without brackets: one factor, or a number and the next."""
         first = self.factor()
-        return Node(Kind.PRODUCT, (first, self.factor())) if first.kind is Kind.NUMBER and self.at_name() else first
+        return (
+            Node(Kind.PRODUCT, (first, self.factor()))
+            if first.kind is Kind.NUMBER and self.at_name()
+            else first
+        )
 
     def is_call(self, symbol: Symbol, powers: list[list[Token]]) -> bool:
         if any(spelled(script) != "2" for script in powers):
             return False
-        content = Cursor(self.tokens[self.place :], self.habits).group(self.peek() + _CLOSING[self.peek()])
+        content = self.ahead_in_brackets()
         if self.habits.functions is None or len(split(content, ",", ";")) > 1:
             return True
         if len(symbol.text) == 1 and any(token.text == r"\partial" for token in content):
@@ -228,7 +249,11 @@ class Parser(Cursor):
         if text_at(top, 1) == "^":
             return opaque("a higher derivative")
         variable = self.inner(bottom[1:])
-        return Node(Kind.DERIVATIVE, (self.inner(top[1:]) if top[1:] else self.operand(), variable))
+        if not top[1:]:
+            return Node(Kind.DERIVATIVE, (self.operand(), variable))
+        if self.peek() == "(" and spelled(self.ahead_in_brackets()) == spelled(bottom[1:]):
+            self.group("()")  # df/dx (x) says where it is taken
+        return Node(Kind.DERIVATIVE, (self.inner(top[1:]), variable))
 
     def operand(self) -> Node:
         """What an operator such as ∂/∂x acts on: a bracket, or the rest of the product."""
@@ -241,6 +266,20 @@ class Parser(Cursor):
         self.is_after_bare_derivative = node.kind in (Kind.PRODUCT, Kind.BIG_SUM)
         return node
 
+    def differentiated(self, variable: Node) -> Node:
+        """What ∇ acts on: the next factor, or the whole product if the rest of it has the variable."""
+        start = self.place
+        first = self.factor()
+        if first.kind is Kind.CALL or not self.at_factor():
+            return first
+        after_first, self.place = self.place, start
+        whole = self.product()
+        rest = whole.parts[1:]
+        if variable in walk(*rest) and not any(contains(factor, Kind.DERIVATIVE) for factor in rest):
+            return whole
+        self.place = after_first
+        return first
+
     def slash_ahead(self) -> bool:
         return any(self.peek(ahead) == "/" and self.peek(ahead + 1) == "d" for ahead in range(2, 12))
 
@@ -250,10 +289,17 @@ class Parser(Cursor):
         if self.take("_"):
             variable = self.inner(self.group())
             if self.at_factor():
-                return Node(Kind.DERIVATIVE, (self.factor(), variable))
+                return Node(Kind.DERIVATIVE, (self.differentiated(variable), variable))
             return opaque("a gradient that does not name its function", variable)
         if mark == r"\nabla":
-            return opaque("a gradient that does not name its variable", self.factor())
+            function = self.factor()
+            if (
+                function.kind is Kind.CALL
+                and len(function.parts) == 2
+                and isinstance(function.parts[1], Symbol)
+            ):
+                return Node(Kind.DERIVATIVE, (function, function.parts[1]))
+            return opaque("a gradient that does not name its variable", function)
         top = self.factor()
         self.expect("/")
         self.expect(mark)
@@ -279,43 +325,7 @@ class Parser(Cursor):
         return Node(kind, (body, *(Node(Kind.RANGE, limits, letter) for letter in letters)))
 
     def environment(self, is_cases: bool) -> Node:
-        opening = self.peek()
-        if not re.search("matrix|cases|array", opening):
-            raise self.surprise()
-        self.place += 1
-        if "array" in opening:
-            self.group()
-        start, depth = self.place, 1
-        while depth and self.peek():
-            depth += self.peek().startswith(r"\begin") - self.peek().startswith(r"\end")
-            self.place += 1
-        if depth:
-            raise self.surprise()
-        rows = [[_trimmed(cell) for cell in split(row, "&") if _trimmed(cell)] for row in split(self.tokens[start : self.place - 1], "\\\\")]
-        rows = [row for row in rows if row]
-        if is_cases:
-            return Node(Kind.CASES, tuple(part for row in rows for part in self.case(row)))
-        if not rows or "vmatrix" in opening.lower():
-            return opaque("a determinant")
-        return Node(Kind.MATRIX, tuple(Node(Kind.ROW, tuple(map(self.inner, row))) for row in rows))
-
-    def case(self, cells: list[list[Token]]) -> tuple[Node, Node]:
-        condition = [token for cell in cells[1:] for token in cell]
-        words = "".join(token.text for token in condition).lower()
-        if re.fullmatch(rf":?{WORD}?(otherwise|else|o\.?w|sinon)", words):
-            return self.inner(cells[0]), number(1)
-        if condition and condition[0].text.startswith(WORD):
-            condition = condition[1:]
-        if text_at(condition, 0) == ":":
-            condition = condition[1:]
-        if not condition or len(split(condition, ",")) > 1 or condition[0].text.startswith(WORD):
-            return self.inner(cells[0]), opaque("a case in words")
-        return self.inner(cells[0]), self.inner(condition)
-
-
-def _trimmed(cell: list[Token]) -> list[Token]:
-    cell = [token for token in cell if token.text != r"\quad"]
-    return cell[:-1] if cell and cell[-1].text in ",.;" else cell
+        return read_table(self, is_cases, self.inner)
 
 
 def _continued_sum(earlier: Node, term: Node) -> Node | None:

@@ -40,7 +40,9 @@ class Grid(NamedTuple):
             return None
         if not all(1 <= number <= size for number, size in zip(numbers, sizes, strict=True)):
             return None
-        return single(self.at(numbers[0] - 1, numbers[1] - 1) if numbers[1:] else self.entries[numbers[0] - 1])
+        return single(
+            self.at(numbers[0] - 1, numbers[1] - 1) if numbers[1:] else self.entries[numbers[0] - 1]
+        )
 
     def diagonal(self) -> "Grid | None":
         """None unless it is a diagonal matrix."""
@@ -61,7 +63,9 @@ def single(value: Scalar) -> Grid:
 
 
 def filled(rows: int, columns: int, entry: Callable[[int, int], Scalar]) -> Grid:
-    return Grid(rows, columns, tuple([entry(row, column) for row in range(rows) for column in range(columns)]))
+    return Grid(
+        rows, columns, tuple([entry(row, column) for row in range(rows) for column in range(columns)])
+    )
 
 
 def entrywise(combine: Callable[..., Scalar], grids: Sequence[Grid]) -> Grid:

@@ -82,7 +82,8 @@ def expanded(tokens: list[Token], macros: Macros) -> list[Token]:
         if expansions > MAX_EXPANSIONS or len(tokens) > MAX_TOKENS:
             raise TooLarge(
                 f"the macro {call.text} does not stop expanding (the limits are {MAX_EXPANSIONS:,} steps and "
-                f"{MAX_TOKENS:,} tokens). Define it without itself, or put '% symnet: ignore' before the formula."
+                f"{MAX_TOKENS:,} tokens). Define it without itself, "
+                "or put '% symnet: ignore' before the formula."
             )
     return tokens
 

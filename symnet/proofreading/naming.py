@@ -24,8 +24,32 @@ _INDEX_LETTERS = {*"ijklmnpqrtcf", r"\ell", r"\mu", r"\nu"}
 _LAST_LAYERS = {LAST, "N", "K", "M", "D"}
 _MATRIX_LETTERS = {*"WUVM", r"\Theta", r"\Omega", r"\Psi", r"\Phi"}
 _STACKED_LETTERS = {*"XYZABHEOT", r"\Delta"}  # a vector, or one for each example of a batch
-_SCALAR_LETTERS = {*"mnd", r"\eta", r"\alpha", r"\lambda", r"\epsilon", r"\gamma", r"\mu", r"\rho", r"\pi", r"\ell"}
-LOSS_NAMES = {*"CEJL", r"\mathcal{L}", r"\mathcal{J}", r"\mathcal{C}", r"\mathcal{E}", r"\ell", "loss", "Loss", "cost", "Cost"}
+_SCALAR_LETTERS = {
+    *"mnd",
+    r"\eta",
+    r"\alpha",
+    r"\lambda",
+    r"\epsilon",
+    r"\gamma",
+    r"\mu",
+    r"\rho",
+    r"\pi",
+    r"\ell",
+}
+LOSS_NAMES = {
+    *"CEJL",
+    r"\J",
+    r"\L",
+    r"\mathcal{L}",
+    r"\mathcal{J}",
+    r"\mathcal{C}",
+    r"\mathcal{E}",
+    r"\ell",
+    "loss",
+    "Loss",
+    "cost",
+    "Cost",
+}
 _LETTER = re.compile(r"(\\[A-Za-z]+|[A-Za-z])\}*$")
 
 
@@ -50,7 +74,9 @@ class Naming:
         beyond = {slot.letter for symbol in everything for slot in symbol.upper if slot.offset > 0}
         self.last_layers = _LAST_LAYERS - beyond  # with an L + 1 about, L is any layer
         self.layer_letters -= self.last_layers
-        self._indices = _INDEX_LETTERS | self.layer_letters | {letter.rstrip("'") for letter in self._summed if letter}
+        self._indices = (
+            _INDEX_LETTERS | self.layer_letters | {letter.rstrip("'") for letter in self._summed if letter}
+        )
         self.has_transposes = any(contains(side, Kind.TRANSPOSE) for side in sides)
         self._has_matrices = self.has_transposes or any(map(self._is_whole_matrix, everything))
         self._has_matrices |= any(contains(side, Kind.NORM) for side in sides)
@@ -60,14 +86,18 @@ class Naming:
         self._with_column_0: set[str] = set()
         self._declared_ranks: dict[str, int] = {}
         for symbol in everything:
-            if not symbol.bold and all(self.is_index(slot.letter) or not slot.letter for slot in symbol.lower):
+            if not symbol.bold and all(
+                self.is_index(slot.letter) or not slot.letter for slot in symbol.lower
+            ):
                 self._scripts[self._key(symbol)].add((len(symbol.upper), len(symbol.lower)))
                 if symbol.lower[-1:] == (Slot("", 0),):
                     self._with_column_0.add(self._key(symbol))
         for statement in statements:
             declared = declared_shape(statement)
             if declared and not declared[0].lower:
-                self._declared_ranks[declared[0].text] = sum(size != Node(Kind.NUMBER, text="1") for size in declared[1])
+                self._declared_ranks[declared[0].text] = sum(
+                    size != Node(Kind.NUMBER, text="1") for size in declared[1]
+                )
         self.losses = _losses(sides)
 
     def _is_loop(self, letter: str) -> bool:
@@ -89,7 +119,11 @@ class Naming:
 
     def named(self, statement: Statement) -> Statement:
         """With a key and a rank for each symbol."""
-        calls = [node for node in walk(*statement.sides) if node.kind is Kind.CALL and node.parts[0].text in self.losses]
+        calls = [
+            node
+            for node in walk(*statement.sides)
+            if node.kind is Kind.CALL and node.parts[0].text in self.losses
+        ]
         listed = {id(part) for call in calls for part in call.parts}  # the Θ of J(Θ)
         used = [symbol for symbol in variables(*statement.sides) if id(symbol) not in listed]
         has_bold = any(symbol.bold for symbol in used)
@@ -100,11 +134,17 @@ class Naming:
             or not any(symbol.lower for symbol in used if symbol.text not in self.losses)
         )
 
-        names = {(symbol.text, symbol.slots, symbol.bold) for symbol in used if symbol.text not in _SCALAR_LETTERS}
-        is_of_a_curve = len(names) == 1 and min(names)[1:] == ((), False) and contains(statement.sides[0], Kind.CALL)
+        names = {
+            (symbol.text, symbol.slots, symbol.bold) for symbol in used if symbol.text not in _SCALAR_LETTERS
+        }
+        is_of_a_curve = (
+            len(names) == 1 and min(names)[1:] == ((), False) and contains(statement.sides[0], Kind.CALL)
+        )
 
         def change(symbol: Symbol) -> Symbol:
-            if is_of_a_curve and not calls and symbol.text == min(names)[0]:  # the z of f(z) = … is any number
+            if (
+                is_of_a_curve and not calls and symbol.text == min(names)[0]
+            ):  # the z of f(z) = … is any number
                 return replace(symbol, key=f"any {symbol.text}")
             symbol = self._realigned(replace(symbol, key=self._key(symbol)))
             is_plain_number = not symbol.bold and (has_bold or (letter_of(symbol), symbol.text) in self._bold)
@@ -133,8 +173,10 @@ class Naming:
         if not symbol.bold and (symbol.text in self.losses | self.counts or letter in _SCALAR_LETTERS):
             return 0
         if symbol.text in self._declared_ranks and not symbol.lower:
-            return self._declared_ranks[symbol.text]
-        most = max((lower for upper, lower in self._scripts[symbol.key] if upper == len(symbol.upper)), default=0)
+            return min(self._declared_ranks[symbol.text], 2)
+        most = max(
+            (lower for upper, lower in self._scripts[symbol.key] if upper == len(symbol.upper)), default=0
+        )
         has_index = any(self.is_index(slot.letter) for slot in symbol.lower)
         if has_index and not symbol.bold:
             return 0
@@ -165,7 +207,7 @@ def declared_shape(statement: Statement) -> tuple[Symbol, tuple[Node, ...]] | No
 
 
 def _losses(sides: list[Node]) -> set[str]:
-    """Of the names that are differentiated, the customary ones; or else the commonest, if it is a last one."""
+    """The customary names among those differentiated; or else the commonest, if nothing follows it."""
     derivatives = [node for node in walk(*sides) if node.kind is Kind.DERIVATIVE]
     tops = Counter(top.text for node in derivatives if (top := head(node.parts[0])) and not top.bold)
     bottoms = Counter(bottom.text for node in derivatives if (bottom := head(node.parts[1])))

@@ -17,7 +17,9 @@ _COMMANDS = ("exp", "log", "ln", "tanh", "max", "min", "sin", "cos")
 
 def _slots(slots: tuple[Slot, ...], comma: str) -> str:
     texts = [
-        f"{slot.letter.removeprefix(COMPUTED)}{f'{slot.offset:+}' if slot.offset else ''}" if slot.letter else str(slot.offset)
+        f"{slot.letter.removeprefix(COMPUTED)}{f'{slot.offset:+}' if slot.offset else ''}"
+        if slot.letter
+        else str(slot.offset)
         for slot in slots
     ]
     return (comma if all(len(text.rstrip("'")) == 1 for text in texts) else ",").join(texts)
@@ -32,7 +34,11 @@ def _symbol(symbol: Symbol) -> str:
     if len(text) > 1 and text[0] != "\\":
         text = f"\\{text}" if text in _COMMANDS else rf"\mathrm{{{text}}}"
     if symbol.bold:
-        text = rf"\mathbf{{{text}}}" if re.search(r"(?<![A-Za-z])[A-Za-z]\}?$", text) else rf"\boldsymbol{{{text}}}"
+        text = (
+            rf"\mathbf{{{text}}}"
+            if re.search(r"(?<![A-Za-z])[A-Za-z]\}?$", text)
+            else rf"\boldsymbol{{{text}}}"
+        )
     text += "'" * symbol.primes
     upper, lower = ((), symbol.upper) if symbol.label_is_lowered else (symbol.upper, symbol.lower)
     if lower == (ALL, Slot("", 0)):
@@ -94,7 +100,10 @@ def latex(node: Node) -> str:
         case Kind.COMPARISON:
             return rf"\mathbb{{I}}[{_condition(node)}]"
         case Kind.CASES:
-            rows = [f"{latex(value)} & {_condition(test)}" for value, test in zip(parts[::2], parts[1::2], strict=True)]
+            rows = [
+                f"{latex(value)} & {_condition(test)}"
+                for value, test in zip(parts[::2], parts[1::2], strict=True)
+            ]
             return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
         case Kind.MATRIX:
             return r"\begin{bmatrix} " + r" \\ ".join(map(latex, parts)) + r" \end{bmatrix}"
@@ -108,5 +117,7 @@ def latex(node: Node) -> str:
 def _condition(node: Node) -> str:
     if node.kind is not Kind.COMPARISON:
         return r"\text{otherwise}"
-    rest = [f"{relation} {latex(part)}" for relation, part in zip(node.text.split(), node.parts[1:], strict=True)]
+    rest = [
+        f"{relation} {latex(part)}" for relation, part in zip(node.text.split(), node.parts[1:], strict=True)
+    ]
     return " ".join([latex(node.parts[0]), *rest])

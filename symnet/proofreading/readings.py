@@ -35,6 +35,13 @@ class Choice(IntEnum):
 
 
 Reading = frozenset[Choice]
+OTHER_DEFINITIONS = {
+    Choice.SHORTEST_DEFINITIONS,
+    Choice.FIRST_DEFINITIONS,
+    Choice.EARLIER_LOSS,
+    Choice.FIRST_LOSS,
+    Choice.NEXT_LOSS,
+}
 SPECIAL_CASES = {Choice.FIRST_INDICES_EQUAL, Choice.LAST_INDICES_EQUAL, Choice.INDICES_UNEQUAL}
 ACTIVATIONS = {Choice.SIGMOID: "sigmoid", Choice.RELU: "relu", Choice.TANH: "tanh"}
 

@@ -47,13 +47,17 @@ class Report:
     def summary(self) -> str:
         found = f"FAILED: {count(len(self.findings), 'finding')}" if self.findings else "No finding"
         rest = f" Nothing is said of the other {len(self.unjudged):,}." if self.unjudged else ""
-        return f"{found}. Of {count(self.equations, 'equation')}, {self.read:,} read and {self.judged:,} judged.{rest}"
+        counts = f"Of {count(self.equations, 'equation')}, {self.read:,} read and {self.judged:,} judged."
+        return f"{found}. {counts}{rest}"
 
     def to_dict(self) -> dict[str, Any]:
         def row(entry: Place) -> dict[str, Any]:
             return {key: value for key, value in vars(entry).items() if value is not None}
 
-        return vars(self) | {"findings": list(map(row, self.findings)), "unjudged": list(map(row, self.unjudged))}
+        return vars(self) | {
+            "findings": list(map(row, self.findings)),
+            "unjudged": list(map(row, self.unjudged)),
+        }
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.findings), self.summary()])

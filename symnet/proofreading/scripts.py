@@ -3,14 +3,14 @@
 import re
 
 from symnet.proofreading.splitting import split
-from symnet.proofreading.tokens import WORD, Token, argument
+from symnet.proofreading.tokens import WORD, Token, argument, names
 from symnet.proofreading.tree import Slot
 
-GREEK = set(
-    r"""\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \vartheta \iota \kappa \lambda \mu \nu \xi \pi \rho
-    \sigma \varsigma \tau \upsilon \phi \varphi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Phi
-    \Psi \Omega \ell \imath \jmath""".split()
-)
+GREEK = names(r"""
+    \alpha \beta \gamma \delta \epsilon \zeta \eta \theta \vartheta \iota \kappa \lambda \mu \nu \xi \pi \rho
+    \sigma \varsigma \tau \upsilon \phi \varphi \chi \psi \omega \ell \imath \jmath
+    \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Phi \Psi \Omega
+""")
 ALL = Slot(":")
 COMPUTED = "?"  # in front of an index that is more than a letter and an offset
 LAST = "L"  # stands for a count with a script of its own, such as n_l
@@ -21,7 +21,8 @@ _COUNT = re.compile(r"[nN][_^](?:\{[^{}]*\}|\\\w+ |\w)([-+]\d)?")
 
 
 def is_letter(text: str) -> bool:
-    return (len(text) == 1 and text.isalpha()) or text in GREEK
+    """Or a macro such as \\J, whose definition is elsewhere."""
+    return (len(text) == 1 and text.isalpha()) or text in GREEK or bool(re.fullmatch(r"\\[A-Z]", text))
 
 
 def is_digit(text: str) -> bool:
@@ -42,6 +43,8 @@ def _side_by_side(tokens: list[Token], digits_are_apart: bool) -> list[Slot]:
         return [ALL]
     if re.fullmatch("[0-9]{1,6}", text):
         return [Slot("", int(digits)) for digits in (text if digits_are_apart else [text])]
+    if re.fullmatch("-[0-9]", text):
+        return [Slot("", int(text))]
     if shifted := _SHIFTED.fullmatch(text):
         return [Slot(shifted[1].replace(" ", ""), int(shifted[2] or 0))]
     is_a_word = re.fullmatch(r"[A-Za-z]{3,}|in", text) and not re.fullmatch("[i-nc]{3,4}", text)

@@ -35,16 +35,22 @@ def _transposed(node: Node) -> Node:
     return node.parts[0] if node.kind is Kind.TRANSPOSE else Node(Kind.TRANSPOSE, (node,))
 
 
-def misfit(side: Node, shapes: Shapes) -> tuple[str, Edit] | None:
+def misfit(side: Node, shapes: Shapes) -> tuple[Edit, str] | None:
     """Two neighbouring factors whose sizes only fit if one matrix is transposed."""
     for node in walk(side):
         for a, b in zip(node.parts, node.parts[1:], strict=False) if node.kind is Kind.PRODUCT else ():
             first, second = _shape(a, shapes), _shape(b, shapes)
-            if not first or not second or first == second or first[-1] == second[0] or "1" in (*first, *second):
+            if (
+                not first
+                or not second
+                or first == second
+                or first[-1] == second[0]
+                or "1" in (*first, *second)
+            ):
                 continue
             for matrix, fits in ((a, first[0] == second[0]), (b, first[-1] == second[-1])):
                 if fits and len(_shape(matrix, shapes)) == 2:
                     sizes = [f"{latex(each)} is {'×'.join(_shape(each, shapes))}" for each in (a, b)]
                     message = f"{' and '.join(sizes)}, so they cannot be multiplied"
-                    return message, Edit(Slip.TRANSPOSE, matrix, _transposed(matrix), side)
+                    return Edit(Slip.TRANSPOSE, matrix, _transposed(matrix), side), message
     return None

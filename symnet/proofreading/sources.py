@@ -89,8 +89,8 @@ class Document:
             self.text += "\n".join(cell.source for cell in cells)
             if len(self.text) > MAX_CHARACTERS or len(self._files) > MAX_FILES:
                 raise TooLarge(
-                    f"the document is beyond the limit of {MAX_CHARACTERS:,} characters or {MAX_FILES} files. "
-                    "Check it a chapter at a time."
+                    f"the document is beyond the limit of {MAX_CHARACTERS:,} characters "
+                    f"or {MAX_FILES} files. Check it a chapter at a time."
                 )
         for cell in cells:
             source = cell.source.replace("\0", " ")
@@ -223,12 +223,16 @@ def _markdown_text(source: str) -> str:
 
 
 def _markdown_cells(text: str) -> list[Cell]:
-    """Jupyter saves each line of a cell on a line of the file. If another program did not, they count from 1."""
+    """Jupyter saves each line of a cell on a line of the file. Failing that, they count from 1."""
     starts = [n + 2 for n, line in enumerate(text.split("\n")) if line.lstrip().startswith('"source":')]
     try:
         cells = json.loads(text)["cells"]
         lines = starts if len(starts) == len(cells) else [1] * len(cells)
         numbered = enumerate(zip(cells, lines, strict=True), 1)
-        return [Cell("".join(cell["source"]), n, line) for n, (cell, line) in numbered if cell["cell_type"] == "markdown"]
+        return [
+            Cell("".join(cell["source"]), n, line)
+            for n, (cell, line) in numbered
+            if cell["cell_type"] == "markdown"
+        ]
     except (ValueError, TypeError, KeyError, RecursionError):
         raise SymnetError("this is not a notebook of format 4. Save it again from Jupyter.") from None

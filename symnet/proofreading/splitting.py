@@ -11,7 +11,9 @@ RELATIONS = (*EQUALS, *COMPARISONS, r"\in", r"\propto", r"\sim")
 _OPERATORS = ("+", "-", r"\cdot", r"\times", r"\odot", "*", "/")
 _SEPARATORS = (",", ";", r"\quad", r"\Rightarrow", r"\forall")
 _LAYOUT = re.compile(r"\\(begin|end)\{(align|gather|split|equation|eqnarray|multline|subequations)\w*\*?\}")
-_PROSE = re.compile(WORD + r"(?i:and|where|with|then|so|since|because|or|i\.e|thus|hence|minimi[sz]e|et|avec)")
+_PROSE = re.compile(
+    WORD + r"(?i:and|where|with|then|so|since|because|or|i\.e|thus|hence|minimi[sz]e|et|avec)"
+)
 _CONDITION = re.compile(WORD + r"(?i:if|for|when|otherwise|else|at|si|pour)(?i:all|each|every|any)?")
 
 
@@ -59,7 +61,11 @@ def _relates(tokens: list[Token]) -> bool:
 def _rows(tokens: list[Token]) -> list[list[Token]]:
     """Rows and columns of the display, with those joined that carry one equation on."""
     tokens = [token for token in tokens if not _LAYOUT.fullmatch(token.text)]
-    if text_at(tokens, 0) == r"\begin{array}" and tokens[-1].text == r"\end{array}" and _relates(tokens[1:-1]):
+    if (
+        text_at(tokens, 0) == r"\begin{array}"
+        and tokens[-1].text == r"\end{array}"
+        and _relates(tokens[1:-1])
+    ):
         tokens = tokens[1:-1]
     if text_at(tokens, 0) == "{" and re.match(r"\{[rcl\d]+\}", "".join(t.text for t in tokens[:12])):
         tokens = tokens[[token.text for token in tokens].index("}") + 1 :]
@@ -96,7 +102,9 @@ def _pieces(row: list[Token]) -> list[list[Token]]:
         before, after = text_at(row, place - 1), text_at(row, place + 1)
         if token.text == r"\quad" and {before, after} & {*RELATIONS, *_OPERATORS} - {"-"}:
             continue
-        is_word = before not in ("_", "^") and (_PROSE.fullmatch(token.text) or _CONDITION.fullmatch(token.text))
+        is_word = before not in ("_", "^") and (
+            _PROSE.fullmatch(token.text) or _CONDITION.fullmatch(token.text)
+        )
         is_in_number = token.text == "," and before.isdigit() and after.isdigit()
         if is_outermost and not is_in_number and (token.text in _SEPARATORS or is_word):
             pieces.append([])
@@ -127,5 +135,7 @@ def chains(tokens: list[Token]) -> list[Chain]:
     for chain in found:
         chain.sides = split(chain.tokens, *RELATIONS)
         marked = zip(chain.tokens, outermost(chain.tokens), strict=True)
-        chain.relations = [token.text for token, is_outermost in marked if is_outermost and token.text in RELATIONS]
+        chain.relations = [
+            token.text for token, is_outermost in marked if is_outermost and token.text in RELATIONS
+        ]
     return found

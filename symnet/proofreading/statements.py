@@ -5,14 +5,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symnet.proofreading.cursor import Habits
-from symnet.proofreading.grammar import opaque, parse
+from symnet.proofreading.grammar import parse
 from symnet.proofreading.sources import Origin, Passage
 from symnet.proofreading.splitting import EQUALS, Chain, chains
 from symnet.proofreading.tokens import Token
-from symnet.proofreading.tree import Kind, Node, Slot, Symbol, Unreadable, head, symbols, variables, walk
+from symnet.proofreading.tree import (
+    Kind,
+    Node,
+    Slot,
+    Symbol,
+    Unreadable,
+    head,
+    opaque,
+    symbols,
+    variables,
+    walk,
+)
 
 MAX_DEPTH = 40
-_FUNCTION_LETTERS = {*"fghaFGHpPJLECl", r"\sigma", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\ell", r"\mathcal{L}"}
+_FUNCTION_LETTERS = {
+    *"fghaFGHpPJLECl",
+    r"\sigma",
+    r"\phi",
+    r"\varphi",
+    r"\psi",
+    r"\Phi",
+    r"\ell",
+    r"\mathcal{L}",
+}
 
 
 @dataclass
@@ -112,7 +132,12 @@ def _labelled(statements: list[Statement]) -> set[str]:
                 label = symbol.upper[0]
                 is_no_power = label in (Slot("", 0), Slot("", 1)) or label.letter in ("l", "L", r"\ell")
                 is_a_target = any(symbol is target for target in targets) and symbol.text != r"\sigma"
-                if is_no_power or is_a_target or symbol.bold or len(symbol.lower) > 1 and symbol.text in "wW":
+                if (
+                    is_no_power
+                    or is_a_target
+                    or symbol.bold
+                    or (len(symbol.lower) > 1 and symbol.text in "wW")
+                ):
                     found.add(symbol.text)
     return found
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from symnet.proofreading.tree import Unreadable
@@ -16,12 +17,18 @@ class Token(NamedTuple):
 
 
 WORD = '"'
-_BARE_WORDS = "softmax|softplus|sigmoid|sigm|relu|tanh|exp|log|ln|max|min|diag|sign|sgn|sin|cos|net|out|loss|cost"
+_BARE_WORDS = (
+    "softmax|softplus|sigmoid|sigm|relu|tanh|exp|log|ln|max|min|diag|sign|sgn|sin|cos|net|out|loss|cost"
+)
 _TOKEN = re.compile(
     rf"\\(?:begin|end)\s*\{{[A-Za-z*]+\}}|\\[A-Za-z]+|\\.|(?P<word>(?i:{_BARE_WORDS})(?![A-Za-z]))"
     r"|:=|<=|>=|!=|\.\.\.+|\|\||#\d|\n|\S",
     re.S,
 )
+
+
+def names(text: str) -> set[str]:
+    return set(text.split())
 
 
 def _table(text: str) -> dict[str, str]:
@@ -65,22 +72,22 @@ _SYNONYMS = _table(r"""
     ' \prime ′ ’
     - − –
 """)
-_SILENT = set(
-    r"""\, \; \: \! \> ~ \limits \nolimits \displaystyle \textstyle \scriptstyle \nonumber \notag \null
-    \enspace \thinspace \hfill \small \large \Large \normalsize \footnotesize \allowbreak \hline \strut \it
-    \mathstrut \relax \mathrel \mathbin \mathop \mathord \ensuremath \pause \qedhere \protect $""".split()
-)
+_SILENT = names(r"""
+    \, \; \: \! \> ~ \limits \nolimits \displaystyle \textstyle \scriptstyle \nonumber \notag \null
+    \enspace \thinspace \hfill \small \large \Large \normalsize \footnotesize \allowbreak \hline \strut
+    \it \mathstrut \relax \mathrel \mathbin \mathop \mathord \ensuremath \pause \qedhere \protect $
+""")
 _SIZES = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
-_DROPS_ARGUMENT = set(
-    r"""\label \tag \color \phantom \hphantom \vphantom \hspace \vspace \textcolor \colorbox \overset
-    \stackrel \intertext \shortintertext""".split()
-)
-_KEEPS_CONTENT = set(r"\boxed \textcolor \colorbox \overset \stackrel \smash \fbox \alert \mathclap".split())
-_BOLD = set(r"\mathbf \boldsymbol \bm \pmb \vec \textbf \mathbfit \symbf \bold".split())
-_UPRIGHT = set(
-    r"""\text \mathrm \operatorname \operatornamewithlimits \textrm \mbox \mathit \textit \mathtt
-    \texttt \textsf \textnormal \hbox""".split()
-)
+_DROPS_ARGUMENT = names(r"""
+    \label \tag \color \phantom \hphantom \vphantom \hspace \vspace \textcolor \colorbox \overset
+    \stackrel \intertext \shortintertext
+""")
+_KEEPS_CONTENT = names(r"\boxed \textcolor \colorbox \overset \stackrel \smash \fbox \alert \mathclap")
+_BOLD = names(r"\mathbf \boldsymbol \bm \pmb \vec \textbf \mathbfit \symbf \bold")
+_UPRIGHT = names(r"""
+    \text \mathrm \operatorname \operatornamewithlimits \textrm \mbox \mathit \textit \mathtt \texttt
+    \textsf \textnormal \hbox
+""")
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar"}
 
 
@@ -105,7 +112,7 @@ def _in_latex(spelling: str) -> list[str]:
     name = unicodedata.name(spelling, "").replace("LAMDA", "LAMBDA").split()
     if len(name) == 4 and name[0] == "GREEK":
         return ["\\" + (name[3].lower() if name[1] == "SMALL" else name[3].title())]
-    letter, *accents = unicodedata.normalize("NFD", spelling)
+    letter, *accents = list(unicodedata.normalize("NFD", spelling))
     if accents and accents[0] in _ACCENTS:
         return [_ACCENTS[accents[0]], letter]
     return [spelling]
@@ -115,7 +122,7 @@ def text_at(tokens: list[Token], place: int) -> str:
     return tokens[place].text if 0 <= place < len(tokens) else ""
 
 
-def argument(tokens: list[Token], start: int, brackets: str = "{}") -> tuple[list[Token], int]:
+def argument(tokens: list[Token], start: int, brackets: Sequence[str] = "{}") -> tuple[list[Token], int]:
     """The content of the group at `start`, or the one token there; and the place after it."""
     if start >= len(tokens):
         raise Unreadable("a command lacks its argument")
@@ -166,7 +173,10 @@ def plain(tokens: list[Token]) -> list[Token]:
             _, place = argument(tokens, _after_options(tokens, place))
         if text in _KEEPS_CONTENT:
             content, place = argument(tokens, place)
-            is_a_base = text_at(tokens, place) in ("^", "_", "'") or text_at(kept, len(kept) - 1) in ("^", "_")
+            is_a_base = text_at(tokens, place) in ("^", "_", "'") or text_at(kept, len(kept) - 1) in (
+                "^",
+                "_",
+            )
             kept += _wrapped(plain(content), line) if is_a_base else plain(content)
         elif text in (r"\underbrace", r"\overbrace"):
             content, place = argument(tokens, place)

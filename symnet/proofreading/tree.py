@@ -86,6 +86,10 @@ def number(value: int | str) -> Node:
     return Node(Kind.NUMBER, text=str(value))
 
 
+def opaque(what: str, *parts: Node) -> Node:
+    return Node(Kind.OPAQUE, parts, what)
+
+
 def joined(kind: Kind, parts: list[Node] | tuple[Node, ...]) -> Node:
     """The sum or product of the parts, or the only one."""
     return parts[0] if len(parts) == 1 else Node(kind, tuple(parts))

@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import product
@@ -35,6 +34,12 @@ class Verdict(Enum):
 class Claim:
     left: Node
     right: Node
+    places: tuple[int, int] = (1, 1)  # of the two among the equation's sides
+
+    @property
+    def is_as_written(self) -> bool:
+        """If not, the left side is what the right one should be."""
+        return self.places[0] != self.places[1]
 
 
 @dataclass
@@ -53,12 +58,20 @@ class Outcome:
 
     @property
     def signature(self) -> object:
-        return self.verdict, self.reason, tuple(round(entry.value, 9) for side in self.values for entry in side.entries)
+        return (
+            self.verdict,
+            self.reason,
+            tuple(round(entry.value, 9) for side in self.values for entry in side.entries),
+        )
 
     def differs_from(self, parent: "Outcome") -> bool:
         """Whether this reading got anywhere that its parent did not."""
         is_worse = bool(self.reason) and not parent.reason and len(self.values) < len(parent.values)
         return self.signature != parent.signature and not is_worse
+
+
+def holds(outcomes: list[Outcome]) -> bool:
+    return bool(outcomes) and outcomes[-1].verdict is Verdict.HOLDS
 
 
 def differing(left: Grid, right: Grid) -> int | None:
@@ -83,7 +96,12 @@ class Bench:
         self.corrections = corrections
         self._worlds = worlds  # they are kept from one equation to the next, for as long as they are valid
 
-    def corrected(self, definition: Definition, body: Node, is_forward: bool) -> "Bench":
+    @property
+    def position(self) -> int:
+        return self.context.position
+
+    def corrected(self, definition: Definition, body: Node) -> "Bench":
+        is_forward = any(definition in world.forward.definitions for world in self._worlds.values())
         return Bench(self.context, self.corrections | {definition: body}, {} if is_forward else self._worlds)
 
     def world(self, reading: Reading, point: int) -> Calculus:
@@ -110,23 +128,25 @@ class Bench:
         outcome = self.test(claim, failure.reading)
         return outcome.verdict is Verdict.HOLDS and all(outcome.world.backward.is_linked.values())
 
-    def outcomes(self, claim: Claim, first: list[Reading]) -> Iterator[Outcome]:
-        """In the readings given, and then in each that departs from them in ways that could matter."""
-        first = [reading - SPECIAL_CASES for reading in first]
-        waiting: deque[tuple[Reading, Outcome | None]] = deque((reading, None) for reading in dict.fromkeys(first))
-        seen = set(first)
-        for _ in range(MAX_READINGS):
-            if not waiting:
-                return
+    def outcomes(self, claim: Claim, first: list[Reading], most: int = MAX_READINGS) -> list[Outcome]:
+        """In the readings given, then in those that depart from them in ways that could matter.
+
+        If the claim holds in one, that is the last.
+        """
+        readings = dict.fromkeys(reading - SPECIAL_CASES for reading in first)
+        waiting: deque[tuple[Reading, Outcome | None]] = deque(readings.items())
+        found: list[Outcome] = []
+        while waiting and len(found) < most and not holds(found):
             reading, parent = waiting.popleft()
             outcome = self.test(claim, reading)
-            yield outcome
+            found.append(outcome)
             if parent and not outcome.differs_from(parent):
                 continue
             for choice in sorted(outcome.world.mattered - _needless(claim)):
-                if extended(reading, choice) not in seen:
-                    seen.add(extended(reading, choice))
+                if extended(reading, choice) not in readings:
+                    readings[extended(reading, choice)] = None
                     waiting.append((extended(reading, choice), outcome))
+        return found
 
     def test(self, claim: Claim, reading: Reading) -> Outcome:
         """It holds if it does at every point where it has a value, and is not 0 = 0 at all of them."""
@@ -155,9 +175,16 @@ class Bench:
 def _needless(claim: Claim) -> set[Choice]:
     """Readings that would only hide a slip: σ′(a) is σ′(z) for a ReLU, and δ_kj tells both cases."""
     found = set()
-    if any(symbol.primes for node in walk(claim.right) if node.kind is Kind.CALL for symbol in symbols(node.parts[0])):
+    if any(
+        symbol.primes
+        for node in walk(claim.right)
+        if node.kind is Kind.CALL
+        for symbol in symbols(node.parts[0])
+    ):
         found.add(Choice.RELU)
-    has_kronecker = any(symbol.text == r"\delta" and len(symbol.lower) == 2 for symbol in symbols(claim.right))
+    has_kronecker = any(
+        symbol.text == r"\delta" and len(symbol.lower) == 2 for symbol in symbols(claim.right)
+    )
     if has_kronecker or contains(claim.right, Kind.CASES):
         found |= SPECIAL_CASES
     return found
@@ -166,7 +193,9 @@ def _needless(claim: Claim) -> set[Choice]:
 def _assignments(claim: Claim, world: Calculus, is_implied: bool) -> list[Indices]:
     naming = world.naming
     sides = (claim.left,) if is_implied else (claim.left, claim.right)
-    letters = set().union(*[side.free_letters for side in sides]) - world.context.fixed_letters - naming.last_layers
+    letters = (
+        set().union(*[side.free_letters for side in sides]) - world.context.fixed_letters - naming.last_layers
+    )
     everything = symbols(claim.left, claim.right)
     layers = {slot.letter for symbol in everything for slot in symbol.upper} & naming.layer_letters
     layers |= {slot.letter for symbol in everything for slot in symbol.lower if slot.offset}
@@ -174,12 +203,17 @@ def _assignments(claim: Claim, world: Calculus, is_implied: bool) -> list[Indice
     if len(ordered) > 5:
         raise Undecided("it has too many indices")
     spans = [
-        [ANY_LAYER] if letter in layers else range(world.first_index(letter), world.first_index(letter) + world.width)
+        [ANY_LAYER]
+        if letter in layers
+        else range(world.first_index(letter), world.first_index(letter) + world.width)
         for letter in ordered
     ]
     every = list(product(*spans))
     if len(every) > MAX_ASSIGNMENTS:
-        every = [every[0], *sorted(every[1:], key=lambda numbers: drawn(world.point, numbers))[:MAX_ASSIGNMENTS]]
+        every = [
+            every[0],
+            *sorted(every[1:], key=lambda numbers: drawn(world.point, numbers))[:MAX_ASSIGNMENTS],
+        ]
     return [dict(zip(ordered, numbers, strict=True)) for numbers in every]
 
 
@@ -222,7 +256,9 @@ def _is_meant(claim: Claim, world: Calculus, indices: Indices) -> bool:
     derivative = next((node for node in walk(claim.left) if node.kind is Kind.DERIVATIVE), None)
     if derivative is None or world.width == 1:
         return True
-    top, bottom = ({slot.letter for s in symbols(part) for slot in s.lower} & indices.keys() for part in derivative.parts)
+    top, bottom = (
+        {slot.letter for s in symbols(part) for slot in s.lower} & indices.keys() for part in derivative.parts
+    )
     if len(top - bottom) != 1 or not bottom - top:
         return True
     above, below = indices[min(top - bottom)], [indices[letter] for letter in sorted(bottom - top)]

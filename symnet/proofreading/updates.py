@@ -63,7 +63,9 @@ class Step:
         climbs = self.change.kind is not Kind.NEGATIVE and letter_of(self.old).lower() in _PARAMETERS
         if self.is_consistent() and climbs and descends:
             down = negated(self.change)
-            return Edit(Slip.SIGN, self.change, down, down), "this step goes up the gradient, and descent goes down"
+            return Edit(
+                Slip.SIGN, self.change, down, down
+            ), "this step goes up the gradient, and descent goes down"
         return None
 
 

@@ -1,25 +1,22 @@
-"""Values for a document's symbols: random for the free ones, and by its definition for each other."""
+"""One reading of a document at one random point: its widths and indices, and the definitions that apply."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from symnet.proofreading.definitions import Definition, Definitions, Role
-from symnet.proofreading.functions import drawn
-from symnet.proofreading.grids import Grid, filled, single
-from symnet.proofreading.naming import Naming, may_be_a_batch
+from symnet.proofreading.grids import Grid
+from symnet.proofreading.naming import Naming
 from symnet.proofreading.readings import Choice, Reading, Work
 from symnet.proofreading.scripts import ALL, COMPUTED
 from symnet.proofreading.tape import Scalar, Tape
-from symnet.proofreading.tree import Kind, Mismatch, Node, Slot, Symbol, Undecided, contains, walk
+from symnet.proofreading.tree import Mismatch, Node, Slot, Symbol, Undecided
 
 LAST_LAYER = 30  # the value of L; far from the layers that a document numbers
 ANY_LAYER = LAST_LAYER - 2  # the value of l
 DEEP_LAYERS = range(ANY_LAYER - 1, LAST_LAYER + 1)  # what is said of any layer is applied to these,
 NUMBERED_LAYERS = range(1, 7)  # and to these
-MAX_DEPTH = 80  # of definitions within definitions
 LETTER_STEP = 100  # where letters name layers, each letter counts within its own hundred
-TARGETS = ("y", "t")
 
 Index = int | str
 Indices = dict[str, int]
@@ -83,9 +80,6 @@ class World:
         if Choice.ONE_WIDE in reading:
             self.width = 1
 
-    def expand(self, definition: Definition, indices: Indices) -> Grid:
-        raise NotImplementedError
-
     def takes(self, choice: Choice) -> bool:
         self.notes.choices.add(choice)
         return choice in self.reading
@@ -99,7 +93,9 @@ class World:
         if context is self.context:
             return True
         first, last = sorted((self.context.position, context.position))
-        between = (each for position in range(first, last + 1) for each in context.definitions.at.get(position, ()))
+        between = (
+            each for position in range(first, last + 1) for each in context.definitions.at.get(position, ())
+        )
         keys = {each.target.key for each in between}
         if replace(self.context, position=context.position) != context or keys & self.forward.keys:
             return False
@@ -145,7 +141,9 @@ class World:
         self.notes.keys.add(key)
         if key not in self._candidates:
             is_loss = bool(self.context.loss and key == self.context.loss.key)
-            self._candidates[key] = self.context.definitions.ordered(key, self.context.position, is_loss, self.takes)
+            self._candidates[key] = self.context.definitions.ordered(
+                key, self.context.position, is_loss, self.takes
+            )
         return self._candidates[key]
 
     def matching(self, address: Address) -> Iterator[tuple[Definition, Indices]]:
@@ -176,137 +174,20 @@ class World:
             if ALL.letter in (value, slot.letter):
                 continue
             if is_open and slot.letter and self.naming.is_index(slot.letter):
-                if not isinstance(value, int) or value < 1 or value == DEEP_LAYERS[0] - 1 or (is_upper and value not in DEEP_LAYERS and value not in NUMBERED_LAYERS):
+                if (
+                    not isinstance(value, int)
+                    or value < 1
+                    or value == DEEP_LAYERS[0] - 1
+                    or (is_upper and value not in DEEP_LAYERS and value not in NUMBERED_LAYERS)
+                ):
                     return None
-                if definition.is_lettered and not is_upper and value // LETTER_STEP != self.first_index(slot.letter) // LETTER_STEP:
+                if (
+                    definition.is_lettered
+                    and not is_upper
+                    and value // LETTER_STEP != self.first_index(slot.letter) // LETTER_STEP
+                ):
                     return None
                 indices[slot.letter] = value - slot.offset
             elif slot.letter.startswith(COMPUTED) or self.index(slot, indices, is_upper) != value:
                 return None
         return indices
-
-    def quantity(self, symbol: Symbol, address: Address, rank: int) -> Grid:
-        self.context.work.step()
-        key = (address, rank, symbol.bold)
-        value = self.forward.values.get(key) or (None if self.is_forward else self.backward.values.get(key))
-        if value is None:
-            if not rank:
-                self._mind_extents(address)
-            value = self.notes.values[key] = self._looked_up(symbol, address, rank)
-        return value
-
-    def _mind_extents(self, address: Address) -> None:
-        """While the loss is first computed, each tensor's size is noted. Afterwards it is held to."""
-        numbers = [index % LETTER_STEP if isinstance(index, int) else 1 for index in address.lower]
-        tensor = (address.key, address.upper, len(numbers))
-        if self.is_measuring:
-            self.extents[tensor] = list(map(max, numbers, self.extents.get(tensor, numbers)))
-        elif any(n > extent for n, extent in zip(numbers, self.extents.get(tensor, ()), strict=False)):
-            raise OutOfRange("an index is beyond its layer")
-
-    def _looked_up(self, symbol: Symbol, address: Address, rank: int) -> Grid:
-        has_skipped = False
-        for definition, indices in self.matching(address):
-            target = definition.target
-            more = len(target.lower) - len(address.lower)
-            if more > 0 or (ALL.letter in address.lower and ALL not in target.lower):
-                if rank:
-                    return self._assembled(symbol, address, more or rank)
-                continue
-            if more < 0 and self._names_the_example(symbol):
-                continue
-            try:
-                value = self._defined(definition, indices)
-            except Undecided:
-                if definition.role is not Role.FORMULA or contains(definition.body, Kind.DERIVATIVE):
-                    raise
-                self.has_gaps = has_skipped = True
-                continue
-            if value and (part := self._part(value, target, symbol, address, rank)):
-                self.is_guessing |= has_skipped
-                return part
-        if address.key.startswith("∂"):
-            raise Undecided("nothing links the two quantities of a derivative")
-        if not rank and not self.is_measuring and not symbol.rank and len(symbol.lower) == len(address.lower):
-            rank = self._measured_rank(address, (0, 1, 2)) or 0  # the loss may have shown it to be a whole
-        return self._assembled(symbol, address, rank) if rank else single(self._free(symbol, address))
-
-    def _names_the_example(self, symbol: Symbol) -> bool:
-        """The y_i of a loss ℓ_i is no entry of a vector y."""
-        loss = self.context.loss
-        return bool(loss and loss.lower and symbol.key in TARGETS and symbol.lower[:1] == loss.lower)
-
-    def _part(self, value: Grid, target: Symbol, symbol: Symbol, address: Address, rank: int) -> Grid | None:
-        """What the address picks from a definition's value. None if it is only of a namesake."""
-        sliced = [index for slot, index in zip(target.lower, address.lower, strict=False) if slot == ALL]
-        within = [index for index in (*sliced, *address.lower[len(target.lower) :]) if index != ALL.letter]
-        if within:
-            return value if self.width == 1 and target.rank and not value.rank else value.entry(within)
-        is_a_namesake = symbol.lower and symbol.bold != target.bold and bool(rank) != bool(value.rank)
-        return None if is_a_namesake else value
-
-    def _measured_rank(self, address: Address, ranks: tuple[int, ...]) -> int | None:
-        name, count = address.key.rpartition("∂")[2], len(address.lower)
-        return next((rank for rank in ranks if (name, address.upper, count + rank) in self.extents), None)
-
-    def _defined(self, definition: Definition, indices: Indices) -> Grid | None:
-        """None if the definition is of no use here: it leads back to itself, or its derivative has no value."""
-        key = (definition, tuple(indices.items()))
-        if key in self.unfinished:
-            return None
-        if len(self.unfinished) > MAX_DEPTH:
-            raise Undecided("its definitions go too deep")
-        value = self.forward.values.get(key) or (None if self.is_forward else self.backward.values.get(key))
-        if value is None:
-            self.unfinished.append(key)
-            try:
-                value = self.notes.values[key] = self.expand(definition, indices)
-            except Undecided:
-                has_formula = any(each.role is Role.FORMULA for each in self.candidates(definition.target.key))
-                if definition.role is Role.MEANING and has_formula:
-                    return None
-                raise
-            finally:
-                self.unfinished.pop()
-        self.notes.definitions[definition] = None
-        return value
-
-    def _assembled(self, symbol: Symbol, address: Address, rank: int) -> Grid:
-        """A vector or matrix, from its entries."""
-        if Choice.LETTERS_NAME_LAYERS in self.reading:
-            raise Undecided("a vector has no index letter")
-        if rank == 1 and may_be_a_batch(symbol) and not address.lower and self.takes(Choice.BATCHES):
-            rank = 2
-        lower = address.lower
-        if ALL.letter not in lower:
-            measured = None if self.is_measuring else self._measured_rank(address, (rank, 2, 1, 0))
-            lower += (ALL.letter,) * (rank if measured is None else measured)
-        tensor = (address.key.rpartition("∂")[2], address.upper, len(lower))
-        extents = None if self.is_measuring else self.extents.get(tensor)
-        axes = [place for place, index in enumerate(lower) if index == ALL.letter]
-        if len(axes) > 2:
-            raise Undecided("a tensor has more than two axes")
-        sizes = [max(extents[axis], 1) if extents else self.width for axis in axes]
-
-        def entry(*numbers: int) -> Scalar:
-            indices = list(lower)
-            for axis, number in zip(axes, numbers, strict=False):
-                indices[axis] = number + 1
-            return self.quantity(symbol, Address(address.key, address.upper, tuple(indices)), 0).only
-
-        rows, columns = (*sizes, 1, 1)[:2]
-        grid = filled(rows, columns, entry)
-        return grid.transposed() if len(axes) == 1 and Choice.ROW_VECTORS in self.reading else grid
-
-    def _free(self, symbol: Symbol, address: Address) -> Scalar:
-        """At the first point all values are positive, so that every logarithm and every ReLU has its say."""
-        value = round(0.15 + 0.8 * drawn(self.point, *address), 3)
-        numbers = [index % LETTER_STEP for index in address.lower if isinstance(index, int)]
-        if address.key in TARGETS:
-            if numbers and self.width > 1 and self.takes(Choice.ONE_HOT):
-                value = (1 + sum(numbers) % self.width) / sum(range(self.width + 1))
-        elif self.point and drawn(self.point, "sign", *address) < 0.35:
-            value = -value
-        scalar = self.tape.made(address, value)
-        self.free[scalar] = (symbol, address)
-        return scalar
