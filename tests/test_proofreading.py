@@ -144,6 +144,7 @@ def test_a_counterexample_is_one(checked):
         SOFTMAX + r"\frac{\partial p_k}{\partial s_j} = -p_k p_j",  # for k ≠ j
         SOFTMAX + r"\frac{\partial p_k}{\partial s_j} = p_k (1 - p_k)",  # for k = j
         r"\nabla_x x^\top A x = (A + A^\top) x",
+        r"f(x, y) = x y \to \partial f/\partial x = y \hspace{1cm} \partial f/\partial y = x",
         "z = w a + b\n" + r"\frac{\partial z}{\partial w} = x",  # a is x, in the words
         "z_i = \\sum_k w_k x_{i+k}\n" + r"\frac{\partial L}{\partial w_k} = \sum_i \delta_i x_{i+k}",
         r"A = \mathrm{softmax}(Q K^\top / \sqrt{d}) V" + "\n" + r"\frac{\partial L}{\partial V} = A^\top G",
@@ -230,6 +231,7 @@ def test_the_command(cli, tmp_path):
     [
         ("a.tex", rb"\def\x{\x\x} $\x = 1$", r"a.tex:1: the macro \x does not stop"),
         ("a.tex", b"x" * 2_000_001, "limit of 2,000,000 characters"),
+        ("a.md", b"\\( " * 20_001, "limit of 20,000 formulas"),
         ("a.tex", b"\xff\xfe", "not UTF-8"),
         ("a.tex", b"% symnet: W has rows", "a.tex:1: the comment 'W has rows'"),
         ("a.ipynb", b'{"cells": 3}', "not a notebook"),

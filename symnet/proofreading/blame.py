@@ -111,7 +111,7 @@ class Inquiry:
         if edit.slip in _NEED_THE_LOSS and Choice.ANY_LOSS in failure.reading:
             return False
         if edit.slip in (Slip.TRANSPOSE, Slip.ORDER) and edit.old.kind is not Kind.FRACTION:
-            return self.script.naming.has_transposes
+            return self.script.naming.minds_shapes
         if edit.slip is Slip.MISSING and world.point and world.tape.has_kinks:
             return False  # it holds where every unit is on
         removed = _keys(variables(edit.old)) - _keys(variables(edit.new))

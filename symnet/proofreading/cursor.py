@@ -12,6 +12,7 @@ ACCENTS = names(
 )
 NAMED_FUNCTIONS = names(r"\exp \log \ln \tanh \sinh \cosh \sin \cos \tan \max \min \arg \det \lim \arctan")
 EULER = "e"
+_AFTER_D = set("AZWazwb")
 
 
 @dataclass
@@ -47,10 +48,12 @@ class Cursor:
         return Unreadable(f"{self.peek().removeprefix(WORD)[:30]} is not understood here")
 
     def group(self, brackets: str = "{}") -> list[Token]:
-        if self.peek() in ACCENTS:
-            self.place += 1
-            accent = self.tokens[self.place - 1]
-            return [accent, Token("{", accent.line), *self.group(), Token("}", accent.line)]
+        """An argument or a script. An accent or a fraction needs no braces round it."""
+        start = self.place
+        if self.take(r"\frac", *ACCENTS):
+            for _ in range(2 if self.peek(-1) == r"\frac" else 1):
+                self.group()
+            return self.tokens[start : self.place]
         content, self.place = argument(self.tokens, self.place, brackets)
         return content
 
@@ -91,9 +94,10 @@ class Cursor:
             if inner.peek() or rest:
                 raise Unreadable("an accent stands over more than a symbol")
             return replace(symbol, text=f"{token.text}{{{symbol.text}}}", bold=symbol.bold or token.bold)
-        if token.text == r"\Delta" and self.at_name() and self.peek() not in NAMED_FUNCTIONS:
+        is_a_change = token.text == r"\Delta" and self.at_name() and self.peek() not in NAMED_FUNCTIONS
+        if is_a_change or (token.text == "d" and self.peek() in _AFTER_D):  # ΔW and dW are one name each
             changed = self.name()
-            return replace(changed, text=rf"\Delta {changed.text}")
+            return replace(changed, text=f"{token.text} {changed.text}")
         text = token.text[1:] if token.text.startswith(WORD) or token.text in NAMED_FUNCTIONS else token.text
         return Symbol(text=text, bold=token.bold, line=token.line)
 

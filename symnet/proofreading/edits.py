@@ -68,9 +68,10 @@ def _of_symbol(symbol: Symbol, stock: Stock) -> Iterator[tuple[Slip, Node]]:
     if len(lower) == 2 and ALL not in lower:
         yield Slip.INDEX, replace(symbol, lower=lower[::-1])
     for place, slot in enumerate(lower):
-        slip = Slip.LAYER if symbol.rank else Slip.INDEX
         for other in _neighbours(slot, stock.lower) if slot != ALL else ():
             is_shifted = other.letter and other.offset and not slot.offset
+            is_a_step = slot.letter and other.letter == slot.letter  # h_t for h_{t-1}
+            slip = Slip.LAYER if symbol.rank or is_a_step else Slip.INDEX
             if symbol.rank or not is_shifted:
                 yield slip, replace(symbol, lower=_with_slot(lower, place, other))
     for place, slot in enumerate(upper):
@@ -86,7 +87,7 @@ def _of_variable(symbol: Symbol, parent: Node | None, stock: Stock) -> Iterator[
         if other.key.rstrip("'") == symbol.key.rstrip("'"):
             yield Slip.LAYER, replace(symbol, key=other.key, primes=other.primes)
     for other in stock.network:
-        if other.key == symbol.key:
+        if other.key == symbol.key or (parent and other in parent.parts):
             continue
         if is_differentiated and len(other.slots) != len(symbol.slots):
             yield Slip.SYMBOL, other

@@ -39,7 +39,7 @@ def is_slope(node: Node) -> bool:
 
 
 class Algebra(Quantities):
-    """Everything but calls and derivatives, which `Calculus` adds."""
+    """Everything but calls and derivatives, which `Calls` and `Calculus` add."""
 
     def value(self, node: Node, scope: Scope) -> Grid:
         self.context.work.step()

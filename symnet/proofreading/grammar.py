@@ -6,19 +6,10 @@ from dataclasses import replace
 from symnet.proofreading.cursor import EULER, NAMED_FUNCTIONS, Cursor, Habits
 from symnet.proofreading.scripts import is_digit, lower_slots, spelled
 from symnet.proofreading.splitting import COMPARISONS, split
+from symnet.proofreading.sums import continued_sum, read_ranges
 from symnet.proofreading.tables import read_table
 from symnet.proofreading.tokens import Token, argument, text_at
-from symnet.proofreading.tree import (
-    Kind,
-    Node,
-    Symbol,
-    contains,
-    joined,
-    negated,
-    opaque,
-    summed_letters,
-    walk,
-)
+from symnet.proofreading.tree import Kind, Node, Symbol, contains, joined, negated, opaque
 
 DIFFERENTIALS = (r"\partial", "d", r"\delta")
 INDICATORS = (r"\mathbb{I}", r"\mathds{I}")
@@ -65,7 +56,7 @@ class Parser(Cursor):
         takes_the_rest = self.is_after_bare_derivative and terms[0].kind is Kind.DERIVATIVE
         while self.peek() in ("+", "-"):
             terms.append(self.signed())
-            if grown := _continued_sum(terms[-2], terms[-1]):
+            if grown := continued_sum(terms[-2], terms[-1]):
                 terms[-2:] = [grown]
         if takes_the_rest and not any(contains(term, Kind.DERIVATIVE) for term in terms[1:]):
             top, bottom = terms[0].parts
@@ -89,9 +80,9 @@ class Parser(Cursor):
             return text != self.open_bar and any(t.text == text for t in self.tokens[self.place + 1 :])
         return text in _STARTS or text.startswith(r"\begin") or is_digit(text) or self.at_name()
 
-    def product(self, stops: tuple[str, ...] = ()) -> Node:
+    def product(self) -> Node:
         factors = [self.factor()]
-        while self.peek() not in stops:
+        while True:
             if self.take("/"):
                 factors = [Node(Kind.FRACTION, (joined(Kind.PRODUCT, factors), self.factor()))]
                 if self.at_factor() and self.peek() not in _BIG:
@@ -129,9 +120,9 @@ class Parser(Cursor):
             return self.inner(self.group())
         if text == r"\{" and self.peek(1).startswith(r"\begin"):
             self.place += 1
-            return self.environment(is_cases=True)
+            return read_table(self, True, self.inner)
         if text.startswith(r"\begin"):
-            return self.environment(is_cases="cases" in text)
+            return read_table(self, "cases" in text, self.inner)
         if text in _CLOSING:
             items = self.bracketed()
             return items[0] if len(items) == 1 and text != r"\langle" else opaque("a list", *items)
@@ -175,23 +166,12 @@ class Parser(Cursor):
             if self.take("'"):
                 node = opaque("a prime on a bracket", node)
             elif self.take("^"):
-                node = self.raised(
-                    node,
-                    [self.tokens[self.place], *self.fraction_tokens()]
-                    if self.peek() == r"\frac"
-                    else self.group(),
-                )
+                node = self.raised(node, self.group())
             elif self.take("_") and isinstance(node, Symbol):
                 node = replace(node, lower=node.lower + lower_slots(self.group()))
             else:
                 node = Node(Kind.ENTRY, (node, Symbol(lower=lower_slots(self.group()))))
         return node
-
-    def fraction_tokens(self) -> list[Token]:
-        self.place += 1
-        start = self.place
-        self.group(), self.group()
-        return self.tokens[start : self.place]
 
     def named(self, name: Symbol) -> Node:
         is_operator = f"\\{name.text}" in NAMED_FUNCTIONS
@@ -268,17 +248,11 @@ class Parser(Cursor):
 
     def differentiated(self, variable: Node) -> Node:
         """What ∇ acts on: the next factor, or the whole product if the rest of it has the variable."""
-        start = self.place
         first = self.factor()
-        if first.kind is Kind.CALL or not self.at_factor():
+        rest = {token.text for token in split(self.tokens[self.place :], "+", "-", *_JOINS)[0]}
+        if first.kind is Kind.CALL or variable.text not in rest or rest & {r"\nabla", r"\partial"}:
             return first
-        after_first, self.place = self.place, start
-        whole = self.product()
-        rest = whole.parts[1:]
-        if variable in walk(*rest) and not any(contains(factor, Kind.DERIVATIVE) for factor in rest):
-            return whole
-        self.place = after_first
-        return first
+        return Node(Kind.PRODUCT, (first, self.product())) if self.at_factor() else first
 
     def slash_ahead(self) -> bool:
         return any(self.peek(ahead) == "/" and self.peek(ahead + 1) == "d" for ahead in range(2, 12))
@@ -308,34 +282,5 @@ class Parser(Cursor):
     def big_operator(self) -> Node:
         kind = _BIG[self.peek()]
         self.place += 1
-        scripts: dict[str, list[Token]] = {}
-        while self.peek() in ("_", "^"):
-            mark = self.peek()
-            self.place += 1
-            scripts[mark] = self.group()
-        below = scripts.get("_", [])
-        names, *start = split(below, "=", r"\in", *COMPARISONS)
-        limits: tuple[Node, ...] = ()
-        if len(start) == 1 and below[len(names)].text == "=" and "^" in scripts:
-            limits = (self.inner(start[0]), self.inner(scripts["^"]))
-        elif start and below[len(names)].text in COMPARISONS:
-            limits = (self.inner(below),)
-        letters = [slot.letter for slot in lower_slots(names)] if names else []
-        body = self.signed()
-        return Node(kind, (body, *(Node(Kind.RANGE, limits, letter) for letter in letters)))
-
-    def environment(self, is_cases: bool) -> Node:
-        return read_table(self, is_cases, self.inner)
-
-
-def _continued_sum(earlier: Node, term: Node) -> Node | None:
-    """A sum reaches past a plus sign, if the next term has its index."""
-    if earlier.kind in (Kind.NEGATIVE, Kind.PRODUCT, Kind.BIG_SUM):
-        is_sum = earlier.kind is Kind.BIG_SUM
-        place = 0 if is_sum else len(earlier.parts) - 1
-        grown = _continued_sum(earlier.parts[place], term)
-        if not grown and set(summed_letters(earlier)) & term.free_letters:
-            grown = Node(Kind.SUM, (earlier.parts[0], term))
-        if grown:
-            return replace(earlier, parts=(*earlier.parts[:place], grown, *earlier.parts[place + 1 :]))
-    return None
+        ranges = read_ranges(self, self.inner)
+        return Node(kind, (self.signed(), *ranges))

@@ -56,8 +56,9 @@ _LETTER = re.compile(r"(\\[A-Za-z]+|[A-Za-z])\}*$")
 def letter_of(symbol: Symbol) -> str:
     """Without its accents. A script capital is a letter of its own."""
     match = _LETTER.search(symbol.text)
-    is_word = len(symbol.text) > 1 and not symbol.text.startswith("\\")
-    return match[1] if match and not is_word and not symbol.text.startswith(r"\math") else symbol.text
+    return (
+        match[1] if match and not symbol.is_a_word and not symbol.text.startswith(r"\math") else symbol.text
+    )
 
 
 class Naming:
@@ -77,11 +78,10 @@ class Naming:
         self._indices = (
             _INDEX_LETTERS | self.layer_letters | {letter.rstrip("'") for letter in self._summed if letter}
         )
-        self.has_transposes = any(contains(side, Kind.TRANSPOSE) for side in sides)
-        self._has_matrices = self.has_transposes or any(map(self._is_whole_matrix, everything))
-        self._has_matrices |= any(contains(side, Kind.NORM) for side in sides)
-        self._bold = {(letter_of(symbol), symbol.text) for symbol in everything if symbol.bold}
-        self._entry_capitals = {symbol.text for symbol in everything if symbol.lower and not symbol.bold}
+        # Notes with none of these may multiply their vectors loosely, and mean no transpose.
+        self.minds_shapes = any(contains(side, Kind.TRANSPOSE, Kind.NORM, Kind.ELEMENTWISE) for side in sides)
+        self._has_matrices = self.minds_shapes or any(map(self._is_whole_matrix, everything))
+        self._bold = {symbol.text for symbol in everything if symbol.bold}
         self._scripts: dict[str, set[tuple[int, int]]] = defaultdict(set)  # counts of upper and lower slots
         self._with_column_0: set[str] = set()
         self._declared_ranks: dict[str, int] = {}
@@ -119,13 +119,7 @@ class Naming:
 
     def named(self, statement: Statement) -> Statement:
         """With a key and a rank for each symbol."""
-        calls = [
-            node
-            for node in walk(*statement.sides)
-            if node.kind is Kind.CALL and node.parts[0].text in self.losses
-        ]
-        listed = {id(part) for call in calls for part in call.parts}  # the Θ of J(Θ)
-        used = [symbol for symbol in variables(*statement.sides) if id(symbol) not in listed]
+        used = self._used(statement)
         has_bold = any(symbol.bold for symbol in used)
         is_of_wholes = (
             has_bold
@@ -133,26 +127,32 @@ class Naming:
             or any(map(self._is_whole_matrix, used))
             or not any(symbol.lower for symbol in used if symbol.text not in self.losses)
         )
-
-        names = {
-            (symbol.text, symbol.slots, symbol.bold) for symbol in used if symbol.text not in _SCALAR_LETTERS
-        }
-        is_of_a_curve = (
-            len(names) == 1 and min(names)[1:] == ((), False) and contains(statement.sides[0], Kind.CALL)
-        )
+        argument = self._argument(statement, used)
 
         def change(symbol: Symbol) -> Symbol:
-            if (
-                is_of_a_curve and not calls and symbol.text == min(names)[0]
-            ):  # the z of f(z) = … is any number
+            if symbol == argument:
                 return replace(symbol, key=f"any {symbol.text}")
             symbol = self._realigned(replace(symbol, key=self._key(symbol)))
-            is_plain_number = not symbol.bold and (has_bold or (letter_of(symbol), symbol.text) in self._bold)
+            is_plain_number = not symbol.bold and (has_bold or symbol.text in self._bold)
             if not is_of_wholes or (is_plain_number and not self._is_whole_matrix(symbol)):
                 return symbol
             return replace(symbol, rank=self._rank(symbol))
 
         return replace(statement, sides=[with_symbols(side, change) for side in statement.sides])
+
+    def _used(self, statement: Statement) -> list[Symbol]:
+        """Without those that a loss only lists, as the Θ of J(Θ)."""
+        calls = [node for node in walk(*statement.sides) if node.kind is Kind.CALL]
+        listed = {id(part) for call in calls if call.parts[0].text in self.losses for part in call.parts}
+        return [symbol for symbol in variables(*statement.sides) if id(symbol) not in listed]
+
+    def _argument(self, statement: Statement, used: list[Symbol]) -> Symbol | None:
+        """The z of f(z) = …, which is any number and not the document's z."""
+        others = {symbol for symbol in used if symbol.text not in _SCALAR_LETTERS}
+        if len(others) != 1 or len(used) < len(variables(*statement.sides)):
+            return None
+        (only,) = others
+        return only if contains(statement.sides[0], Kind.CALL) and not only.slots and not only.bold else None
 
     def _realigned(self, symbol: Symbol) -> Symbol:
         """A bold symbol's subscript may be its entries' superscript, or their last index."""

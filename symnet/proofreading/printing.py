@@ -31,7 +31,7 @@ def _braced(text: str) -> str:
 
 def _symbol(symbol: Symbol) -> str:
     text = symbol.text
-    if len(text) > 1 and text[0] != "\\":
+    if symbol.is_a_word:
         text = f"\\{text}" if text in _COMMANDS else rf"\mathrm{{{text}}}"
     if symbol.bold:
         text = (

@@ -21,11 +21,13 @@ class Quantities(World):
     def quantity(self, symbol: Symbol, address: Address, rank: int) -> Grid:
         self.context.work.step()
         key = (address, rank, symbol.bold)
-        value = self.forward.values.get(key) or (None if self.is_forward else self.backward.values.get(key))
+        value = self.forward.quantities.get(key) or (
+            None if self.is_forward else self.backward.quantities.get(key)
+        )
         if value is None:
             if not rank:
                 self._mind_extents(address)
-            value = self.notes.values[key] = self._looked_up(symbol, address, rank)
+            value = self.notes.quantities[key] = self._looked_up(symbol, address, rank)
         return value
 
     def _mind_extents(self, address: Address) -> None:
@@ -89,11 +91,13 @@ class Quantities(World):
             return None
         if len(self.unfinished) > MAX_DEPTH:
             raise Undecided("its definitions go too deep")
-        value = self.forward.values.get(key) or (None if self.is_forward else self.backward.values.get(key))
+        value = self.forward.expansions.get(key) or (
+            None if self.is_forward else self.backward.expansions.get(key)
+        )
         if value is None:
             self.unfinished.append(key)
             try:
-                value = self.notes.values[key] = self.expand(definition, indices)
+                value = self.notes.expansions[key] = self.expand(definition, indices)
             except Undecided:
                 has_formula = any(
                     each.role is Role.FORMULA for each in self.candidates(definition.target.key)

@@ -15,7 +15,9 @@ from symnet.proofreading.tree import Unreadable
 MAX_FILE_MB = 50  # notebooks hold pictures
 MAX_CHARACTERS = 2_000_000
 MAX_FORMULA = 20_000
-MAX_FILES = 500
+MAX_FORMULAS = 20_000  # counting inline ones, macros and comments
+MAX_TOKENS = 500_000  # in all formulas, with their macros expanded
+MAX_FILES = 200
 LATEX = (".tex", ".ltx", ".sty")
 MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt")
 
@@ -74,6 +76,7 @@ class Document:
         self._folder = path.parent
         self._files: list[Path] = []
         self._ignores_next = False
+        self._formulas = self._tokens = 0
         self._read(path)
 
     def _read(self, path: Path) -> None:
@@ -102,6 +105,12 @@ class Document:
         while match := _OPENING.search(text, position):
             line += text.count("\n", counted, match.start())
             counted, position = match.start(), match.end()
+            self._formulas += match.lastgroup is not None
+            if self._formulas > MAX_FORMULAS or self._tokens > MAX_TOKENS:
+                raise TooLarge(
+                    f"{origin.file}:{line}: the document is beyond the limit of {MAX_FORMULAS:,} formulas, "
+                    f"or {MAX_TOKENS:,} tokens in them. Check it a chapter at a time."
+                )
             if match["definition"]:
                 position = self._define(text, match.start()) or position
             elif match["file"] and is_latex:
@@ -188,6 +197,7 @@ class Document:
                 passage.problem = str(error)
             except RecursionError:
                 passage.problem = "it is nested too deeply"
+        self._tokens += len(passage.tokens)
         self.passages.append(passage)
 
 

@@ -23,6 +23,7 @@ from symnet.proofreading.tree import (
 )
 
 MAX_DEPTH = 40
+MAX_SIDES = 100
 _FUNCTION_LETTERS = {
     *"fghaFGHpPJLECl",
     r"\sigma",
@@ -97,6 +98,9 @@ def _statement(passage: Passage, chain: Chain, habits: Habits) -> Statement:
     if any(token.line in passage.ignored_lines for token in chain.tokens):
         statement.problem = "it is marked 'symnet: ignore'"
         return statement
+    if len(chain.sides) > MAX_SIDES:
+        statement.problem = f"it has more than {MAX_SIDES} sides"
+        return statement
     for side in chain.sides:
         statement.lines.append(side[0].line if side else statement.line)
         try:
@@ -125,20 +129,15 @@ def _labelled(statements: list[Statement]) -> set[str]:
     """The letters that somewhere have a bare superscript which cannot be a power."""
     found = set()
     for statement in statements:
-        targets = statement.sides[:1] if statement.relations[:1] != [r"\in"] else []
-        targets = targets + [node.parts[1] for node in walk(*statement.sides) if node.kind is Kind.DERIVATIVE]
+        targets = [node.parts[1] for node in walk(*statement.sides) if node.kind is Kind.DERIVATIVE]
+        targets += statement.sides[:1]
         for symbol in variables(*statement.sides):
-            if symbol.upper and not symbol.brackets:
-                label = symbol.upper[0]
-                is_no_power = label in (Slot("", 0), Slot("", 1)) or label.letter in ("l", "L", r"\ell")
-                is_a_target = any(symbol is target for target in targets) and symbol.text != r"\sigma"
-                if (
-                    is_no_power
-                    or is_a_target
-                    or symbol.bold
-                    or (len(symbol.lower) > 1 and symbol.text in "wW")
-                ):
-                    found.add(symbol.text)
+            if not symbol.upper or symbol.brackets:
+                continue
+            label = symbol.upper[0]
+            is_a_layer = label in (Slot("", 0), Slot("", 1)) or label.letter in ("l", "L", r"\ell")
+            if is_a_layer or symbol.bold or symbol in targets:
+                found.add(symbol.text)
     return found
 
 
@@ -162,11 +161,10 @@ def _functions(statements: list[Statement]) -> set[tuple[str, int, bool]]:
         function = head(node)
         if node.kind is not Kind.CALL or not function:
             continue
-        is_word = len(function.text) > 1 and function.text[0] != "\\"
         is_customary = function.text in _FUNCTION_LETTERS and not function.lower
         is_unmistakable = function.text == r"\sigma" or spelling(function) not in as_variables
         if node.parts[1:2] and symbols(node.parts[1]) == [Symbol(text="t")] and function.text.lower() in "wb":
             continue
-        if is_word or function.text in defined_names or (is_customary and is_unmistakable):
+        if function.is_a_word or function.text in defined_names or (is_customary and is_unmistakable):
             found.add((function.text, function.primes, function.bold))
     return found

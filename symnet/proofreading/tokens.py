@@ -22,7 +22,7 @@ _BARE_WORDS = (
 )
 _TOKEN = re.compile(
     rf"\\(?:begin|end)\s*\{{[A-Za-z*]+\}}|\\[A-Za-z]+|\\.|(?P<word>(?i:{_BARE_WORDS})(?![A-Za-z]))"
-    r"|:=|<=|>=|!=|\.\.\.+|\|\||#\d|\n|\S",
+    r"|:=|\.\*|<=|>=|!=|\.\.\.+|\|\||#\d|\n|\S",
     re.S,
 )
 
@@ -42,7 +42,7 @@ _SYNONYMS = _table(r"""
     \cdot \cdotp \bullet · ⋅
     \times ×
     * \ast
-    \odot \circ \circledcirc ⊙ ∘
+    \odot \circ \circledcirc .* ⊙ ∘
     \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \hdots ... .... …
     \| \Vert \lVert \rVert || ‖
     | \vert \lvert \rvert \mid
@@ -77,6 +77,7 @@ _SILENT = names(r"""
     \enspace \thinspace \hfill \small \large \Large \normalsize \footnotesize \allowbreak \hline \strut
     \it \mathstrut \relax \mathrel \mathbin \mathop \mathord \ensuremath \pause \qedhere \protect $
 """)
+_SPACES = names(r"\, \; \: ~ \enspace")
 _SIZES = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
 _DROPS_ARGUMENT = names(r"""
     \label \tag \color \phantom \hphantom \vphantom \hspace \vspace \textcolor \colorbox \overset
@@ -99,6 +100,8 @@ def tokenize(text: str, line: int = 1) -> list[Token]:
             tokens.append(Token(WORD + spelling, line))
         elif spelling.startswith(("\\begin", "\\end")):
             tokens.append(Token("".join(spelling.split()), line))
+        elif spelling == "\\ ":
+            tokens.append(Token("~", line))
         elif spelling.strip() not in ("", "\\"):
             tokens += [Token(part, line) for part in _in_latex(spelling)]
         line += spelling.count("\n")
@@ -171,7 +174,10 @@ def plain(tokens: list[Token]) -> list[Token]:
         place += 1
         if text in _DROPS_ARGUMENT:
             _, place = argument(tokens, _after_options(tokens, place))
-        if text in _KEEPS_CONTENT:
+        is_wide = {text, text_at(tokens, place), text_at(tokens, place + 1)} <= _SPACES
+        if text == r"\hspace" or is_wide:  # such a gap may part two equations
+            kept.append(Token(r"\quad", line))
+        elif text in _KEEPS_CONTENT:
             content, place = argument(tokens, place)
             is_a_base = text_at(tokens, place) in ("^", "_", "'") or text_at(kept, len(kept) - 1) in (
                 "^",

@@ -77,6 +77,10 @@ class Symbol(Node):
     rank: int = field(default=0, compare=False)  # how many axes it seems to have
     label_is_lowered: bool = field(default=False, compare=False)  # `upper` is printed as a subscript
 
+    @property
+    def is_a_word(self) -> bool:
+        return len(self.text) > 1 and not self.text.startswith(("\\", "d "))
+
     @cached_property
     def slots(self) -> tuple[Slot, ...]:
         return self.upper + self.lower

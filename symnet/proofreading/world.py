@@ -50,7 +50,10 @@ class Context:
 class Notes:
     """What one evaluation met on its way."""
 
-    values: dict[object, Grid] = field(default_factory=dict)
+    quantities: dict[tuple[Address, int, bool], Grid] = field(
+        default_factory=dict
+    )  # also by rank and boldness
+    expansions: dict[tuple[Definition, object], Grid] = field(default_factory=dict)  # also by indices
     definitions: dict[Definition, None] = field(default_factory=dict)
     is_linked: dict[int, bool] = field(default_factory=dict)  # for each derivative, whether it was ever not 0
     keys: set[str] = field(default_factory=set)  # whose definitions were looked for
