@@ -10,7 +10,7 @@ from symnet.proofreading.edits import Slip
 from symnet.proofreading.findings import Findings
 from symnet.proofreading.readings import OTHER_DEFINITIONS, Choice, OutOfWork, Reading
 from symnet.proofreading.statements import Statement
-from symnet.proofreading.tree import Kind, Symbol, contains, walk
+from symnet.proofreading.tree import Kind, Symbol, contains, symbols, walk
 from symnet.proofreading.trials import MAX_READINGS, Bench, Claim, Outcome, Verdict, holds
 from symnet.proofreading.updates import Step, step_of
 
@@ -35,12 +35,16 @@ _IN_DOUBT = Ruling("it does not follow from the definitions, and no small edit m
 
 
 def _failures(claim: Claim, outcomes: list[Outcome]) -> list[Outcome]:
-    """Not those in which the left side only had an earlier formula, which may be of another network."""
+    """Not those that rest on an earlier formula, which may be of another network."""
+    names = {symbol.text for symbol in symbols(claim.left, claim.right)}
     found = []
     for outcome in outcomes:
         roles = {definition.role for definition in outcome.left_used}
         has_meaning = Role.MEANING in roles or not isinstance(claim.left, Symbol)
-        is_firm = has_meaning and Role.STATED not in roles and not outcome.world.is_guessing
+        losses = outcome.world.naming.losses
+        needs_a_loss = any(each.has_derivative for each in outcome.used) or names & losses
+        is_guessed = outcome.world.guessed if needs_a_loss else outcome.world.guessed - losses
+        is_firm = has_meaning and Role.STATED not in roles and not is_guessed
         if outcome.verdict is Verdict.FAILS and is_firm:
             found.append(outcome)
     return found

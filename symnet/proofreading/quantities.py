@@ -58,7 +58,8 @@ class Quantities(World):
                 self.has_gaps = has_skipped = True
                 continue
             if value and (part := self._part(value, target, symbol, address, rank)):
-                self.is_guessing |= has_skipped
+                if has_skipped:
+                    self.guessed.add(symbol.text)
                 return part
         if address.key.startswith("∂"):
             raise Undecided("nothing links the two quantities of a derivative")

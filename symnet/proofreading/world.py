@@ -72,7 +72,7 @@ class World:
         self.is_forward = False
         self.is_measuring = False
         self.has_gaps = False  # a definition had no value, and was passed over
-        self.is_guessing = False  # an older definition stood in for it
+        self.guessed: set[str] = set()  # the symbols for which an older definition then stood in
         self.extents: dict[tuple[str, tuple[Index, ...], int], list[int]] = {}
         self.free: dict[Scalar, tuple[Symbol, Address]] = {}
         self.unfinished: list[tuple[Definition, object]] = []
