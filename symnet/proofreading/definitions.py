@@ -87,20 +87,15 @@ def _parameters(node: Node) -> tuple[Symbol, ...] | None:
 def _generalised(target: Symbol, body: Node) -> tuple[Symbol, Node]:
     """δ²₁ = ∂C/∂z²₁ says what every δ means."""
     variable = unsigned(body).parts[1]
-    if not isinstance(variable, Symbol) or variable.lower != target.lower:
+    if not isinstance(variable, Symbol) or variable.lower != target.lower or len(target.lower) > 2:
         return target, body
-    lower = tuple(
-        slot if slot.letter else Slot(letter) for slot, letter in zip(target.lower, "pq", strict=False)
-    )
-    upper = (target.upper, variable.upper)
+    lower = tuple(slot if slot.letter else Slot("pq"[n]) for n, slot in enumerate(target.lower))
+    if target.rank and lower != target.lower:  # the number is a layer's
+        return target, body
+    target, general = replace(target, lower=lower), replace(variable, lower=lower)
     if len(target.upper) == 1 and target.upper == variable.upper and not target.upper[0].letter.islower():
-        upper = ((Slot("l"),), (Slot("l"),))
-    if len(lower) < len(target.lower) or (target.rank and lower != target.lower):
-        return target, body
-    general = replace(variable, upper=upper[1], lower=lower)
-    return replace(target, upper=upper[0], lower=lower), with_symbols(
-        body, lambda s: general if s is variable else s
-    )
+        target, general = replace(target, upper=(Slot("l"),)), replace(general, upper=(Slot("l"),))
+    return target, with_symbols(body, lambda symbol: general if symbol is variable else symbol)
 
 
 class Definitions:
@@ -209,10 +204,10 @@ class Definitions:
             is_alike = (a.key, a.upper, len(a.lower)) == (b.key, b.upper, len(b.lower))
             return is_alike and self._letters(a) != self._letters(b)
 
-        if not any(symbol.key == later.target.key for symbol in variables(earlier.body)):
-            weights = [[s for s in variables(each.body) if len(s.lower) == 2] for each in (earlier, later)]
-            is_backward = any(contains(each.body, Kind.DERIVATIVE) for each in (earlier, later))
-            is_fed = {s.key for s in variables(earlier.body)} != {s.key for s in variables(later.body)}
-            pairs = [(earlier.target, later.target)] + [(a, b) for a in weights[0] for b in weights[1]]
-            return is_fed and not is_backward and any(clash(a, b) for a, b in pairs)
-        return False
+        before, after = variables(earlier.body), variables(later.body)
+        keys = {symbol.key for symbol in before}
+        is_restated = keys == {symbol.key for symbol in after}
+        if is_restated or later.target.key in keys or earlier.has_derivative or later.has_derivative:
+            return False
+        weights = [(a, b) for a in before for b in after if len(a.lower) == 2]
+        return any(clash(a, b) for a, b in [(earlier.target, later.target), *weights])

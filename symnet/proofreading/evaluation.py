@@ -17,6 +17,7 @@ from symnet.proofreading.tree import Kind, Mismatch, Node, Symbol, Undecided, he
 from symnet.proofreading.world import DEEP_LAYERS, Indices, OutOfRange
 
 MAX_WIDTH = 6  # a longer sum is taken as one of any length
+_PRODUCTS_A_STEP = 10
 _METHODS = {kind: f"_{kind.name.lower()}" for kind in Kind}
 _COMPARE: dict[str, Callable[[float, float], bool]] = {
     "=": operator.eq,
@@ -148,6 +149,7 @@ class Algebra(Quantities):
         if not a.rank or not b.rank:
             return entrywise(self.tape.multiply, [a, b])
         self.takes(Choice.ROW_VECTORS)
+        self.context.work.step(len(a.entries) * b.columns // _PRODUCTS_A_STEP)
         if a.rank == 1 and a.shape == b.shape:
             if has_slope or not self.takes(Choice.DOT_PRODUCTS):
                 return entrywise(self.tape.multiply, [a, b])
@@ -179,6 +181,7 @@ class Algebra(Quantities):
         a, b = (self.value(part, scope) for part in node.parts)
         if 2 in (a.rank, b.rank):
             raise Undecided("it has a Kronecker product")
+        self.context.work.step(len(a.entries) * len(b.entries) // _PRODUCTS_A_STEP)
         return filled(
             len(a.entries), len(b.entries), lambda i, j: self.tape.multiply(a.entries[i], b.entries[j])
         )

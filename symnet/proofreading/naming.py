@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from symnet.proofreading.scripts import ALL, LAST
 from symnet.proofreading.statements import Statement
+from symnet.proofreading.tokens import names
 from symnet.proofreading.tree import (
     Kind,
     Node,
@@ -24,32 +25,8 @@ _INDEX_LETTERS = {*"ijklmnpqrtcf", r"\ell", r"\mu", r"\nu"}
 _LAST_LAYERS = {LAST, "N", "K", "M", "D"}
 _MATRIX_LETTERS = {*"WUVM", r"\Theta", r"\Omega", r"\Psi", r"\Phi"}
 _STACKED_LETTERS = {*"XYZABHEOT", r"\Delta"}  # a vector, or one for each example of a batch
-_SCALAR_LETTERS = {
-    *"mnd",
-    r"\eta",
-    r"\alpha",
-    r"\lambda",
-    r"\epsilon",
-    r"\gamma",
-    r"\mu",
-    r"\rho",
-    r"\pi",
-    r"\ell",
-}
-LOSS_NAMES = {
-    *"CEJL",
-    r"\J",
-    r"\L",
-    r"\mathcal{L}",
-    r"\mathcal{J}",
-    r"\mathcal{C}",
-    r"\mathcal{E}",
-    r"\ell",
-    "loss",
-    "Loss",
-    "cost",
-    "Cost",
-}
+_SCALAR_LETTERS = names(r"m n d \eta \alpha \lambda \epsilon \gamma \mu \rho \pi \ell")
+LOSS_NAMES = names(r"C E J L \J \L \ell \mathcal{C} \mathcal{E} \mathcal{J} \mathcal{L} loss Loss cost Cost")
 _LETTER = re.compile(r"(\\[A-Za-z]+|[A-Za-z])\}*$")
 
 

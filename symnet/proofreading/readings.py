@@ -65,7 +65,7 @@ class Work:
     def allow(self, steps: int) -> None:
         self.limit = self.done + steps
 
-    def step(self) -> None:
-        self.done += 1
+    def step(self, count: int = 1) -> None:
+        self.done += count
         if self.done > self.limit:
             raise OutOfWork

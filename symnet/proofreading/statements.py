@@ -8,7 +8,7 @@ from symnet.proofreading.cursor import Habits
 from symnet.proofreading.grammar import parse
 from symnet.proofreading.sources import Origin, Passage
 from symnet.proofreading.splitting import EQUALS, Chain, chains
-from symnet.proofreading.tokens import Token
+from symnet.proofreading.tokens import Token, names
 from symnet.proofreading.tree import (
     Kind,
     Node,
@@ -24,16 +24,7 @@ from symnet.proofreading.tree import (
 
 MAX_DEPTH = 40
 MAX_SIDES = 100
-_FUNCTION_LETTERS = {
-    *"fghaFGHpPJLECl",
-    r"\sigma",
-    r"\phi",
-    r"\varphi",
-    r"\psi",
-    r"\Phi",
-    r"\ell",
-    r"\mathcal{L}",
-}
+_FUNCTION_LETTERS = names(r"f g h a F G H p P J L E C l \sigma \phi \varphi \psi \Phi \ell \mathcal{L}")
 
 
 @dataclass
@@ -163,8 +154,8 @@ def _functions(statements: list[Statement]) -> set[tuple[str, int, bool]]:
             continue
         is_customary = function.text in _FUNCTION_LETTERS and not function.lower
         is_unmistakable = function.text == r"\sigma" or spelling(function) not in as_variables
-        if node.parts[1:2] and symbols(node.parts[1]) == [Symbol(text="t")] and function.text.lower() in "wb":
-            continue
+        if symbols(node.parts[1]) == [Symbol(text="t")] and function.text.lower() in ("w", "b"):
+            continue  # W(t) is a weight at a time
         if function.is_a_word or function.text in defined_names or (is_customary and is_unmistakable):
             found.add((function.text, function.primes, function.bold))
     return found
