@@ -15,6 +15,7 @@ from symnet.proofreading.trials import Bench, Claim, Outcome, Verdict
 MAX_READINGS = 5  # in which edits are tried
 MAX_STOCK = 12
 WITNESSES = 10  # later equations, which tell a wrong definition from a wrong use of it
+_UNSEEN_IN_A_FAILURE = {Choice.ROW_VECTORS, Choice.LATER_DEFINITIONS, Choice.SHORTEST_DEFINITIONS}
 _NEED_THE_LOSS = (Slip.FACTOR, Slip.COUNT, Slip.SYMBOL)
 
 
@@ -178,5 +179,5 @@ def _distinct(failures: list[Outcome]) -> list[Outcome]:
     narrow: dict[object, Outcome] = {}
     for failure in failures:
         kept = narrow if Choice.ONE_WIDE in failure.reading else wide
-        kept.setdefault((failure.signature, Choice.ROW_VECTORS in failure.reading), failure)
+        kept.setdefault((failure.signature, failure.reading & _UNSEEN_IN_A_FAILURE), failure)
     return list(wide.values())[:MAX_READINGS] + list(narrow.values())[:2]

@@ -34,28 +34,13 @@ _A_RULE = Ruling("it is a rule of updating, which the document is free to choose
 _IN_DOUBT = Ruling("it does not follow from the definitions, and no small edit mends it", is_in_doubt=True)
 
 
-def _failures(claim: Claim, outcomes: list[Outcome]) -> list[Outcome]:
-    """Not those that rest on an earlier formula, which may be of another network."""
-    names = {symbol.text for symbol in symbols(claim.left, claim.right)}
-    found = []
-    for outcome in outcomes:
-        roles = {definition.role for definition in outcome.left_used}
-        has_meaning = Role.MEANING in roles or not isinstance(claim.left, Symbol)
-        losses = outcome.world.naming.losses
-        needs_a_loss = any(each.has_derivative for each in outcome.used) or names & losses
-        is_guessed = outcome.world.guessed if needs_a_loss else outcome.world.guessed - losses
-        is_firm = has_meaning and Role.STATED not in roles and not is_guessed
-        if outcome.verdict is Verdict.FAILS and is_firm:
-            found.append(outcome)
-    return found
-
-
 class Judge:
     def __init__(self, script: Script) -> None:
         self.script = script
         self.findings = Findings(script)
         self._confirmed: set[Definition] = set()  # a claim that uses it holds
         self._contradicted: set[Definition] = set()  # an earlier formula for its symbol differs
+        self._good_guesses: set[str] = set()  # claims held, though an older definition stood in for these
         self._likeliest = [_PLAIN]  # first the readings in which equations last held
         self._allowance = STEPS_FOR_AN_EQUATION
         self._declared = shapes.declarations(script.statements)
@@ -162,19 +147,34 @@ class Judge:
             return JUDGED
         narrow = [] if is_written_out(claim) else bench.outcomes(claim, [_NARROW], len(wide) + 6)
         if holds(narrow):
-            self._blame(bench, claim, _failures(claim, wide), slips & _UNSEEN_AT_WIDTH_1)
+            self._blame(bench, claim, self._failures(claim, wide), slips & _UNSEEN_AT_WIDTH_1)
             return JUDGED
-        failures = _failures(claim, wide + narrow)
+        failures = self._failures(claim, wide + narrow)
         is_unlinked = all(Choice.ANY_LOSS in outcome.reading or outcome.reason for outcome in failures)
         if is_unlinked and self.script.is_a_chain_rule(claim):
             formal = [bench.test(claim, _FORMAL)]
             if holds(formal):
                 return JUDGED
             if not failures:
-                failures, slips = _failures(claim, formal), slips & {Slip.LAYER}
+                failures, slips = self._failures(claim, formal), slips & {Slip.LAYER}
         if self._blame(bench, claim, failures, slips):
             return JUDGED
         return _IN_DOUBT if failures else Ruling(wide[0].reason or _A_DEFINITION.reason)
+
+    def _failures(self, claim: Claim, outcomes: list[Outcome]) -> list[Outcome]:
+        """Not those that rest on an earlier formula, which may be of another network."""
+        losses = self.script.naming.losses
+        names_a_loss = any(symbol.text in losses for symbol in symbols(claim.left, claim.right))
+        found = []
+        for outcome in outcomes:
+            roles = {definition.role for definition in outcome.left_used}
+            has_meaning = Role.MEANING in roles or not isinstance(claim.left, Symbol)
+            guessed = outcome.world.guessed - self._good_guesses
+            if not names_a_loss and not any(each.has_derivative for each in outcome.used):
+                guessed -= losses
+            if outcome.verdict is Verdict.FAILS and has_meaning and Role.STATED not in roles and not guessed:
+                found.append(outcome)
+        return found
 
     def _equals_the_first_side(self, bench: Bench, claim: Claim) -> bool:
         """Each side of a chain may have a layout of its own."""
@@ -187,8 +187,9 @@ class Judge:
         held = outcomes[-1]
         self._likeliest = list(dict.fromkeys([held.reading, self._likeliest[0], _PLAIN]))
         self._confirmed.update(held.used)
+        self._good_guesses |= held.world.guessed
         if held.reading & OTHER_DEFINITIONS:
-            inquiry = Inquiry(self.script, bench, claim, _failures(claim, outcomes))
+            inquiry = Inquiry(self.script, bench, claim, self._failures(claim, outcomes))
             if repair := inquiry.of_contradiction(self._contradicted):
                 self.findings.add_repair(bench.position, claim, repair)
 

@@ -98,11 +98,13 @@ class Naming:
         """With a key and a rank for each symbol."""
         used = self._used(statement)
         has_bold = any(symbol.bold for symbol in used)
+        defined = head(statement.sides[0]) if statement.sides else None
+        is_of_a_loss = defined is not None and defined.text in self.losses | LOSS_NAMES  # which is one number
         is_of_wholes = (
             has_bold
             or any(contains(side, Kind.TRANSPOSE, Kind.ELEMENTWISE, Kind.NORM) for side in statement.sides)
             or any(map(self._is_whole_matrix, used))
-            or not any(symbol.lower for symbol in used if symbol.text not in self.losses)
+            or not (is_of_a_loss or any(symbol.lower for symbol in used if symbol.text not in self.losses))
         )
         argument = self._argument(statement, used)
 
