@@ -114,6 +114,8 @@ class Judge:
             return self._restatement(bench, claim)
         is_derived = first > 0 or bench.context.is_backward or is_an_identity(claim)
         is_firm = is_derived and not (is_a_value or is_rough or is_rounded or statement.is_conditional)
+        # The limits of a product over time are not followed closely enough to blame it.
+        is_firm &= not any(contains(side, Kind.BIG_PRODUCT) for side in (left, right))
         slips = set(Slip) if bench.context.is_backward else set(Slip) - {Slip.SYMBOL, Slip.MISSING}
         ruling = self._claim(bench, claim, slips if is_firm else set())
         return _A_DEFINITION if is_a_value and ruling is not JUDGED else ruling
