@@ -14,6 +14,7 @@ import baselines
 import numpy as np
 from frames import frame_times
 from measure import command, peak_memory, race
+from proofreading import proofreading
 
 import symnet
 from symnet import Network
@@ -170,7 +171,17 @@ def scaling(folder):
 
 GROUPS = {
     group.__name__: group
-    for group in (reading, compiling, computing, optimizing, drawing, commands, sliding, scaling)
+    for group in (
+        reading,
+        compiling,
+        computing,
+        optimizing,
+        drawing,
+        commands,
+        proofreading,
+        sliding,
+        scaling,
+    )
 }
 
 

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from symnet.api.optimizers import update_rule
     from symnet.api.pages import page
     from symnet.api.plots import plot
+    from symnet.api.proofreading import check
     from symnet.api.render import render
     from symnet.api.training import train
     from symnet.formats.network_file import save
@@ -57,6 +58,7 @@ __all__ = [
     "boundary",
     "build",
     "chain_rule",
+    "check",
     "collapse",
     "conventions",
     "counts",
@@ -104,6 +106,7 @@ _HOMES = {
     "api.optimizers": "update_rule",
     "api.pages": "page",
     "api.plots": "plot",
+    "api.proofreading": "check",
     "api.render": "render",
     "api.training": "train",
     "api.exercises": "exercises",

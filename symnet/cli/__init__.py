@@ -9,11 +9,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperArgument, TyperCommand
 
-from symnet.cli import documents, learning, network, training
+from symnet.cli import documents, learning, network, proofreading, training
 from symnet.cli.startup import simple_arguments
 from symnet.model.errors import CheckFailed, SymnetError, SymnetWarning
 
 COMMANDS = {**documents.COMMANDS, **network.COMMANDS, **learning.COMMANDS, **training.COMMANDS}
+COMMANDS |= proofreading.COMMANDS
 
 
 class _Command(TyperCommand):
