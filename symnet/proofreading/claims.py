@@ -88,7 +88,7 @@ class Script:
         named = head(side)
         if not named:
             return []
-        earlier = (each for each in self.definitions.by_key.get(named.key, []) if each.position < position)
+        earlier = (each for each in self.definitions.near(named.key, position) if each.position < position)
         return [each for each in earlier if len(each.target.upper) == len(named.upper)]
 
     def is_introduced(self, side: Node, position: int) -> bool:

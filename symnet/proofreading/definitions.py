@@ -1,5 +1,6 @@
 """Which equations define a symbol or a function."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from symnet.proofreading.tree import (
 
 _EXACT = ("=", ":=")
 NEARBY = 8  # equations
+REMEMBERED = 200  # definitions of one name, on either side of an equation
 
 
 class Role(Enum):
@@ -115,11 +117,16 @@ class Definitions:
             self.at[definition.position].append(definition)
             self.by_key[definition.target.key].append(definition)
 
+    def near(self, key: str, position: int) -> list[Definition]:
+        every = self.by_key.get(key, [])
+        middle = bisect_left(every, position, key=lambda each: each.position)
+        return every[max(middle - REMEMBERED, 0) : middle + REMEMBERED]
+
     def ordered(
         self, key: str, position: int, is_loss: bool, takes: Callable[[Choice], bool]
     ) -> list[Definition]:
         """The nearest earlier one comes first, unless the reading `takes` another choice."""
-        every = self.by_key.get(key, [])
+        every = self.near(key, position)
         if any(each.is_lettered for each in every) and not takes(Choice.LETTERS_NAME_LAYERS):
             every = [each for each in every if not each.is_lettered]
         found = [each for each in reversed(every) if each.position < position]
