@@ -16,6 +16,7 @@ from convolution import convolving
 from frames import frame_times
 from marking import marking
 from measure import command, peak_memory, race
+from proofreading import proofreading
 from sheets import sheets
 
 import symnet
@@ -183,6 +184,7 @@ GROUPS = {
         commands,
         sheets,
         marking,
+        proofreading,
         sliding,
         scaling,
     )

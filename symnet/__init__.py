@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from symnet.api.optimizers import update_rule
     from symnet.api.pages import page
     from symnet.api.plots import plot
+    from symnet.api.proofreading import check
     from symnet.api.render import render
     from symnet.api.shapes import shapes
     from symnet.api.training import train
@@ -77,6 +78,7 @@ __all__ = [
     "boundary",
     "build",
     "chain_rule",
+    "check",
     "collapse",
     "conventions",
     "counts",
@@ -127,6 +129,7 @@ _HOMES = {
     "api.optimizers": "update_rule",
     "api.pages": "page",
     "api.plots": "plot",
+    "api.proofreading": "check",
     "api.render": "render",
     "api.shapes": "shapes",
     "api.training": "train",

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperArgument, TyperCommand
 
-from symnet.cli import documents, learning, marking, network, shapes, training
+from symnet.cli import documents, learning, marking, network, proofreading, shapes, training
 from symnet.cli.startup import simple_arguments
 from symnet.model.errors import CheckFailed, SymnetError, SymnetWarning
 
@@ -17,6 +17,7 @@ COMMANDS = {
     **documents.COMMANDS,
     **network.COMMANDS,
     **marking.COMMANDS,
+    **proofreading.COMMANDS,
     **shapes.COMMANDS,
     **learning.COMMANDS,
     **training.COMMANDS,

@@ -1,0 +1,207 @@
+"""Goes through a document's equations, and judges those that it can."""
+
+from dataclasses import dataclass, replace
+
+from symnet.proofreading import arithmetic, shapes
+from symnet.proofreading.blame import Inquiry
+from symnet.proofreading.claims import Script, is_an_identity, is_written_out
+from symnet.proofreading.definitions import Definition, Role, is_numeric
+from symnet.proofreading.edits import Slip
+from symnet.proofreading.findings import Findings
+from symnet.proofreading.readings import OTHER_DEFINITIONS, Choice, OutOfWork, Reading
+from symnet.proofreading.statements import Statement
+from symnet.proofreading.tree import Kind, Symbol, contains, symbols, walk
+from symnet.proofreading.trials import MAX_READINGS, Bench, Claim, Outcome, Verdict, holds
+from symnet.proofreading.updates import Step, step_of
+
+STEPS_FOR_AN_EQUATION = 40_000
+STEPS_FOR_A_DOCUMENT = 2_000_000
+_PLAIN: Reading = frozenset()
+_NARROW: Reading = frozenset({Choice.ONE_WIDE})
+_FORMAL: Reading = frozenset({Choice.ONE_WIDE, Choice.DIFFERENTIALS})
+_UNSEEN_AT_WIDTH_1 = {Slip.INDEX, Slip.TRANSPOSE, Slip.COUNT}
+
+
+@dataclass(frozen=True)
+class Ruling:
+    reason: str = ""  # why the equation was not judged, if it was not
+    is_in_doubt: bool = False  # it failed, but is not surely wrong
+
+
+JUDGED = Ruling()
+_A_DEFINITION = Ruling("it is taken as a definition or a given value")
+_A_RULE = Ruling("it is a rule of updating, which the document is free to choose")
+_IN_DOUBT = Ruling("it does not follow from the definitions, and no small edit mends it", is_in_doubt=True)
+
+
+class Judge:
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.findings = Findings(script)
+        self._confirmed: set[Definition] = set()  # a claim that uses it holds
+        self._contradicted: set[Definition] = set()  # an earlier formula for its symbol differs
+        self._good_guesses: set[str] = set()  # claims held, though an older definition stood in for these
+        self._likeliest = [_PLAIN]  # first the readings in which equations last held
+        self._allowance = STEPS_FOR_AN_EQUATION
+        self._declared = shapes.declarations(script.statements)
+        self.rulings = [self._ruling(position) for position in range(len(script.statements))]
+        for position in self.findings.by_position:
+            self.rulings[position] = JUDGED
+
+    def _ruling(self, position: int) -> Ruling:
+        statement, work = self.script.statements[position], self.script.work
+        if not statement.sides or not statement.is_equation:
+            return Ruling(statement.problem)
+        work.allow(min(self._allowance, STEPS_FOR_A_DOCUMENT - work.done))
+        try:
+            work.step()
+            ruling = self._chain(position, statement)
+            self._hold_to_shapes(position, statement)
+        except (OutOfWork, RecursionError):
+            # Those that follow are likely to be alike, and get less.
+            self._allowance = max(self._allowance // 2, STEPS_FOR_AN_EQUATION // 8)
+            ruling = Ruling("it takes too long to test")
+        return Ruling(statement.problem) if statement.problem else ruling
+
+    def _hold_to_shapes(self, position: int, statement: Statement) -> None:
+        declared = shapes.in_force(statement, self._declared)
+        for side in statement.sides if declared else ():
+            if misfit := shapes.misfit(side, declared):
+                self.findings.add_slip(position, *misfit)
+
+    def _chain(self, position: int, statement: Statement) -> Ruling:
+        """Each side is held against the nearest one before it that has a value."""
+        bench = self.script.bench(position)
+        places = self.script.equal_sides(position)
+        rulings = []
+        if step := step_of(statement):
+            rulings.append(self._step(bench, step))
+            places = [place for place in places if place > 0]
+        for n, place in enumerate(places):
+            for earlier in reversed(places[max(n - 3, 0) : n]):
+                if position not in self.findings.by_position:
+                    rulings.append(self._pair(bench, statement, earlier, place))
+                if rulings[-1] is JUDGED or rulings[-1].is_in_doubt:
+                    break
+        rulings.sort(key=lambda ruling: (not ruling.is_in_doubt, ruling is not JUDGED))
+        return rulings[0] if rulings else _A_DEFINITION
+
+    def _step(self, bench: Bench, step: Step) -> Ruling:
+        if slip := step.slip(self.script.descends):
+            self.findings.add_slip(bench.position, *slip)
+            return JUDGED
+        if step.is_consistent() and step.change.kind is Kind.NEGATIVE:
+            return JUDGED
+        if step.gradient or not bench.context.loss:
+            return _A_RULE
+        slips = {Slip.INDEX, Slip.LAYER, Slip.TRANSPOSE} | ({Slip.SIGN} if self.script.descends else set())
+        ruling = self._claim(bench, step.as_claim(bench.context.loss), slips)
+        return ruling if ruling is JUDGED else _A_RULE
+
+    def _pair(self, bench: Bench, statement: Statement, first: int, second: int) -> Ruling:
+        left, right = statement.sides[first], statement.sides[second]
+        claim = Claim(left, right, (first, second))
+        is_rough = r"\approx" in statement.relations[first:second]
+        if is_numeric(left) and is_numeric(right):
+            return self._arithmetic(bench, claim, is_rough)
+        is_a_value = is_numeric(left) or is_numeric(right)
+        is_rounded = any(node.kind is Kind.NUMBER and "." in node.text for node in walk(left, right))
+        if is_a_value and (is_rounded or not contains(left, Kind.DERIVATIVE)):
+            return _A_DEFINITION
+        if any(self.script.is_introduced(side, bench.position) for side in (left, right)):
+            return _A_DEFINITION
+        if self.script.may_define_anew(claim, bench.position):
+            return self._restatement(bench, claim)
+        is_derived = first > 0 or bench.context.is_backward or is_an_identity(claim)
+        is_firm = is_derived and not (is_a_value or is_rough or is_rounded or statement.is_conditional)
+        # The limits of a product over time are not followed closely enough to blame it.
+        is_firm &= not any(contains(side, Kind.BIG_PRODUCT) for side in (left, right))
+        slips = set(Slip) if bench.context.is_backward else set(Slip) - {Slip.SYMBOL, Slip.MISSING}
+        ruling = self._claim(bench, claim, slips if is_firm else set())
+        return _A_DEFINITION if is_a_value and ruling is not JUDGED else ruling
+
+    def _arithmetic(self, bench: Bench, claim: Claim, is_rough: bool) -> Ruling:
+        result = arithmetic.compared(claim.left, claim.right, is_rough, replace(bench.context, loss=None))
+        if result is None:
+            return Ruling("its numbers have no value without more than the document defines")
+        if not result.holds:
+            if not result.is_sure or self.script.statements[bench.position].is_conditional:
+                return Ruling("its numbers differ, but may be meant in another way", is_in_doubt=True)
+            self.findings.add_arithmetic(bench.position, claim, result)
+        return JUDGED
+
+    def _restatement(self, bench: Bench, claim: Claim) -> Ruling:
+        """A second formula for a symbol either agrees with the first, or replaces it."""
+        outcomes = bench.outcomes(claim, self._likeliest, most=len(self._likeliest))
+        if holds(outcomes):
+            return JUDGED
+        if any(outcome.left_used and not outcome.reason for outcome in outcomes):
+            self._contradicted.update(self.script.definitions.at.get(bench.position, []))
+        return _A_DEFINITION
+
+    def _claim(self, bench: Bench, claim: Claim, slips: set[Slip]) -> Ruling:
+        """First in layers of several units, then of one. `slips` are those that it may be blamed for."""
+        wide = bench.outcomes(claim, self._likeliest, MAX_READINGS if slips else MAX_READINGS // 4)
+        if holds(wide):
+            self._learn_from(bench, claim, wide)
+            return JUDGED
+        if self._equals_the_first_side(bench, claim):
+            return JUDGED
+        narrow = [] if is_written_out(claim) else bench.outcomes(claim, [_NARROW], len(wide) + 6)
+        if holds(narrow):
+            self._blame(bench, claim, self._failures(claim, wide), slips & _UNSEEN_AT_WIDTH_1)
+            return JUDGED
+        failures = self._failures(claim, wide + narrow)
+        is_unlinked = all(Choice.ANY_LOSS in outcome.reading or outcome.reason for outcome in failures)
+        if is_unlinked and self.script.is_a_chain_rule(claim):
+            formal = [bench.test(claim, _FORMAL)]
+            if holds(formal):
+                return JUDGED
+            if not failures:
+                failures, slips = self._failures(claim, formal), slips & {Slip.LAYER}
+        if self._blame(bench, claim, failures, slips):
+            return JUDGED
+        return _IN_DOUBT if failures else Ruling(wide[0].reason or _A_DEFINITION.reason)
+
+    def _failures(self, claim: Claim, outcomes: list[Outcome]) -> list[Outcome]:
+        """Not those that rest on an earlier formula, which may be of another network."""
+        losses = self.script.naming.losses
+        names_a_loss = any(symbol.text in losses for symbol in symbols(claim.left, claim.right))
+        found = []
+        for outcome in outcomes:
+            roles = {definition.role for definition in outcome.left_used}
+            has_meaning = Role.MEANING in roles or not isinstance(claim.left, Symbol)
+            guessed = outcome.world.guessed - self._good_guesses
+            if not names_a_loss and not any(each.has_derivative for each in outcome.used):
+                guessed -= losses
+            if outcome.verdict is Verdict.FAILS and has_meaning and Role.STATED not in roles and not guessed:
+                found.append(outcome)
+        return found
+
+    def _equals_the_first_side(self, bench: Bench, claim: Claim) -> bool:
+        """Each side of a chain may have a layout of its own."""
+        start = self.script.equal_sides(bench.position)[0]
+        first = self.script.statements[bench.position].sides[start]
+        is_further_on = start < claim.places[0] < claim.places[1]
+        return is_further_on and holds(bench.outcomes(Claim(first, claim.right), self._likeliest))
+
+    def _learn_from(self, bench: Bench, claim: Claim, outcomes: list[Outcome]) -> None:
+        held = outcomes[-1]
+        self._likeliest = list(dict.fromkeys([held.reading, self._likeliest[0], _PLAIN]))
+        self._confirmed.update(held.used)
+        self._good_guesses |= held.world.guessed
+        if held.reading & OTHER_DEFINITIONS:
+            inquiry = Inquiry(self.script, bench, claim, self._failures(claim, outcomes))
+            if repair := inquiry.of_contradiction(self._contradicted):
+                self.findings.add_repair(bench.position, claim, repair)
+
+    def _blame(self, bench: Bench, claim: Claim, failures: list[Outcome], slips: set[Slip]) -> bool:
+        # Other definitions than the nearest may acquit a claim. They accuse it only if others held with them.
+        unproven = OTHER_DEFINITIONS.difference(*self._likeliest)
+        failures = [failure for failure in failures if not failure.reading & unproven]
+        if not failures or not slips:
+            return False
+        repair = Inquiry(self.script, bench, claim, failures).likeliest(slips, self._confirmed)
+        if repair:
+            self.findings.add_repair(bench.position, claim, repair)
+        return repair is not None
