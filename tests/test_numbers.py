@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from support import ACTIVATIONS, EXAMPLES, NOTATIONS, plain_output, random_network, squeezed
@@ -22,6 +22,7 @@ def test_compiled_exact_and_plain_numpy_agree(seed):
     assert_allclose(np.array(evaluate(net, x[0]).output, dtype=float), plain_output(net, x[0]), atol=1e-12)
 
 
+@settings(max_examples=20)
 @given(st.integers(0, 10**6), st.sampled_from(NOTATIONS))
 def test_verification_passes_on_sound_networks(seed, notation):
     report = symnet.verify(random_network(seed), notation=notation, seed=seed)

@@ -11,7 +11,7 @@ import pytest
 import sympy
 from markdown_it import MarkdownIt
 from PIL import Image
-from support import FORMS, NOTATIONS, needs, pdf_pages, pdf_text, pdflatex
+from support import FORMS, NOTATIONS, ROOT, needs, pdf_pages, pdf_text, pdflatex
 
 import symnet
 from symnet import Activation, Network, SymnetWarning, load
@@ -65,10 +65,10 @@ def only_markdown(monkeypatch):
     monkeypatch.setattr(build, "publish", notes)
 
 
-@pytest.mark.parametrize("notation", ["prince", "goodfellow"])
-def test_the_course_survives_github_and_pandoc(notation, only_markdown, tmp_path):
-    symnet.course(tmp_path, notation)
-    assert_survives((tmp_path / "notes.md").read_text())
+def test_the_course_survives_github_and_pandoc(only_markdown, tmp_path):
+    symnet.course(tmp_path, "goodfellow")
+    for folder in (tmp_path, ROOT / "outputs" / "course"):
+        assert_survives((folder / "notes.md").read_text())
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)

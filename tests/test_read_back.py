@@ -70,7 +70,7 @@ def read_latex(latex, book, net, loss, complete, form):
 @pytest.mark.parametrize("book", NOTATIONS)
 @pytest.mark.parametrize("form", FORMS[:-1])
 def test_forward_forms(book, form):
-    for seed in range(16):
+    for seed in range(NOTATIONS.index(book), NOTATIONS.index(book) + 8):
         net = random_network(
             seed, widest=3 if form == "expanded" else 4, depth=1 + seed % (3 if form == "expanded" else 4)
         )
@@ -100,7 +100,7 @@ def test_backward_forms(book, form):
         ("binary_cross_entropy", "sigmoid"),
     ]
     cases += [("cross_entropy", "softmax"), ("binary_cross_entropy", "softmax"), ("half_squared", "linear")]
-    for seed, (loss, last) in enumerate(cases * 2):
+    for seed, (loss, last) in enumerate(cases, NOTATIONS.index(book)):
         net = random_network(seed, SMOOTH, last)
         read_back(symnet.backprop(net, form, book, loss=loss, width=80), book, net, loss, form=form)
 

@@ -116,6 +116,19 @@ class Definitions:
         for definition in self.all:
             self.at[definition.position].append(definition)
             self.by_key[definition.target.key].append(definition)
+        self._instances = set(filter(self._has_values_put_in, self.all))
+
+    def _has_values_put_in(self, definition: Definition) -> bool:
+        """As h₁ = 2 x − 1 after h₁ = w₁ x + b₁: a worked example, which the general formula outlives."""
+        keys = {symbol.key for symbol in variables(definition.body)}
+        earlier = (
+            {symbol.key for symbol in variables(each.body)}
+            for each in self.near(definition.target.key, definition.position)
+            if each.position < definition.position
+        )
+        has_numbers = definition.body.kind is Kind.SUM and contains(definition.body, Kind.NUMBER)
+        is_of_a_loss = definition.target.text in self._naming.losses
+        return has_numbers and not is_of_a_loss and any(keys < others for others in earlier)
 
     def near(self, key: str, position: int) -> list[Definition]:
         every = self.by_key.get(key, [])
@@ -142,7 +155,7 @@ class Definitions:
             found.sort(key=lambda each: len(each.body.nodes))
         elif len(found) > 1 and takes(Choice.FIRST_DEFINITIONS):
             found.reverse()
-        found.sort(key=lambda each: each.role is not Role.MEANING)
+        found.sort(key=lambda each: (each.role is not Role.MEANING, each in self._instances))
         return found + later if later and takes(Choice.LATER_DEFINITIONS) else found
 
     def _made_by(self, position: int, statement: Statement) -> Iterator[Definition]:

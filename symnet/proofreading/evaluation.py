@@ -76,7 +76,13 @@ class Algebra(Quantities):
     def constant(self, value: float) -> Grid:
         return single(self.tape.constant(float(value)))
 
+    def mind_rows_and_columns(self, grids: list[Grid]) -> None:
+        is_mixed = len({grid.rows > 1 for grid in grids if grid.rank == 1}) > 1
+        if is_mixed and not self.is_forward and self.takes(Choice.EXACT_SHAPES):
+            raise Mismatch("a row meets a column")
+
     def total(self, grids: list[Grid]) -> Grid:
+        self.mind_rows_and_columns(grids)
         return entrywise(lambda *terms: self.tape.add(terms), grids) if grids else self.constant(0)
 
     def _number(self, node: Node, scope: Scope) -> Grid:
@@ -175,7 +181,9 @@ class Algebra(Quantities):
                 return self.value(Node(Kind.PRODUCT, (first, *right.parts[1:])), scope)
             last = Node(Kind.ELEMENTWISE, (left.parts[-1], right))
             return self.value(Node(Kind.PRODUCT, (*left.parts[:-1], last)), scope)
-        return entrywise(self.tape.multiply, [self.value(left, scope), self.value(right, scope)])
+        factors = [self.value(left, scope), self.value(right, scope)]
+        self.mind_rows_and_columns(factors)
+        return entrywise(self.tape.multiply, factors)
 
     def _outer(self, node: Node, scope: Scope) -> Grid:
         a, b = (self.value(part, scope) for part in node.parts)

@@ -2,43 +2,47 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 
+import sympy
+
+from symnet.derive.slopes import derivative
+from symnet.model.activations import BUILT_IN, Activation, Z
 from symnet.proofreading.grids import Grid, filled
 from symnet.proofreading.tape import Scalar, Tape
 
 Curve = Callable[[float], tuple[float, float]]  # its value and its slope
 
-
-def _sigmoid(z: float) -> tuple[float, float]:
-    value = (1 + math.tanh(z / 2)) / 2 if z < -30 else 1 / (1 + math.exp(-z))
-    return value, value * (1 - value)
-
-
-CURVES: dict[str, Curve] = {
-    "exp": lambda z: (math.exp(z), math.exp(z)),
-    "log": lambda z: (math.log(z), 1 / z),
-    "sqrt": lambda z: (math.sqrt(z), 0.5 / math.sqrt(z) if z else 0.0),
-    "abs": lambda z: (abs(z), math.copysign(1, z)),
-    "sign": lambda z: (math.copysign(1, z) if z else 0.0, 0.0),
-    "sin": lambda z: (math.sin(z), math.cos(z)),
-    "cos": lambda z: (math.cos(z), -math.sin(z)),
-    "tan": lambda z: (math.tan(z), 1 / math.cos(z) ** 2),
-    "sinh": lambda z: (math.sinh(z), math.cosh(z)),
-    "cosh": lambda z: (math.cosh(z), math.sinh(z)),
-    "sech": lambda z: (1 / math.cosh(z), -math.tanh(z) / math.cosh(z)),
-    "tanh": lambda z: (math.tanh(z), 1 / math.cosh(z) ** 2),
-    "sigmoid": _sigmoid,
-    "relu": lambda z: (max(z, 0.0), float(z > 0)),
-    "step": lambda z: (float(z > 0), 0.0),
-    "softplus": lambda z: (math.log1p(math.exp(z)), _sigmoid(z)[0]),
+_ELEMENTARY = {
+    "exp": sympy.exp,
+    "log": sympy.log,
+    "sqrt": sympy.sqrt,
+    "abs": sympy.Abs,
+    "sign": sympy.sign,
+    "sin": sympy.sin,
+    "cos": sympy.cos,
+    "tan": sympy.tan,
+    "sinh": sympy.sinh,
+    "cosh": sympy.cosh,
+    "sech": lambda z: 1 / sympy.cosh(z),
 }
+# An activation with a setting is left to the document to define.
+CURVES = {*_ELEMENTARY, *(name for name, kind in BUILT_IN.items() if not (kind.parameter or kind.equation))}
+CURVES.remove("linear")  # in notes, that is a layer
 _SPELLINGS = {"ln": "log", "sgn": "sign", "sig": "sigmoid", "sigm": "sigmoid", "logistic": "sigmoid"}
 
 
 def usual_name(name: str) -> str:
     return _SPELLINGS.get(name.lower(), name.lower())
+
+
+@cache
+def _curve(name: str) -> Curve:
+    """From the definition and the derivative that symnet's own networks use."""
+    activation = Activation(name, _ELEMENTARY.get(name))
+    curve: Curve = sympy.lambdify(Z, (activation(Z), derivative(activation)), "math")
+    return curve
 
 
 @lru_cache(maxsize=100_000)
@@ -64,7 +68,7 @@ def applied(tape: Tape, name: object, curve: Curve, z: Scalar) -> Scalar:
 
 
 def known(tape: Tape, name: str, z: Scalar) -> Scalar:
-    return applied(tape, name, CURVES[name], z)
+    return applied(tape, name, _curve(name), z)
 
 
 def softmax(tape: Tape, z: Grid, by_rows: bool) -> Grid:

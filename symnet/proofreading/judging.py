@@ -1,5 +1,6 @@
 """Goes through a document's equations, and judges those that it can."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symnet.proofreading import arithmetic, shapes
@@ -16,6 +17,7 @@ from symnet.proofreading.updates import Step, step_of
 
 STEPS_FOR_AN_EQUATION = 40_000
 STEPS_FOR_A_DOCUMENT = 2_000_000
+_EXACT_FOR_A_LOOSE = 2  # with fewer, the document may not care for rows and columns
 _PLAIN: Reading = frozenset()
 _NARROW: Reading = frozenset({Choice.ONE_WIDE})
 _FORMAL: Reading = frozenset({Choice.ONE_WIDE, Choice.DIFFERENTIALS})
@@ -44,7 +46,12 @@ class Judge:
         self._likeliest = [_PLAIN]  # first the readings in which equations last held
         self._allowance = STEPS_FOR_AN_EQUATION
         self._declared = shapes.declarations(script.statements)
+        self._exact: list[Reading] = []  # of each claim with a matrix that held, shapes and all
+        self._loose: list[tuple[int, Claim, Reading]] = []  # those that held with a row for a column
         self.rulings = [self._ruling(position) for position in range(len(script.statements))]
+        if len(self._exact) >= _EXACT_FOR_A_LOOSE * len(self._loose):
+            for loose in self._loose:
+                self._hold_to_exact_shapes(*loose)
         for position in self.findings.by_position:
             self.rulings[position] = JUDGED
 
@@ -68,6 +75,15 @@ class Judge:
         for side in statement.sides if declared else ():
             if misfit := shapes.misfit(side, declared):
                 self.findings.add_slip(position, *misfit)
+
+    def _hold_to_exact_shapes(self, position: int, claim: Claim, reading: Reading) -> None:
+        """As the rest of the document is, and in its layout."""
+        self.script.work.allow(self._allowance)
+        bench, readings = self.script.bench(position), dict.fromkeys([reading, *self._exact])
+        with suppress(OutOfWork, RecursionError):
+            outcomes = [bench.test(claim, own | {Choice.EXACT_SHAPES}) for own in readings]
+            if all(outcome.verdict is not Verdict.HOLDS for outcome in outcomes):
+                self._blame(bench, claim, self._failures(claim, outcomes[:1]), {Slip.TRANSPOSE})
 
     def _chain(self, position: int, statement: Statement) -> Ruling:
         """Each side is held against the nearest one before it that has a value."""
@@ -189,6 +205,11 @@ class Judge:
         held = outcomes[-1]
         self._likeliest = list(dict.fromkeys([held.reading, self._likeliest[0], _PLAIN]))
         self._confirmed.update(held.used)
+        if bench.context.is_backward and any(each.rank == 2 for each in symbols(claim.left, claim.right)):
+            if Choice.EXACT_SHAPES in held.world.mattered:
+                self._loose.append((bench.position, claim, held.reading))
+            else:
+                self._exact.append(held.reading)
         self._good_guesses |= held.world.guessed
         if held.reading & OTHER_DEFINITIONS:
             inquiry = Inquiry(self.script, bench, claim, self._failures(claim, outcomes))

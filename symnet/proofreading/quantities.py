@@ -41,7 +41,8 @@ class Quantities(World):
 
     def _looked_up(self, symbol: Symbol, address: Address, rank: int) -> Grid:
         has_skipped = False
-        for definition, indices in self.matching(address):
+        alike_first = sorted(self.matching(address), key=lambda match: match[0].target.text != symbol.text)
+        for definition, indices in alike_first:  # a goes before A, which may hold one a for each example
             target = definition.target
             more = len(target.lower) - len(address.lower)
             if more > 0 or (ALL.letter in address.lower and ALL not in target.lower):
@@ -136,6 +137,9 @@ class Quantities(World):
 
         rows, columns = (*sizes, 1, 1)[:2]
         grid = filled(rows, columns, entry)
+        defined = [own for own in grid.entries if own not in self.free]
+        if len(axes) == 1 and defined == list(grid.entries[: len(defined)]) != []:
+            grid = Grid(len(defined), 1, tuple(defined))  # it ends where its definitions end
         return grid.transposed() if len(axes) == 1 and Choice.ROW_VECTORS in self.reading else grid
 
     def _free(self, symbol: Symbol, address: Address) -> Scalar:

@@ -30,6 +30,7 @@ class Choice(IntEnum):
     FIRST_LOSS = auto()
     NEXT_LOSS = auto()
     DIFFERENTIALS = auto()  # ∂a/∂b is a quotient, which tests only that a chain rule cancels
+    EXACT_SHAPES = auto()  # a row is never taken for a column; no claim is acquitted by that
     TWO_WIDE = auto()
     ONE_WIDE = auto()  # which tests the calculus, and nothing of the shapes
 

@@ -174,7 +174,7 @@ class Bench:
 
 def _needless(claim: Claim) -> set[Choice]:
     """Readings that would only hide a slip: σ′(a) is σ′(z) for a ReLU, and δ_kj tells both cases."""
-    found = set()
+    found = {Choice.EXACT_SHAPES}
     if any(
         symbol.primes
         for node in walk(claim.right)
@@ -238,6 +238,7 @@ def _at_point(claim: Claim, world: Calculus, only: Indices | None = None) -> Out
             if Choice.ANY_LOSS in world.reading:
                 world.choose_loss(evaluate)
             evaluate()
+            world.mind_rows_and_columns(sides)
             place = differing(*sides)
         except Mismatch as error:
             if not sides and isinstance(error, OutOfRange):
