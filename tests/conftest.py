@@ -1,3 +1,4 @@
+import gc
 import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already use every core
@@ -12,6 +13,7 @@ from symnet.documents.blocks import Figure
 from symnet.documents.lecture import Lecture
 from symnet.figures import engine
 
+gc.set_threshold(200_000)  # as in the command: collecting among all that was imported is slow
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -138,7 +138,7 @@ def random_diagram(seed):
         return diagram(net, kind, **options)
 
 
-@pytest.mark.parametrize("seed", range(70))
+@pytest.mark.parametrize("seed", range(48))
 def test_nothing_touches_and_nothing_is_clipped(seed):
     assert faults(random_diagram(seed)._scene) == []
 

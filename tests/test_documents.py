@@ -33,7 +33,7 @@ from symnet.numeric.predictions import scores
 
 TINY = "1-1 --activations step"
 CODE = "import numpy as array def return forward dot maximum axis keepdims True sum verify linear sin"
-CODE += " pages html"
+CODE += " pages html in out"  # the last two are subscripts
 
 
 def contents(folder):

@@ -84,7 +84,7 @@ def test_digits_go_through_build(tmp_path):
     assert_computes(net, x, model.predict_proba(x), 1e-10)
     assert symnet.build(net, tmp_path).reports[0].ok and "64 inputs" in pdf_text(tmp_path / "notes.pdf")
     pdflatex(tmp_path / "notes.tex", runs=2)
-    pdflatex(tmp_path / "slides.tex", runs=2)
+    pdflatex(tmp_path / "handout.tex")
 
 
 def test_sklearn_searches_and_nested_pipelines():

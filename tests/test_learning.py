@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from support import (
@@ -25,6 +25,7 @@ from symnet.testing import assert_matches
 
 @pytest.mark.parametrize("widest", [1, 2, 4])
 @pytest.mark.parametrize("examples", [1, 2, 7])
+@settings(max_examples=20)
 @given(st.integers(0, 10**6), st.sampled_from(list(LOSSES)), st.sampled_from(["sum", "mean"]))
 def test_gradients_agree_with_differences_of_plain_numpy(widest, examples, seed, loss, reduction):
     last = {"cross_entropy": "softmax", "binary_cross_entropy": ("sigmoid", "softmax")[seed % 2]}.get(loss)

@@ -15,11 +15,12 @@ from symnet.typeset.highlight import color_of, legible
 from symnet.typeset.measure import display_height
 from symnet.typeset.measure import width as width_of
 from symnet.typeset.prose import prose_width
-from symnet.typeset.tree import Line, Node
+from symnet.typeset.tree import Frac, Line, Node
 
 BYPASS = 2  # its tone
 _BOX, _ARROW, _RADIUS, _LANE = 13.0, 10.0, 4.5, 7.0
 _GLYPH, _MOST_CELLS, _MOST_SHEETS = 36.0, 8, 4
+_FRACTION = 13.0  # its letters are set smaller
 _LEAST = 60.0  # width: a narrower canvas would be stretched
 
 Point = tuple[float, float]
@@ -131,7 +132,7 @@ class _Line:
             yield Note(x + 22, y + 6.5, [stop.symbol], 10, ink, centred=False)
             yield Note(x + 22, y - 7.5, [size], centred=False)
             return
-        yield Note(x, y, [stop.symbol], 10, ink)
+        yield Note(x, y, [stop.symbol], _FRACTION if isinstance(stop.symbol, Frac) else 10, ink)
         if size:
             yield Note(x, y - 14, [size])
 

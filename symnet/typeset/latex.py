@@ -12,6 +12,10 @@ from symnet.typeset.numbers import with_decimal_mark, with_separators
 from symnet.typeset.tree import Line, Node
 
 
+def _bracket(char: str) -> str:
+    return f"{COMMANDS[char]} " if char in COMMANDS else char
+
+
 class LatexPrinter:
     thin = r"\,"
     before_tall_brackets = r"\!"  # after a function's name
@@ -39,7 +43,8 @@ class LatexPrinter:
     def tall_half(self, half: tree.Half) -> str:
         rows = r" \\ ".join([r"\vdots"] + ["0"] * (half.rows - 1))
         strut = rf"\vphantom{{\begin{{matrix}}{rows}\end{{matrix}}}}"
-        return rf"\left{half.char}{strut}\right." if half.opens else rf"\left.{strut}\right{half.char}"
+        bracket = _bracket(half.char)
+        return rf"\left{bracket}{strut}\right." if half.opens else rf"\left.{strut}\right{bracket}"
 
     def grid(self, environment: str, rows: Sequence[Sequence[Node]]) -> str:
         roomy = any(height(cell) or isinstance(cell, tree.Frac) for row in rows for cell in row)
@@ -74,15 +79,15 @@ class LatexPrinter:
             case tree.Accent(base, mark):
                 return rf"\{mark}{{{self.math(base)}}}"
             case tree.Fence(pair, body) if height(body):
-                return rf"\left{pair[0]} {self.math(body)} \right{pair[1]}"
+                return rf"\left{_bracket(pair[0])} {self.math(body)} \right{_bracket(pair[1])}"
             case tree.Fence("||", body):
                 return rf"\lvert {self.math(body)} \rvert"
             case tree.Fence(pair, body):
-                return pair[0] + self.math(body) + pair[1]
+                return _bracket(pair[0]) + self.math(body) + _bracket(pair[1])
             case tree.Half(_, _, rows) if rows:
                 return self.tall_half(node)
             case tree.Half(char):
-                return char
+                return _bracket(char)
             case tree.Frac(above, below, small):
                 return rf"\{'t' * small}frac{{{self.math(above)}}}{{{self.math(below)}}}"
             case tree.Root(body):
@@ -195,7 +200,7 @@ class MarkdownPrinter(LatexPrinter):
         return _marked_below(self.math(body), pen)
 
     def tall_half(self, half: tree.Half) -> str:
-        return (r"\bigg" if half.rows <= 2 else r"\Bigg") + half.char
+        return (r"\bigg" if half.rows <= 2 else r"\Bigg") + _bracket(half.char)
 
     def grid(self, environment: str, rows: Sequence[Sequence[Node]]) -> str:
         """The rows are indented, so that none can begin a list."""

@@ -22,6 +22,7 @@ from symnet.typeset.spelling import Speller
 from symnet.typeset.tree import Fence, Letter, Node, Script, row
 
 RELATIONS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
+_FENCES = {sympy.Abs: "||", sympy.floor: "⌊⌋", sympy.ceiling: "⌈⌉"}
 FUNCTIONS = {
     "Max": "max",
     "Min": "min",
@@ -340,8 +341,8 @@ class Lowering:
             )
         if function is nodes.Expected:
             return row(self.letters[function], Fence("[]", self.lower(arguments[0])))
-        if function is sympy.Abs:
-            return Fence("||", self.lower(arguments[0]))
+        if function in _FENCES:
+            return Fence(_FENCES[function], self.lower(arguments[0]))
         if function is sympy.log:
             name, brackets = (self.speller.settings[f"function.{key}"] for key in ("logarithm", "brackets"))
             if brackets == "()" and isinstance(self._value(arguments[0]), Quantity):

@@ -97,7 +97,7 @@ class Script(Node):
 
 @dataclass(frozen=True, slots=True)
 class Fence(Node):
-    pair: str  # "()", "[]" or "||"
+    pair: str  # such as "()", "[]" or "||"
     body: Node
 
 

@@ -9,6 +9,7 @@ from symnet.typeset import tree
 from symnet.typeset.breaking import PAGE_WIDTH
 
 INFINITY = inline(tree.Sign("∞"), NOTHING)
+FLOOR, CEILING = (inline(tree.Fence(pair, tree.Sign("·", "tight")), NOTHING) for pair in ("⌊⌋", "⌈⌉"))
 ONES = inline(tree.Letter("1", "bold"), NOTHING)
 
 

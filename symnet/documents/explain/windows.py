@@ -26,7 +26,7 @@ from symnet.derive.windows import Sliding, up_to
 from symnet.derive.writing import written_out
 from symnet.documents.blocks import Figure, Math
 from symnet.documents.explain.formulas import Formulas, letter
-from symnet.documents.explain.mentions import function_name
+from symnet.documents.explain.mentions import CEILING, FLOOR
 from symnet.documents.explain.passes import lecture_loss
 from symnet.documents.lecture import Lecture, example_input
 from symnet.documents.prose import Inline, inline, joined, say
@@ -182,7 +182,7 @@ def formulas(s: Subject) -> Formulas:
 def letters(s: Subject) -> dict[str, Any]:
     """For sentences."""
     f = formulas(s)
-    functions = {name: function_name(name) for name in ("floor", "ceiling")}
+    functions = {"floor": FLOOR, "ceiling": CEILING}
     return functions | {name: f.symbol(symbol) for name, symbol in _LETTERS.items()}
 
 
