@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import warnings
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -85,6 +86,8 @@ def _call(arguments: list[str]) -> None:
     name, *words = arguments or [""]
     if name in ("equations", "build") and (simple := simple_arguments(COMMANDS[name], words)):
         COMMANDS[name](**simple)
+    elif name == "check" and words and not any(word.startswith("-") for word in words):
+        COMMANDS[name](list(map(Path, words)))
     else:
         _app(arguments)(arguments, prog_name="symnet")
 

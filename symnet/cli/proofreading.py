@@ -1,12 +1,14 @@
 """The command that proofreads notes."""
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import symnet
+from symnet.cli.startup import numpy_postponed
 
 
 def check(
@@ -15,6 +17,9 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Proofread anyone's notes: test their equations against their own definitions."""
+    with numpy_postponed():
+        import_module("symnet.api.proofreading")
+
     report = symnet.check(*files)
     if as_json:
         import json
@@ -23,7 +28,7 @@ def check(
     else:
         print(*report.unjudged if why else (), report, sep="\n")
     if report.findings:
-        raise Exit(1)
+        raise SystemExit(1)
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"check": check}

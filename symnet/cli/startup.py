@@ -1,4 +1,4 @@
-"""What lets ``symnet equations`` and ``build`` start quickly: they load only what they must."""
+"""What lets ``symnet equations``, ``build`` and ``check`` start quickly: they load only what they must."""
 
 import sys
 from collections.abc import Callable, Iterator

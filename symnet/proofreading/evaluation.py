@@ -34,6 +34,9 @@ class Scope(NamedTuple):
     arguments: dict[tuple[object, ...], Grid]  # of the function whose body is being evaluated
 
 
+Values = dict[tuple[object, ...], tuple[Node, Grid]]
+
+
 def is_slope(node: Node) -> bool:
     function = head(node) if node.kind is Kind.CALL else None
     return bool(function and function.primes) or node.kind in (Kind.SUM, Kind.COMPARISON)
@@ -42,10 +45,17 @@ def is_slope(node: Node) -> bool:
 class Algebra(Quantities):
     """Everything but calls and derivatives, which `Calls` and `Calculus` add."""
 
+    kept: Values | None = None  # while edits are tried, which leave most parts of a formula as they were
+
     def value(self, node: Node, scope: Scope) -> Grid:
         self.context.work.step()
         method: Callable[[Node, Scope], Grid] = getattr(self, _METHODS[node.kind])
-        return method(node, scope)
+        if self.kept is None or not node.parts or scope.arguments or self.unfinished:
+            return method(node, scope)
+        key = (id(node), self.is_forward, *scope.indices.items())
+        if key not in self.kept:
+            self.kept[key] = node, method(node, scope)  # with the node, so that no other gets its id
+        return self.kept[key][1]
 
     def expand(self, definition: Definition, indices: Indices) -> Grid:
         return self.with_implied_sums(self.corrections.get(definition, definition.body), Scope(indices, {}))

@@ -15,7 +15,8 @@ from symnet.proofreading.tree import Kind, Symbol, contains, symbols, walk
 from symnet.proofreading.trials import MAX_READINGS, Bench, Claim, Outcome, Verdict, holds
 from symnet.proofreading.updates import Step, step_of
 
-STEPS_FOR_AN_EQUATION = 40_000
+STEPS_FOR_AN_EQUATION = 16_000
+FEWEST_STEPS = 3_000
 STEPS_FOR_A_DOCUMENT = 2_000_000
 _EXACT_FOR_A_LOOSE = 2  # with fewer, the document may not care for rows and columns
 _PLAIN: Reading = frozenset()
@@ -60,14 +61,16 @@ class Judge:
         if not statement.sides or not statement.is_equation:
             return Ruling(statement.problem)
         work.allow(min(self._allowance, STEPS_FOR_A_DOCUMENT - work.done))
+        start = work.done
         try:
             work.step()
             ruling = self._chain(position, statement)
             self._hold_to_shapes(position, statement)
         except (OutOfWork, RecursionError):
-            # Those that follow are likely to be alike, and get less.
-            self._allowance = max(self._allowance // 2, STEPS_FOR_AN_EQUATION // 8)
             ruling = Ruling("it takes too long to test")
+        # Those that follow are likely to be alike: steps that gave a ruling earn more, and others cost some.
+        earned = (work.done - start) // 2 * (-1 if ruling.reason else 1)
+        self._allowance = min(max(self._allowance + earned, FEWEST_STEPS), STEPS_FOR_AN_EQUATION)
         return Ruling(statement.problem) if statement.problem else ruling
 
     def _hold_to_shapes(self, position: int, statement: Statement) -> None:

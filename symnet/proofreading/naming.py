@@ -161,6 +161,9 @@ class Naming:
             return 0
         if letter in _MATRIX_LETTERS and not has_index and len(symbol.lower) < 2:
             return 2
+        is_a_capital = letter.lstrip("\\")[:1].isupper() and letter not in _STACKED_LETTERS
+        if symbol.bold and is_a_capital and not symbol.lower:
+            return 2
         if most > len(symbol.lower) and (symbol.bold or self._has_matrices):
             is_one_example = symbol.bold and letter.islower() and letter not in ("w", r"\theta")
             return 1 if is_one_example else min(most - len(symbol.lower), 2)

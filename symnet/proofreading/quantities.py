@@ -41,8 +41,7 @@ class Quantities(World):
 
     def _looked_up(self, symbol: Symbol, address: Address, rank: int) -> Grid:
         has_skipped = False
-        alike_first = sorted(self.matching(address), key=lambda match: match[0].target.text != symbol.text)
-        for definition, indices in alike_first:  # a goes before A, which may hold one a for each example
+        for definition, indices in self.matching(address, symbol.text):
             target = definition.target
             more = len(target.lower) - len(address.lower)
             if more > 0 or (ALL.letter in address.lower and ALL not in target.lower):

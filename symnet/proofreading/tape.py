@@ -27,10 +27,11 @@ class Tape:
         self._gradients: dict[Scalar, dict[Scalar, float]] = {}
 
     def made(self, name: Hashable, value: float, sources: Sources = ()) -> Scalar:
-        key = (name, *sorted([source.order for source, _ in sources]))
-        if key not in self._made:
-            self._made[key] = Scalar(value, sources, len(self._made))
-        return self._made[key]
+        key = (name, *sorted([source.order for source, _ in sources])) if sources else (name,)
+        found = self._made.get(key)
+        if found is None:
+            found = self._made[key] = Scalar(value, sources, len(self._made))
+        return found
 
     def constant(self, value: float) -> Scalar:
         return self.made(value, value)

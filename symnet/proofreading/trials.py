@@ -8,7 +8,7 @@ from itertools import product
 
 from symnet.proofreading.calculus import Calculus
 from symnet.proofreading.definitions import Definition
-from symnet.proofreading.evaluation import Scope
+from symnet.proofreading.evaluation import Scope, Values
 from symnet.proofreading.functions import drawn
 from symnet.proofreading.grids import Grid
 from symnet.proofreading.readings import SPECIAL_CASES, Choice, Reading, extended
@@ -95,6 +95,7 @@ class Bench:
         self.context = context
         self.corrections = corrections
         self._worlds = worlds  # they are kept from one equation to the next, for as long as they are valid
+        self._kept: dict[Calculus, Values] = {}
 
     @property
     def position(self) -> int:
@@ -115,11 +116,15 @@ class Bench:
 
     def could_hold(self, claim: Claim, failure: Outcome) -> bool:
         """A quick test, at the very place where a similar claim failed."""
+        world = self.world(failure.reading, failure.world.point)
+        if Choice.ANY_LOSS not in failure.reading:  # an edit may choose another loss
+            world.kept = self._kept.setdefault(world, {})
         try:
-            world = self.world(failure.reading, failure.world.point)
             return _at_point(claim, world, failure.indices).verdict is Verdict.HOLDS
         except (Undecided, ArithmeticError, ValueError):
             return False
+        finally:
+            world.kept = None
 
     def mends(self, claim: Claim, failure: Outcome) -> bool:
         """Not by making a derivative vanish."""

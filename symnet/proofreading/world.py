@@ -77,6 +77,7 @@ class World:
         self.free: dict[Scalar, tuple[Symbol, Address]] = {}
         self.unfinished: list[tuple[Definition, object]] = []
         self._candidates: dict[str, list[Definition]] = {}
+        self._in_order: dict[tuple[str, str, int, bool], list[Definition]] = {}
         self.width = context.literal_width or 2 + (point == 1)
         if context.literal_width > 2 and self.takes(Choice.TWO_WIDE):
             self.width = 2
@@ -109,6 +110,7 @@ class World:
         """Forgets all but the forward pass."""
         self.backward = Notes(choices=self.backward.choices)
         self._candidates = {key: found for key, found in self._candidates.items() if key in self.forward.keys}
+        self._in_order = {shape: own for shape, own in self._in_order.items() if shape[0] in self._candidates}
 
     @property
     def notes(self) -> Notes:
@@ -149,12 +151,17 @@ class World:
             )
         return self._candidates[key]
 
-    def matching(self, address: Address) -> Iterator[tuple[Definition, Indices]]:
+    def matching(self, address: Address, text: str = "") -> Iterator[tuple[Definition, Indices]]:
         """The definitions whose scripts fit as far as both have any, with the values of their letters."""
-        candidates = self.candidates(address.key)
-        if LAST_LAYER in address.upper:  # what is said of the last layer comes before what is said of any
-            candidates = sorted(candidates, key=self._is_of_any_layer)
-        for definition in candidates:
+        every, is_last = self.candidates(address.key), LAST_LAYER in address.upper
+        shape = (address.key, text, len(address.upper), is_last)
+        if shape not in self._in_order:
+            self._in_order[shape] = sorted(
+                (each for each in every if len(each.target.upper) == len(address.upper)),
+                # a goes before A, which may hold one a for each example; and the last layer before any layer
+                key=lambda each: (each.target.text != text != "", is_last and self._is_of_any_layer(each)),
+            )
+        for definition in self._in_order[shape]:
             indices = self._binding(definition, address)
             if indices is not None:
                 yield definition, indices
@@ -165,8 +172,6 @@ class World:
 
     def _binding(self, definition: Definition, address: Address) -> Indices | None:
         target = definition.target
-        if len(target.upper) != len(address.upper):
-            return None
         indices: Indices = {}
         pairs = zip(target.slots, address.upper + address.lower, strict=False)
         for place, (slot, value) in enumerate(pairs):
