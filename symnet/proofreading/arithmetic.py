@@ -18,12 +18,13 @@ _UNAMBIGUOUS = {"exp", "ln", "sqrt", "tanh", "max", "min", "relu", "sigmoid"}  #
 class Calculator(Calculus):
     """Each number is a variable of its own, so that the effect of its rounding is a derivative."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, exact_decimals: int) -> None:
         super().__init__(context, frozenset(), 0, {})
+        self.exact_decimals = exact_decimals  # a number with no more is not rounded
         self.roundings: dict[Scalar, float] = {}
 
     def _number(self, node: Node, scope: Scope) -> Grid:
-        if "." not in node.text or self.unfinished:
+        if _decimals(node) <= self.exact_decimals or self.unfinished:
             return self.constant(float(node.text))
         scalar = self.tape.made(("rounded", len(self.roundings)), float(node.text))
         self.roundings[scalar] = 10.0 ** -_decimals(node) / 2
@@ -64,7 +65,8 @@ def _may_be_loose(left: Node, right: Node, computed: float, printed: float) -> b
 
 def compared(left: Node, right: Node, is_rough: bool, context: Context) -> Sum | None:
     """None if they have no value."""
-    calculator = Calculator(context)
+    decimals = max(map(_decimals, walk(right)))
+    calculator = Calculator(context, exact_decimals=int(decimals > 2))  # the 0.4 that gives 0.4205
     try:
         a, b = (calculator.value(side, Scope({}, {})) for side in (left, right))
     except NO_VALUE:
@@ -86,8 +88,6 @@ def compared(left: Node, right: Node, is_rough: bool, context: Context) -> Sum |
     is_an_estimate = is_rough and 0.5 < computed / (printed or 1) < 2
     # If several entries of a matrix differ, another product may be meant.
     is_sure = len(wrong) == 1 and not is_an_estimate and not _may_be_loose(left, right, computed, printed)
-    decimals = max(map(_decimals, walk(right)))
-    rounded = (
-        round(computed, decimals) if decimals and abs(computed) > 10**-decimals else float(f"{computed:.12g}")
-    )
+    is_long = decimals and len(f"{computed:.12g}") > len(f"{printed:.12g}") + 1
+    rounded = round(computed, decimals) if is_long and abs(computed) > 10**-decimals else computed
     return Sum(False, is_sure, f"{rounded:.12g}", f"{printed:.12g}")

@@ -9,7 +9,7 @@ from symnet.proofreading.edits import Edit, Slip, Stock, edits, likelihood
 from symnet.proofreading.naming import LOSS_NAMES
 from symnet.proofreading.readings import Choice
 from symnet.proofreading.scripts import ALL
-from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, symbols, variables
+from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, symbols, variables, walk
 from symnet.proofreading.trials import Bench, Claim, Outcome, Verdict
 
 MAX_READINGS = 5  # in which edits are tried
@@ -61,7 +61,7 @@ class Inquiry:
         for failure in self.failures:
             stock = self._stock(failure, left, right)
             repairs = [Repair(edit, failure) for edit in edits(right, stock)]
-            if self.claim.is_as_written:
+            if self.claim.is_as_written and not self.claim.is_left_proven:
                 repairs += [Repair(edit, failure, True) for edit in edits(left, replace(stock, factors=[]))]
             for repair in sorted(repairs, key=lambda repair: likelihood(repair.edit)):
                 edit, other_side = repair.edit, right if repair.is_on_the_left else left
@@ -109,7 +109,9 @@ class Inquiry:
         edit, failure, world = repair.edit, repair.failure, repair.failure.world
         if edit.slip is Slip.INDEX and Choice.ONE_WIDE in failure.reading:
             return False
-        if edit.slip in _NEED_THE_LOSS and Choice.ANY_LOSS in failure.reading:
+        # A chain rule holds for any loss, so its factors do not depend on which one is meant.
+        is_a_step = edit.slip is Slip.FACTOR and _has_gradient(edit.result, failure) and world.width > 1
+        if edit.slip in _NEED_THE_LOSS and Choice.ANY_LOSS in failure.reading and not is_a_step:
             return False
         if edit.slip in (Slip.TRANSPOSE, Slip.ORDER) and edit.old.kind is not Kind.FRACTION:
             return self.script.naming.minds_shapes
@@ -137,18 +139,24 @@ class Inquiry:
         labels = [slot for symbol in network for slot in symbol.upper if slot.letter]
         upper = [slot for symbol in here for slot in symbol.upper]
         upper += [slot for slot in labels if not naming.is_index(slot.letter)]
-        error_terms = {each.target.key for each in failure.used if each.role is Role.MEANING}
-        passes_back = contains(right, Kind.DERIVATIVE) or bool(error_terms & _keys(variables(right)))
         return Stock(
             lower=list(dict.fromkeys(slot for symbol in here for slot in symbol.lower if slot != ALL)),
             upper=list(dict.fromkeys(upper)),
             namesakes=list({symbol.key: symbol for symbol in backward + network}.values()),
             network=list(dict.fromkeys(reversed(network)))[: 2 * MAX_STOCK],
-            factors=_slopes(forward, left) if passes_back else [],
+            factors=(_slopes(forward, left) if _has_gradient(right, failure) else [])
+            + _inputs(forward, left),
             terms=list(dict.fromkeys(each for each in backward + network if not each.free_letters))[
                 :MAX_STOCK
             ],
+            arguments=variables(left) if left.kind is Kind.CALL else [],
         )
+
+
+def _has_gradient(side: Node, failure: Outcome) -> bool:
+    """A derivative, or an error term that stands for one."""
+    error_terms = {each.target.key for each in failure.used if each.role is Role.MEANING}
+    return contains(side, Kind.DERIVATIVE) or bool(error_terms & _keys(variables(side)))
 
 
 def _keys(found: list[Symbol]) -> set[str]:
@@ -170,6 +178,20 @@ def _slopes(definitions: list[Definition], left: Node) -> list[Node]:
                 primed = replace(function, primes=1, key=function.key + "'")
                 moved = replace(argument, upper=about.upper, lower=about.lower, rank=about.rank)
                 found.append(Node(Kind.CALL, (primed, moved)))
+    return list(dict.fromkeys(found))
+
+
+def _inputs(definitions: list[Definition], left: Node) -> list[Node]:
+    """What the weight of a derivative multiplies, with each of that weight's indices."""
+    weight = head(left.parts[1]) if left.kind is Kind.DERIVATIVE else None
+    found: list[Node] = []
+    for node in walk(*(definition.body for definition in definitions)) if weight else ():
+        match node:
+            case Node(Kind.PRODUCT, (Symbol() as first, Symbol() as second)) if weight and not weight.rank:
+                for own, other in ((first, second), (second, first)):
+                    if (own.key, own.upper) == (weight.key, weight.upper):
+                        lowers = [(slot,) for slot in weight.lower] if other.lower else [()]
+                        found += [replace(other, lower=lower) for lower in lowers]
     return list(dict.fromkeys(found))
 
 

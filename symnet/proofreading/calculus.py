@@ -93,6 +93,9 @@ class Calculus(Calls):
 
     def _is_independent(self, output: Grid, bottom: Node, variable: Grid) -> bool:
         """Whether the derivative is truly 0, and not unknown: the variable is of the same network."""
+        addresses = [self.free[own][1] for own in output.entries + variable.entries if own in self.free]
+        if len(addresses) == 2 and addresses[0]._replace(lower=()) == addresses[1]._replace(lower=()):
+            return True  # two entries of one tensor
         reached = ancestors(output.entries)
         if self.has_gaps or not reached:
             return False

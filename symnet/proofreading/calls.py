@@ -1,5 +1,6 @@
 """The value of a call: of a function that the document defines, that everyone knows, or that could be any."""
 
+import math
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -11,7 +12,9 @@ from symnet.proofreading.grids import Grid, entrywise, filled, single
 from symnet.proofreading.readings import ACTIVATIONS, Choice
 from symnet.proofreading.tape import Scalar
 from symnet.proofreading.tree import Kind, Node, Symbol, Undecided, contains, variables
-from symnet.proofreading.world import Address, Indices
+from symnet.proofreading.world import Address, Index, Indices, NoSuchOutput
+
+_BASES: dict[tuple[Index, ...], float] = {(2,): 2, (1, 0): 10, ("e",): math.e}  # digits are read one by one
 
 
 class Calls(Algebra):
@@ -29,14 +32,14 @@ class Calls(Algebra):
                 return self.expand(definition, indices)
             finally:
                 self.unfinished.pop()
-        if is_softmax and isinstance(written[0], Symbol) and not written[0].lower:
+        if is_softmax and len(written) == 1 and isinstance(written[0], Symbol) and not written[0].lower:
             written[0] = replace(written[0], rank=max(written[0].rank, 1))
         arguments = [self.value(part, scope) for part in written]
 
         def apply(*values: Grid) -> Grid:
             if definition:
                 return self._substituted(definition, indices, values)
-            return self._known(function, values) or self._arbitrary(function, address, values)
+            return self._known(function, address, values) or self._arbitrary(function, address, values)
 
         def slope(z: Scalar) -> Scalar:
             probe = self.tape.made(("probe", z.order), z.value)
@@ -78,10 +81,22 @@ class Calls(Algebra):
         finally:
             self.unfinished.pop()
 
-    def _known(self, function: Symbol, values: tuple[Grid, ...]) -> Grid | None:
+    def _with_subscript(self, name: str, lower: tuple[Index, ...], values: tuple[Grid, ...]) -> Grid | None:
+        """One output of a softmax, whose arguments may be listed; or a logarithm to a base."""
+        tape, scores = self.tape, tuple(entry for grid in values for entry in grid.entries)
+        if name == "softmax" and len(lower) == 1 and isinstance(lower[0], int) and len(scores) > 1:
+            if output := functions.softmax(tape, Grid(len(scores), 1, scores), by_rows=False).entry(lower):
+                return output
+            raise NoSuchOutput("an index is beyond its layer")
+        if name == "log" and lower in _BASES:
+            scale = tape.constant(math.log(_BASES[lower]))
+            return values[0].mapped(lambda z: tape.divide(functions.known(tape, name, z), scale))
+        return None
+
+    def _known(self, function: Symbol, address: Address, values: tuple[Grid, ...]) -> Grid | None:
         name, tape, first = usual_name(function.text), self.tape, values[0]
         if function.slots:
-            return None
+            return self._with_subscript(name, address.lower, values) if not function.upper else None
         if name in ("max", "min") and len(values) > 1:
             pick = max if name == "max" else min
             return entrywise(lambda *rivals: tape.chosen(pick(rivals, key=lambda z: z.value), rivals), values)

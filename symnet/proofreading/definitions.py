@@ -17,11 +17,11 @@ from symnet.proofreading.tree import (
     Symbol,
     contains,
     head,
+    substituted,
     summed_letters,
     unsigned,
     variables,
     walk,
-    with_symbols,
 )
 
 _EXACT = ("=", ":=")
@@ -97,7 +97,34 @@ def _generalised(target: Symbol, body: Node) -> tuple[Symbol, Node]:
     target, general = replace(target, lower=lower), replace(variable, lower=lower)
     if len(target.upper) == 1 and target.upper == variable.upper and not target.upper[0].letter.islower():
         target, general = replace(target, upper=(Slot("l"),)), replace(general, upper=(Slot("l"),))
-    return target, with_symbols(body, lambda symbol: general if symbol is variable else symbol)
+    return target, substituted(body, variable, general)
+
+
+def _by_analogy(definitions: list[Definition], statements: list[Statement]) -> list[Definition]:
+    """δ = ∂C/∂a also says that δ′ = ∂C/∂a′, and δʰ = ∂C/∂h that δᵒ = ∂C/∂o."""
+    used = dict.fromkeys(variables(*(side for statement in statements for side in statement.sides)))
+    meanings = [each for each in definitions if each.role is Role.MEANING]
+    known = {(each.target.key, each.target.upper) for each in meanings}
+    defined = {each.target.key for each in definitions}
+    found = []
+    for meaning in meanings:
+        target, variable = meaning.target, unsigned(meaning.body).parts[1]
+        if not isinstance(variable, Symbol) or variable.primes != target.primes:
+            continue
+        is_labelled = target.upper == (Slot(variable.text),)
+        for other in used:
+            upper = other.upper if is_labelled else target.upper
+            if other.text != target.text or len(other.upper) != len(upper) or (other.key, upper) in known:
+                continue
+            letter = upper[0].letter if is_labelled else variable.text
+            key = (letter if is_labelled else variable.key.rstrip("'")) + "'" * other.primes
+            if key in defined:
+                known.add((other.key, upper))
+                twin = replace(variable, text=letter, key=key, primes=other.primes)
+                body = substituted(meaning.body, variable, twin)
+                new = replace(target, key=other.key, primes=other.primes, upper=upper)
+                found.append(replace(meaning, target=new, body=body))
+    return found
 
 
 class Definitions:
@@ -110,6 +137,7 @@ class Definitions:
             found += self._made_by(position, statement)
             if statement.is_equation or statement.is_comment:
                 self._mentioned.update(symbol.key for symbol in variables(*statement.sides))
+        found = sorted(found + _by_analogy(found, statements), key=lambda each: each.position)
         lettered = self._lettered(found)
         self.all = [replace(each, is_lettered=True) if each in lettered else each for each in found]
         self.at: dict[int, list[Definition]] = defaultdict(list)  # by position

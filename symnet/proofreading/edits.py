@@ -3,10 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 from symnet.proofreading.scripts import ALL
-from symnet.proofreading.tree import Kind, Node, Slot, Symbol, joined, negated, number, walk
+from symnet.proofreading.tree import (
+    Kind,
+    Node,
+    Slot,
+    Symbol,
+    joined,
+    negated,
+    number,
+    renamed,
+    symbols,
+    unsigned,
+    walk,
+)
 
 
 class Slip(Enum):
@@ -21,6 +33,7 @@ class Slip(Enum):
     COUNT = "a division by a count is wrong"
     ORDER = "the order is wrong"
     SYMBOL = "a symbol is wrong"
+    OPERATOR = "an operation is wrong"
     MISSING = "something is missing"
 
 
@@ -50,6 +63,7 @@ class Stock:
     network: list[Symbol]  # of the forward pass, which may be mistaken for each other
     factors: list[Node]
     terms: list[Symbol]
+    arguments: list[Symbol]  # of the left side, for which a number may have been typed
 
 
 def _with_slot(slots: tuple[Slot, ...], place: int, slot: Slot) -> tuple[Slot, ...]:
@@ -93,6 +107,21 @@ def _of_variable(symbol: Symbol, parent: Node | None, stock: Stock) -> Iterator[
             yield Slip.SYMBOL, other
         elif is_differentiated or is_an_argument:
             yield Slip.SYMBOL, replace(symbol, text=other.text, key=other.key, primes=other.primes)
+
+
+def _with_another_letter(total: Node, stock: Stock) -> Iterator[Node]:
+    """A sum over the wrong letter, or one whose terms have another letter than its own throughout."""
+    body, *ranges = total.parts
+    letters = sorted({slot.letter for slot in stock.lower} & body.free_letters)
+    for (place, limits), letter in product(enumerate(ranges, 1), letters):
+        if letter != limits.text:
+            yield summed_over(total, place, letter)
+            yield replace(total, parts=(renamed(body, letter, limits.text), *ranges))
+
+
+def summed_over(total: Node, place: int, letter: str) -> Node:
+    limits = replace(total.parts[place], text=letter)
+    return replace(total, parts=(*total.parts[:place], limits, *total.parts[place + 1 :]))
 
 
 def _of_node(node: Node, parent: Node | None, stock: Stock) -> Iterator[tuple[Slip, Node]]:
@@ -149,11 +178,23 @@ def _of_node(node: Node, parent: Node | None, stock: Stock) -> Iterator[tuple[Sl
         for factor in (number(2), Node(Kind.FRACTION, (number(1), number(2)))):
             yield Slip.FACTOR, Node(Kind.PRODUCT, (factor, node))
     if parent is None:
+        letters = [slot.letter for each in symbols(node) if not each.rank for slot in each.lower]
+        for old, new in permutations(sorted({slot.letter for slot in stock.lower} - {""}), 2):
+            if letters.count(old) > 1:  # the same wrong letter throughout
+                yield Slip.INDEX, renamed(node, old, new)
         for factor in stock.factors:
             yield (
                 Slip.MISSING,
                 Node(Kind.ELEMENTWISE if _has_wholes(factor) else Kind.PRODUCT, (node, factor)),
             )
+    if kind is Kind.NUMBER:
+        yield from ((Slip.SYMBOL, argument) for argument in stock.arguments)
+    if kind is Kind.SUM and len(parts) == 2:
+        yield Slip.OPERATOR, Node(Kind.PRODUCT, tuple(map(unsigned, parts)))
+    if kind is Kind.CALL and parts[0].text == "exp" and parent_kind in (Kind.CALL, Kind.FRACTION, Kind.POWER):
+        yield Slip.MISSING, Node(Kind.SUM, (number(1), node))
+    if kind is Kind.BIG_SUM:
+        yield from ((Slip.INDEX, other) for other in _with_another_letter(node, stock))
     if kind is Kind.SUM and parent is not None:
         for term, sign in product(stock.terms, (False, True)):
             yield Slip.MISSING, Node(kind, (*parts, negated(term) if sign else term))
@@ -175,7 +216,7 @@ def _within(node: Node, parent: Node | None, stock: Stock) -> Iterator[Edit]:
 
 def likelihood(edit: Edit) -> int:
     """Less is likelier."""
-    return _SLIPS.index(edit.slip)
+    return 2 * _SLIPS.index(edit.slip) + (edit.slip is Slip.INDEX and not isinstance(edit.old, Symbol))
 
 
 def edits(side: Node, stock: Stock) -> list[Edit]:

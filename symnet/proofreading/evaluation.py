@@ -10,8 +10,10 @@ from typing import NamedTuple
 from symnet.proofreading.definitions import Definition
 from symnet.proofreading.functions import known
 from symnet.proofreading.grids import Grid, entrywise, filled, matrix_product, single
+from symnet.proofreading.printing import latex
 from symnet.proofreading.quantities import Quantities
 from symnet.proofreading.readings import Choice
+from symnet.proofreading.scripts import COMPUTED
 from symnet.proofreading.tape import Scalar
 from symnet.proofreading.tree import Kind, Mismatch, Node, Symbol, Undecided, head, joined, symbols
 from symnet.proofreading.world import DEEP_LAYERS, Indices, OutOfRange
@@ -114,9 +116,7 @@ class Algebra(Quantities):
                 return entry
         if symbol.text == r"\pi" and not symbol.slots:
             return self.constant(math.pi)
-        if not symbol.bold and (
-            symbol.text in self.naming.counts or symbol.key in self.context.fixed_letters
-        ):
+        if not symbol.bold and (symbol.text in self.naming.counts or self._is_fixed(symbol)):
             return self.constant(self.width)
         if symbol.text == "I" and not symbol.slots and not self.candidates(symbol.key):
             return filled(
@@ -126,6 +126,11 @@ class Algebra(Quantities):
         if self._is_kronecker(symbol):
             return self.constant(len({*address.upper, *address.lower}) == 1)
         return self.quantity(symbol, address, symbol.rank)
+
+    def _is_fixed(self, symbol: Symbol) -> bool:
+        """Whether it is an index that the loss leaves open, as c or y_i for the right class."""
+        letters = self.context.fixed_letters
+        return bool(letters) and (COMPUTED + latex(symbol) if symbol.slots else symbol.key) in letters
 
     def _is_kronecker(self, symbol: Symbol) -> bool:
         if symbol.text != r"\delta" or len(symbol.slots) != 2 or symbol.brackets or symbol.bold:
@@ -238,10 +243,9 @@ class Algebra(Quantities):
             holds = all(_COMPARE[relation](a.value, b.value) for relation, a, b in pairs)
             return self.tape.chosen(self.tape.constant(float(holds)), sides)
 
-        if "=" in relations or r"\ne" in relations:
-            names = {symbol.key for symbol in symbols(node)}
-            if not names <= scope.indices.keys() | self.context.fixed_letters:
-                raise Undecided("a condition is not about indices")
+        is_of_indices = all(symbol.key in scope.indices or self._is_fixed(symbol) for symbol in symbols(node))
+        if ("=" in relations or r"\ne" in relations) and not is_of_indices:
+            raise Undecided("a condition is not about indices")
         return entrywise(truth, [self.value(part, scope) for part in node.parts])
 
     def _cases(self, node: Node, scope: Scope) -> Grid:

@@ -5,16 +5,17 @@ from dataclasses import replace
 from symnet.proofreading.arithmetic import Sum
 from symnet.proofreading.blame import Repair
 from symnet.proofreading.claims import Script
-from symnet.proofreading.edits import Edit
+from symnet.proofreading.edits import Edit, Slip
 from symnet.proofreading.printing import latex
 from symnet.proofreading.readings import Choice
 from symnet.proofreading.report import Finding
 from symnet.proofreading.tape import ancestors
-from symnet.proofreading.tree import Kind, Slot, Symbol, negated
+from symnet.proofreading.tree import Kind, Node, Slot, Symbol, negated, summed_letters
 from symnet.proofreading.trials import Claim, Outcome, differing
 from symnet.proofreading.world import ANY_LAYER, LETTER_STEP, Address, Index
 
 MAX_VALUES = 8  # in a counterexample
+MAX_NODES = 12  # of a sum that is quoted whole
 
 
 class Findings:
@@ -27,9 +28,9 @@ class Findings:
         origin = self._script.statements[position].origin
         self.by_position.setdefault(position, Finding(origin.file, line, origin.cell, message, fix))
 
-    def add_slip(self, position: int, edit: Edit, evidence: str) -> None:
+    def add_slip(self, position: int, edit: Edit, evidence: str, side: Node | None = None) -> None:
         line = edit.line or self._script.statements[position].line
-        self._add(position, line, f"{edit.slip.value}: {evidence}", _fix(edit))
+        self._add(position, line, f"{edit.slip.value}: {evidence}", _fix(edit, side))
 
     def add_arithmetic(self, position: int, claim: Claim, result: Sum) -> None:
         message = f"the arithmetic is wrong: it comes to {result.computed}, not {result.printed}"
@@ -50,7 +51,7 @@ class Findings:
         repeated = [each.old for each in self._edits if each.slip is edit.slip and each.old.parts]
         self._edits.append(edit)
         if not any(node in repeated for node in edit.old.nodes):
-            self.add_slip(position, edit, evidence)
+            self.add_slip(position, edit, evidence, self._script.statements[position].sides[side])
 
 
 def _slot(index: Index) -> Slot:
@@ -82,7 +83,25 @@ def _counterexample(failure: Outcome) -> str:
     return f"with {', '.join(given + values)}, {sides}" if given or values else sides
 
 
-def _fix(edit: Edit) -> str:
+def _in_context(edit: Edit, side: Node) -> tuple[Node, Node]:
+    """The old and the new, with as much round them as tells the place. A term's sign needs its sum."""
+    old, new = found = side, edit.result
+    while old is not edit.old:
+        changed = [(a, b) for a, b in zip(old.parts, new.parts, strict=False) if a is not b]
+        if len(changed) != 1:
+            return edit.old, edit.new
+        is_a_sign = edit.slip is Slip.SIGN and old.kind is Kind.SUM and changed[0][0] is edit.old
+        old, new = changed[0]
+        if side.nodes.count(old) == 1 and not (is_a_sign and len(found[0].nodes) <= MAX_NODES):
+            found = old, new
+    return found
+
+
+def _fix(edit: Edit, side: Node | None) -> str:
     if edit.old.kind is Kind.CASES and edit.new == negated(edit.old):
         return "Change the sign of every case."
-    return f"Write {latex(edit.new)} for {latex(edit.old)}."
+    if edit.old.kind is edit.new.kind is Kind.BIG_SUM and edit.old.parts[0] is edit.new.parts[0]:
+        was, now = (" and ".join(summed_letters(total)) for total in (edit.old, edit.new))
+        return f"Sum over {now}, not over {was}."
+    old, new = _in_context(edit, side) if side else (edit.old, edit.new)
+    return f"Write {latex(new)} for {latex(old)}."

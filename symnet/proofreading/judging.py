@@ -9,6 +9,7 @@ from symnet.proofreading.claims import Script, is_an_identity, is_written_out
 from symnet.proofreading.definitions import Definition, Role, is_numeric
 from symnet.proofreading.edits import Slip
 from symnet.proofreading.findings import Findings
+from symnet.proofreading.letters import stray_letter
 from symnet.proofreading.readings import OTHER_DEFINITIONS, Choice, OutOfWork, Reading
 from symnet.proofreading.statements import Statement
 from symnet.proofreading.tree import Kind, Symbol, contains, symbols, walk
@@ -66,6 +67,8 @@ class Judge:
             work.step()
             ruling = self._chain(position, statement)
             self._hold_to_shapes(position, statement)
+            if ruling is not JUDGED and (stray := stray_letter(statement)):
+                self.findings.add_slip(position, *stray)
         except (OutOfWork, RecursionError):
             ruling = Ruling("it takes too long to test")
         # Those that follow are likely to be alike: steps that gave a ruling earn more, and others cost some.
@@ -90,16 +93,20 @@ class Judge:
 
     def _chain(self, position: int, statement: Statement) -> Ruling:
         """Each side is held against the nearest one before it that has a value."""
-        bench = self.script.bench(position)
+        bench, sides = self.script.bench(position), statement.sides
         places = self.script.equal_sides(position)
-        rulings = []
+        rulings: list[Ruling] = []
+        proven: set[int] = set()
         if step := step_of(statement):
             rulings.append(self._step(bench, step))
             places = [place for place in places if place > 0]
         for n, place in enumerate(places):
             for earlier in reversed(places[max(n - 3, 0) : n]):
                 if position not in self.findings.by_position:
-                    rulings.append(self._pair(bench, statement, earlier, place))
+                    claim = Claim(sides[earlier], sides[place], (earlier, place), earlier in proven)
+                    rulings.append(self._pair(bench, statement, claim))
+                if rulings[-1] is JUDGED:
+                    proven.add(place)
                 if rulings[-1] is JUDGED or rulings[-1].is_in_doubt:
                     break
         rulings.sort(key=lambda ruling: (not ruling.is_in_doubt, ruling is not JUDGED))
@@ -117,9 +124,8 @@ class Judge:
         ruling = self._claim(bench, step.as_claim(bench.context.loss), slips)
         return ruling if ruling is JUDGED else _A_RULE
 
-    def _pair(self, bench: Bench, statement: Statement, first: int, second: int) -> Ruling:
-        left, right = statement.sides[first], statement.sides[second]
-        claim = Claim(left, right, (first, second))
+    def _pair(self, bench: Bench, statement: Statement, claim: Claim) -> Ruling:
+        left, right, (first, second) = claim.left, claim.right, claim.places
         is_rough = r"\approx" in statement.relations[first:second]
         if is_numeric(left) and is_numeric(right):
             return self._arithmetic(bench, claim, is_rough)
@@ -135,7 +141,9 @@ class Judge:
         is_firm = is_derived and not (is_a_value or is_rough or is_rounded or statement.is_conditional)
         # The limits of a product over time are not followed closely enough to blame it.
         is_firm &= not any(contains(side, Kind.BIG_PRODUCT) for side in (left, right))
-        slips = set(Slip) if bench.context.is_backward else set(Slip) - {Slip.SYMBOL, Slip.MISSING}
+        slips = set(Slip)
+        if not bench.context.is_backward and left.kind is not Kind.CALL:
+            slips -= {Slip.SYMBOL, Slip.MISSING, Slip.OPERATOR}
         ruling = self._claim(bench, claim, slips if is_firm else set())
         return _A_DEFINITION if is_a_value and ruling is not JUDGED else ruling
 

@@ -27,6 +27,7 @@ _MATRIX_LETTERS = {*"WUVM", r"\Theta", r"\Omega", r"\Psi", r"\Phi"}
 _STACKED_LETTERS = {*"XYZABHEOT", r"\Delta"}  # a vector, or one for each example of a batch
 _SCALAR_LETTERS = names(r"m n d \eta \alpha \lambda \epsilon \gamma \mu \rho \pi \ell")
 LOSS_NAMES = names(r"C E J L \J \L \ell \mathcal{C} \mathcal{E} \mathcal{J} \mathcal{L} loss Loss cost Cost")
+_CLASS_LABEL = re.compile(r"y|\?y[_^].*|gold|label|target|true|correct")
 _LETTER = re.compile(r"(\\[A-Za-z]+|[A-Za-z])\}*$")
 
 
@@ -55,6 +56,7 @@ class Naming:
         self._indices = (
             _INDEX_LETTERS | self.layer_letters | {letter.rstrip("'") for letter in self._summed if letter}
         )
+        self._indices |= self._class_labels(statements, everything)
         # Notes with none of these may multiply their vectors loosely, and mean no transpose.
         self.minds_shapes = any(contains(side, Kind.TRANSPOSE, Kind.NORM, Kind.ELEMENTWISE) for side in sides)
         self._has_matrices = self.minds_shapes or any(map(self._is_whole_matrix, everything))
@@ -77,12 +79,24 @@ class Naming:
                 )
         self.losses = _losses(sides)
 
+    def _class_labels(self, statements: list[Statement], everything: list[Symbol]) -> set[str]:
+        """The y of a loss −log p_y is an index, if p has others."""
+        indexed = {each.text for each in everything if any(self.is_index(slot.letter) for slot in each.lower)}
+        named = ((head(each.sides[0]), each.sides[1]) for each in statements if each.sides[1:])
+        in_losses = variables(*(body for name, body in named if name and name.text in LOSS_NAMES))
+        letters = {slot.letter for each in in_losses if each.text in indexed for slot in each.lower}
+        return set(filter(_CLASS_LABEL.fullmatch, letters))
+
     def _is_loop(self, letter: str) -> bool:
         return letter in self._summed and letter in "ijk"
 
     def is_index(self, letter: str) -> bool:
         """Whether a letter in a script takes values. If not, it is part of the name, as in W_h."""
         return letter.rstrip("'") in self._indices
+
+    def has_two_indices(self, symbol: Symbol) -> bool:
+        """Whether its entries are written with two, anywhere."""
+        return any(lower == 2 for _, lower in self._scripts[symbol.key])
 
     def _is_whole_matrix(self, symbol: Symbol) -> bool:
         indices = [slot for slot in symbol.lower if self.is_index(slot.letter)]

@@ -1,5 +1,8 @@
 """Values for a document's symbols: random for the free ones, and by its definition for each other."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 from symnet.proofreading.definitions import Definition, Role
 from symnet.proofreading.functions import drawn
 from symnet.proofreading.grids import Grid, filled, single
@@ -120,7 +123,9 @@ class Quantities(World):
         lower = address.lower
         if ALL.letter not in lower:
             measured = None if self.is_measuring else self._measured_rank(address, (rank, 2, 1, 0))
-            lower += (ALL.letter,) * (rank if measured is None else measured)
+            open_axes = (ALL.letter,) * (rank if measured is None else measured)
+            is_a_slice = len(lower) == len(open_axes) == 1 and self.naming.has_two_indices(symbol)
+            lower = open_axes + lower if is_a_slice and self.takes(Choice.COLUMNS) else lower + open_axes
         tensor = (address.key.rpartition("∂")[2], address.upper, len(lower))
         extents = None if self.is_measuring else self.extents.get(tensor)
         axes = [place for place, index in enumerate(lower) if index == ALL.letter]
@@ -134,12 +139,28 @@ class Quantities(World):
                 indices[axis] = number + 1
             return self.quantity(symbol, Address(address.key, address.upper, tuple(indices)), 0).only
 
-        rows, columns = (*sizes, 1, 1)[:2]
-        grid = filled(rows, columns, entry)
-        defined = [own for own in grid.entries if own not in self.free]
-        if len(axes) == 1 and defined == list(grid.entries[: len(defined)]) != []:
-            grid = Grid(len(defined), 1, tuple(defined))  # it ends where its definitions end
-        return grid.transposed() if len(axes) == 1 and Choice.ROW_VECTORS in self.reading else grid
+        if len(axes) != 1:
+            rows, columns = sizes or (1, 1)
+            return filled(rows, columns, entry)
+        vector = self._vector(sizes[0], entry)
+        return vector.transposed() if Choice.ROW_VECTORS in self.reading else vector
+
+    def _vector(self, size: int, entry: Callable[[int], Scalar]) -> Grid:
+        """It ends where its layer or its definitions end."""
+        entries = [entry(0)]
+        with suppress(OutOfRange):
+            for number in range(1, size):
+                entries.append(entry(number))
+        defined = [own for own in entries if own not in self.free]
+        if defined and defined == entries[: len(defined)]:
+            entries = defined
+        return Grid(len(entries), 1, tuple(entries))
+
+    def _share(self, numbers: list[int]) -> float:
+        """Of targets that sum to 1. Where layers are written out, there may be fewer than the width."""
+        if self.context.literal_width:
+            return {1: 0.3, 2: 0.7}.get(numbers[-1], 0.0)
+        return (1 + sum(numbers) % self.width) / sum(range(self.width + 1))
 
     def _free(self, symbol: Symbol, address: Address) -> Scalar:
         """At the first point all values are positive, so that every logarithm and every ReLU has its say."""
@@ -147,7 +168,7 @@ class Quantities(World):
         numbers = [index % LETTER_STEP for index in address.lower if isinstance(index, int)]
         if address.key in TARGETS:
             if numbers and self.width > 1 and self.takes(Choice.ONE_HOT):
-                value = (1 + sum(numbers) % self.width) / sum(range(self.width + 1))
+                value = self._share(numbers)
         elif self.point and drawn(self.point, "sign", *address) < 0.35:
             value = -value
         scalar = self.tape.made(address, value)

@@ -8,6 +8,7 @@ class Choice(IntEnum):
 
     ANY_LOSS = auto()  # the loss is some function of the latest quantities that the equation names
     ROW_VECTORS = auto()
+    COLUMNS = auto()  # the vector w_j is a column of W, and not a row
     LETTERS_NAME_LAYERS = auto()
     SIGMOID = auto()  # for a function that the document does not define
     RELU = auto()

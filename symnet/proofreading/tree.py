@@ -140,6 +140,20 @@ def with_symbols(node: Node, change: Callable[[Symbol], Node]) -> Node:
     return replace(node, parts=tuple(with_symbols(part, change) for part in node.parts))
 
 
+def substituted(node: Node, old: Symbol, new: Symbol) -> Node:
+    return with_symbols(node, lambda symbol: new if symbol is old else symbol)
+
+
+def renamed(node: Node, old: str, new: str) -> Node:
+    """With another letter in every subscript that has it."""
+
+    def change(symbol: Symbol) -> Symbol:
+        lower = (slot._replace(letter=new) if slot.letter == old else slot for slot in symbol.lower)
+        return replace(symbol, lower=tuple(lower))
+
+    return with_symbols(node, change)
+
+
 def summed_letters(node: Node) -> list[str]:
     if node.kind in (Kind.BIG_SUM, Kind.BIG_PRODUCT):
         return [limits.text for limits in node.parts[1:]]

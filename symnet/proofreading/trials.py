@@ -13,7 +13,7 @@ from symnet.proofreading.functions import drawn
 from symnet.proofreading.grids import Grid
 from symnet.proofreading.readings import SPECIAL_CASES, Choice, Reading, extended
 from symnet.proofreading.tree import Kind, Mismatch, Node, Undecided, contains, symbols, walk
-from symnet.proofreading.world import ANY_LAYER, Context, Indices, OutOfRange
+from symnet.proofreading.world import ANY_LAYER, Context, Indices, NoSuchOutput, OutOfRange
 
 POINTS = 2
 POINTS_WITH_KINKS = 8  # a ReLU that is off hides all behind it
@@ -35,6 +35,7 @@ class Claim:
     left: Node
     right: Node
     places: tuple[int, int] = (1, 1)  # of the two among the equation's sides
+    is_left_proven: bool = False  # it equals an earlier side
 
     @property
     def is_as_written(self) -> bool:
@@ -138,7 +139,10 @@ class Bench:
 
         If the claim holds in one, that is the last.
         """
-        readings = dict.fromkeys(reading - SPECIAL_CASES for reading in first)
+        has_wholes = any(symbol.rank for symbol in symbols(claim.left, claim.right))
+        unfit = {Choice.LETTERS_NAME_LAYERS} if has_wholes else set()
+        needless = _needless(claim) | unfit
+        readings = dict.fromkeys(reading - SPECIAL_CASES - unfit for reading in first)
         waiting: deque[tuple[Reading, Outcome | None]] = deque(readings.items())
         found: list[Outcome] = []
         while waiting and len(found) < most and not holds(found):
@@ -147,7 +151,7 @@ class Bench:
             found.append(outcome)
             if parent and not outcome.differs_from(parent):
                 continue
-            for choice in sorted(outcome.world.mattered - _needless(claim)):
+            for choice in sorted(outcome.world.mattered - needless):
                 if extended(reading, choice) not in readings:
                     readings[extended(reading, choice)] = None
                     waiting.append((extended(reading, choice), outcome))
@@ -190,6 +194,7 @@ def _needless(claim: Claim) -> set[Choice]:
     has_kronecker = any(
         symbol.text == r"\delta" and len(symbol.lower) == 2 for symbol in symbols(claim.right)
     )
+    has_kronecker |= any(node.kind is Kind.COMPARISON and node.text == "=" for node in walk(claim.right))
     if has_kronecker or contains(claim.right, Kind.CASES):
         found |= SPECIAL_CASES
     return found
@@ -246,7 +251,7 @@ def _at_point(claim: Claim, world: Calculus, only: Indices | None = None) -> Out
             world.mind_rows_and_columns(sides)
             place = differing(*sides)
         except Mismatch as error:
-            if not sides and isinstance(error, OutOfRange):
+            if isinstance(error, NoSuchOutput if sides else OutOfRange):
                 continue
             place, result.reason = 0, str(error)
         result.used = list(world.backward.definitions)

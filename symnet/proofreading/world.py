@@ -26,6 +26,10 @@ class OutOfRange(Mismatch):
     """An index is beyond its layer's width."""
 
 
+class NoSuchOutput(OutOfRange):
+    """Of a softmax whose arguments are listed. Nothing is claimed of it."""
+
+
 class Address(NamedTuple):
     key: str
     upper: tuple[Index, ...]
@@ -125,7 +129,7 @@ class World:
         letter = slot.letter
         if not letter or letter in indices:
             return indices.get(letter, 0) + slot.offset
-        if letter.startswith(COMPUTED):
+        if letter.startswith(COMPUTED) and letter not in self.context.fixed_letters:
             raise Undecided("an index is computed")
         if letter in self.naming.last_layers:
             return LAST_LAYER + slot.offset
