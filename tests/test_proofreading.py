@@ -57,13 +57,41 @@ L = (q - y)^2 + \lambda w^2
 \frac{dL}{dw} = 2 (q - y) q (1 - q) x + 2 \lambda w
 0.45 \times 0.62 + 0.35 = 0.629
 """
+CLASSES = r"""
+p_k = \frac{e^{s_k}}{\sum_j e^{s_j}}
+L_i = -\log_2 p_{y_i}
+\frac{\partial L_i}{\partial s_k} = \frac{1}{\ln 2} (p_k - \mathbb{1}(y_i = k))
+"""
+PRIMED = r"""
+u_1 = v_{11} x_1 + v_{12} x_2, \quad u_2 = v_{21} x_1 + v_{22} x_2, \quad h_j = g(u_j)
+u'_k = \sum_{j=1}^2 v'_{kj} h_j, \quad q_k = \mathrm{softmax}_k(u'_1, u'_2)
+E = -\sum_{k=1}^2 t_k \ln q_k, \quad \delta_1 = \frac{\partial E}{\partial u_1}
+\delta'_k = q_k - t_k
+\delta_2 = g'(u_2) (v'_{12} \delta'_1 + v'_{22} \delta'_2)
+"""
+LOGISTIC = r"""
+\sigma(z) = \frac{1}{1 + e^{-z}}
+z = \sum_j w_j x_j + b, \quad a = \sigma(z)
+C = -y \ln a - (1 - y) \ln{(1 - a)}
+\frac{\partial C}{\partial w_j} = x_j (\sigma{(z)} - y)
+\log \sigma(z) = -\log(1 + e^{-z})
+\tanh'(z) = 1 - \tanh^2(z)
+0.7 - 0.1 \times (-0.315) = 0.7315
+"""
+ENTRIES = r"""
+\mathbf{z} = \mathbf{W} \mathbf{x} + \mathbf{b}
+z_j = \sum_k W_{jk} x_k + b_j
+C = \frac12 \|\mathbf{z} - \mathbf{y}\|^2 = \frac12 \sum_j |z_j - y_j|^2
+\nabla_{\mathbf{x}} C = \mathbf{W}^\top (\mathbf{z} - \mathbf{y})
+"""
 SHAPES = r"""
 W \in \mathbb{R}^{m \times n}
 x \in \mathbb{R}^m
 z = W^\top x
 """
 DOCUMENTS = {"index": INDEX, "matrix": MATRIX, "rows": ROWS, "letters": LETTERS, "softmax": SOFTMAX}
-DOCUMENTS |= {"scalar": SCALAR, "shapes": SHAPES}
+DOCUMENTS |= {"scalar": SCALAR, "shapes": SHAPES, "classes": CLASSES, "primed": PRIMED}
+DOCUMENTS |= {"logistic": LOGISTIC, "entries": ENTRIES}
 
 
 @pytest.fixture
@@ -80,7 +108,11 @@ def displayed(formulas):
 
 
 @pytest.mark.parametrize(
-    ("name", "judged"), {"index": 4, "matrix": 2, "rows": 3, "letters": 1, "softmax": 2, "scalar": 3}.items()
+    ("name", "judged"),
+    [
+        *{"index": 4, "matrix": 2, "rows": 3, "letters": 1, "softmax": 2, "scalar": 3}.items(),
+        *{"classes": 1, "primed": 2, "logistic": 4, "entries": 3}.items(),
+    ],
 )
 def test_true_claims_are_judged(checked, name, judged):
     report = checked(displayed(DOCUMENTS[name]))
@@ -95,20 +127,36 @@ def test_true_claims_are_judged(checked, name, judged):
         ("index", 6, r"\sigma'", r"\sigma", r"Write \sigma' for \sigma."),
         ("index", 6, r"\sigma'(z^l_j)", "", r"\sigma'(z^l_j) for"),
         ("index", 5, "a^L_j - y_j", "y_j - a^L_j", "Write -"),
-        ("index", 5, r"'(z", r"'(a", "Write z^L_j for a^L_j."),
+        ("index", 5, r"'(z", r"'(a", r"Write \sigma'(z^L_j) for \sigma'(a^L_j)."),
         ("index", 7, "a^{l-1}_k", "a^{l-1}_j", "Write a^{l-1}_k for a^{l-1}_j."),
         ("index", 8, r"- \eta", r"+ \eta", r"Write -\eta"),
         ("index", 8, r"\partial w^l_{jk}", r"\partial w^l_{kj}", "Write w^l_{jk} for w^l_{kj}."),
         ("matrix", 3, r"}^\top", "}", r"Write (\mathbf{V}^{(l+1)})^\top for"),
         ("matrix", 4, "(l-1)", "(l)", r"Write \mathbf{h}^{(l-1)} for \mathbf{h}^{(l)}."),
         ("rows", 5, "U_2^T", "U_2", r"Write U_2^\top for U_2."),  # and not the two lines that use it
-        ("rows", 4, "o - y", "o + y", "Write -y for y."),
+        ("rows", 4, "o - y", "o + y", "Write o - y for o + y."),
         ("letters", 5, "h'(a_j)", "h'(a_i)", "Write a_j for a_i."),
-        ("softmax", 3, "- p_j", "- p_k", "Write p_j for p_k."),
-        ("softmax", 4, "p_k - y_k", "p_k + y_k", "Write -y_k for y_k."),
+        ("softmax", 3, "- p_j", "- p_k", r"Write p_j (\delta_{kj} - p_k) for"),
+        ("softmax", 4, "p_k - y_k", "p_k + y_k", "Write p_k - y_k for p_k + y_k."),
         ("scalar", 2, ")^2", ")", None),
         ("scalar", 5, r"2 \lambda", r"\lambda", r"Write 2 \lambda w for \lambda w."),
         ("scalar", 6, "0.629", "0.692", "Write 0.629 for 0.692"),
+        ("index", 1, r"\sum_k", r"\sum_j", "Sum over k, not over j."),
+        ("index", 6, r"\sum_k", r"\sum_i", "Sum over k, not over i."),
+        ("index", 7, "a^{l-1}_k ", "", "a^{l-1}_k for"),
+        ("matrix", 4, "= (", "= 2 (", None),  # whatever the loss is
+        ("classes", 3, "p_k -", "p_k +", r"Write p_k - \mathbb{I}[y_i = k] for"),
+        ("primed", 4, "- t_k", "+ t_k", "Write q_k - t_k for"),
+        ("primed", 5, "v'_{12}", "v'_{21}", "Write v'_{12} for v'_{21}."),
+        ("logistic", 4, r"x_j (\sigma", r"(x_j \sigma", r"Write x_j (\sigma(z) - y) for"),
+        ("logistic", 5, "1 + e", "e", r"Write 1 + \exp(-z) for"),
+        ("logistic", 6, "1 -", "-", "Write 1 - "),
+        ("logistic", 7, "0.7315", "0.6685", "Write 0.7315 for 0.6685"),
+        ("scalar", 2, r"\frac{e^{-x}}", r"\frac{e^{-1}}", "Write -x for -1."),
+        ("scalar", 2, r"(x) (1", r"(x) - (1", None),
+        ("entries", 2, "b_j", "b_k", "+ b_j for"),
+        ("entries", 3, "y_j|^2", "y_j|", "|^2 for"),
+        ("entries", 4, r"\mathbf{W}^", r"\mathbf{x}^", r"Write \mathbf{W} for \mathbf{x}."),
         ("shapes", 3, r"^\top", "", r"Write W^\top for W."),
     ],
 )
@@ -118,6 +166,13 @@ def test_a_slip_is_found_on_its_line(checked, name, line, true, false, fix):
     lines[line - 1] = lines[line - 1].replace(true, false)
     (finding,) = checked(displayed("\n".join(lines))).findings
     assert finding.line == line and (fix or "") in finding.fix
+
+
+def test_a_row_for_a_column_is_found_where_the_other_lines_keep_their_shapes(checked):
+    text = (ROOT / "outputs" / "mlp" / "notes.tex").read_text()
+    place = text.rindex(true := r"\mathbf{h}^{\top}")
+    (finding,) = checked(text[:place] + r"\mathbf{h}" + text[place + len(true) :]).findings
+    assert finding.line == text.count("\n", 0, place) + 1 and "transpose" in finding.message
 
 
 def test_a_counterexample_is_one(checked):
@@ -136,6 +191,9 @@ def test_a_counterexample_is_one(checked):
         r"\frac{224 - 11}{4} + 1 = 54",  # rounded down
         r"784 \times 128 = 100,352",
         r"\log 8 = 3",
+        r"p_i = e^{z_i} / \sum_i e^{z_i}",  # careless, but it has one meaning
+        r"\mathbf{z} - \boldsymbol{\Lambda} \mathbf{z} = (\mathbf{I} - \boldsymbol{\Lambda}) \mathbf{z}",
+        r"z_j = \mathbf{w}_j^\top \mathbf{a} \quad \frac{\partial z_j}{\partial w_{ij}} = a_i",  # a column
         r"0{,}5 \cdot 0{,}5 = 0{,}25",
         INDEX + r"\frac{\partial C}{\partial b^l_1} = \frac{\partial C}{\partial b^l_2}",  # symmetry
         INDEX + r"\delta^L_j = a^L_j - y_j",  # with another loss, which only the words name

@@ -1,13 +1,14 @@
 """Looks for the one small edit that makes a failed claim true: in the claim, or in a definition before it."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from symnet.proofreading.claims import Script
 from symnet.proofreading.definitions import Definition, Role, is_numeric
 from symnet.proofreading.edits import Edit, Slip, Stock, edits, likelihood
 from symnet.proofreading.naming import LOSS_NAMES
-from symnet.proofreading.readings import Choice
+from symnet.proofreading.readings import Choice, OutOfWork
 from symnet.proofreading.scripts import ALL
 from symnet.proofreading.tree import Kind, Node, Symbol, contains, head, symbols, variables, walk
 from symnet.proofreading.trials import Bench, Claim, Outcome, Verdict
@@ -37,13 +38,20 @@ class Inquiry:
     def likeliest(self, slips: set[Slip], confirmed: set[Definition]) -> Repair | None:
         """An earlier formula takes the blame if mending it mends more, or if nothing else helps."""
         own = next(self._of_claim(slips), None)
-        for failure in self.failures:
-            forward = failure.world.forward.definitions
-            suspects = [each for each in failure.used if each not in forward and each not in confirmed]
-            for repair in self._of_definitions(failure, list(filter(self._is_a_formula, suspects)), slips):
-                if self._support(repair) >= bool(own):
-                    return repair
+        with suppress(OutOfWork) if own else nullcontext():
+            for failure in self.failures:
+                forward = failure.world.forward.definitions
+                suspects = [each for each in failure.used if each not in forward and each not in confirmed]
+                formulas = list(filter(self._is_a_formula, suspects))
+                for repair in self._of_definitions(failure, formulas, slips):
+                    if self._support(repair) >= bool(own):
+                        return repair
         return own
+
+    def of_restatement(self) -> Repair | None:
+        """A formula for an entry has one wrong letter. Swapped ones may only be another convention."""
+        repairs = self._of_claim({Slip.INDEX})
+        return next((each for each in repairs if not _swaps_indices(each.edit)), None)
 
     def of_contradiction(self, contradicted: set[Definition]) -> Repair | None:
         """Two formulas for a symbol differ, and the claim holds with the earlier one."""
@@ -114,7 +122,7 @@ class Inquiry:
         if edit.slip in _NEED_THE_LOSS and Choice.ANY_LOSS in failure.reading and not is_a_step:
             return False
         if edit.slip in (Slip.TRANSPOSE, Slip.ORDER) and edit.old.kind is not Kind.FRACTION:
-            return self.script.naming.minds_shapes
+            return self.script.naming.minds_shapes or self.script.naming.has_bold_matrices
         if edit.slip is Slip.MISSING and world.point and world.tape.has_kinks:
             return False  # it holds where every unit is on
         removed = _keys(variables(edit.old)) - _keys(variables(edit.new))
@@ -149,6 +157,7 @@ class Inquiry:
             terms=list(dict.fromkeys(each for each in backward + network if not each.free_letters))[
                 :MAX_STOCK
             ],
+            variables=list(left.parts[1:]) if left.kind is Kind.DERIVATIVE else [],
             arguments=variables(left) if left.kind is Kind.CALL else [],
         )
 
@@ -157,6 +166,13 @@ def _has_gradient(side: Node, failure: Outcome) -> bool:
     """A derivative, or an error term that stands for one."""
     error_terms = {each.target.key for each in failure.used if each.role is Role.MEANING}
     return contains(side, Kind.DERIVATIVE) or bool(error_terms & _keys(variables(side)))
+
+
+def _swaps_indices(edit: Edit) -> bool:
+    old, new = (
+        sorted(slot for each in symbols(node) for slot in each.lower) for node in (edit.old, edit.new)
+    )
+    return old == new
 
 
 def _keys(found: list[Symbol]) -> set[str]:

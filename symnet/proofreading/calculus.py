@@ -86,10 +86,12 @@ class Calculus(Calls):
         raise Undecided("nothing links the two quantities of a derivative")
 
     def _loss_if_any(self, loss: Node, scope: Scope) -> Grid | None:
+        """A matrix is none: then L = f(Y) only says that the loss depends on Y."""
         try:
-            return self.value(loss, scope)
+            value = self.value(loss, scope)
         except Undecided:
             return None
+        return value if value.rank < 2 else None
 
     def _is_independent(self, output: Grid, bottom: Node, variable: Grid) -> bool:
         """Whether the derivative is truly 0, and not unknown: the variable is of the same network."""

@@ -9,12 +9,17 @@ from symnet.proofreading.definitions import Definition
 from symnet.proofreading.evaluation import Algebra, Scope
 from symnet.proofreading.functions import CURVES, usual_name
 from symnet.proofreading.grids import Grid, entrywise, filled, single
+from symnet.proofreading.naming import ANY
 from symnet.proofreading.readings import ACTIVATIONS, Choice
 from symnet.proofreading.tape import Scalar
 from symnet.proofreading.tree import Kind, Node, Symbol, Undecided, contains, variables
 from symnet.proofreading.world import Address, Index, Indices, NoSuchOutput
 
 _BASES: dict[tuple[Index, ...], float] = {(2,): 2, (1, 0): 10, ("e",): math.e}  # digits are read one by one
+
+
+def _takes_any(function: Definition) -> bool:
+    return any(parameter.key.startswith(ANY) for parameter in function.parameters or ())
 
 
 class Calls(Algebra):
@@ -24,7 +29,10 @@ class Calls(Algebra):
         is_softmax = usual_name(function.text) == "softmax"
         address = self.address(function, scope.indices)._replace(key=function.key.rstrip("'"))
         definition, indices = self._definition_of(address, len(written))
-        only_names_them = definition and definition.parameters == tuple(written)  # as J(w, b) does
+        # J(w, b) only names the document's w and b. The z that σ(z) is defined with is any number.
+        only_names_them = (
+            definition and definition.parameters == tuple(written) and not _takes_any(definition)
+        )
         if definition and only_names_them and not function.primes and not scope.arguments:
             self.notes.definitions[definition] = None
             self.unfinished.append((definition, ()))

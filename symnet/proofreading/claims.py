@@ -46,6 +46,7 @@ class Script:
             self.work,
             position,
             literal_width=max(self._widths[max(position - RECENT, 0) : position + 1]),
+            classes=self._widths[loss.position] if loss else 0,
             fixed_letters=self._fixed_letters(loss) if loss else frozenset(),
             loss=loss.target if loss else None,
             is_backward=statement.has_derivative or is_update(statement) or has_error_term,

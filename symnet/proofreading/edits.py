@@ -34,9 +34,11 @@ class Slip(Enum):
     ORDER = "the order is wrong"
     SYMBOL = "a symbol is wrong"
     OPERATOR = "an operation is wrong"
+    BRACKET = "a bracket is wrong"
     MISSING = "something is missing"
 
 
+Changes = Iterator[tuple[Slip, Node]]
 _SLIPS = list(Slip)
 MAX_EDITS = 2_000  # of one side
 
@@ -63,6 +65,7 @@ class Stock:
     network: list[Symbol]  # of the forward pass, which may be mistaken for each other
     factors: list[Node]
     terms: list[Symbol]
+    variables: list[Node]  # that the left side differentiates by
     arguments: list[Symbol]  # of the left side, for which a number may have been typed
 
 
@@ -77,7 +80,7 @@ def _neighbours(slot: Slot, others: list[Slot]) -> Iterator[Slot]:
     yield from (other for other in others if other != slot)
 
 
-def _of_symbol(symbol: Symbol, stock: Stock) -> Iterator[tuple[Slip, Node]]:
+def _of_symbol(symbol: Symbol, stock: Stock) -> Changes:
     lower, upper = symbol.lower, symbol.upper
     if len(lower) == 2 and ALL not in lower:
         yield Slip.INDEX, replace(symbol, lower=lower[::-1])
@@ -93,10 +96,10 @@ def _of_symbol(symbol: Symbol, stock: Stock) -> Iterator[tuple[Slip, Node]]:
             yield Slip.LAYER, replace(symbol, upper=_with_slot(upper, place, other))
 
 
-def _of_variable(symbol: Symbol, parent: Node | None, stock: Stock) -> Iterator[tuple[Slip, Node]]:
-    """Another prime where primes count layers; another function under ∂; a for z under an activation."""
+def _of_variable(symbol: Symbol, parent: Node | None, stock: Stock) -> Changes:
+    """Another prime where primes count layers; another function under ∂; a for z, or x for w."""
     is_differentiated = parent is not None and parent.kind is Kind.DERIVATIVE and parent.parts[0] is symbol
-    is_an_argument = parent is not None and parent.kind is Kind.CALL
+    is_an_operand = parent is not None and parent.kind in (Kind.CALL, Kind.PRODUCT, Kind.TRANSPOSE)
     for other in stock.namesakes:
         if other.key.rstrip("'") == symbol.key.rstrip("'"):
             yield Slip.LAYER, replace(symbol, key=other.key, primes=other.primes)
@@ -105,18 +108,10 @@ def _of_variable(symbol: Symbol, parent: Node | None, stock: Stock) -> Iterator[
             continue
         if is_differentiated and len(other.slots) != len(symbol.slots):
             yield Slip.SYMBOL, other
-        elif is_differentiated or is_an_argument:
+        elif is_an_operand and {symbol.rank, other.rank} == {1, 2}:
+            yield Slip.SYMBOL, replace(other, upper=symbol.upper)
+        elif is_differentiated or is_an_operand:
             yield Slip.SYMBOL, replace(symbol, text=other.text, key=other.key, primes=other.primes)
-
-
-def _with_another_letter(total: Node, stock: Stock) -> Iterator[Node]:
-    """A sum over the wrong letter, or one whose terms have another letter than its own throughout."""
-    body, *ranges = total.parts
-    letters = sorted({slot.letter for slot in stock.lower} & body.free_letters)
-    for (place, limits), letter in product(enumerate(ranges, 1), letters):
-        if letter != limits.text:
-            yield summed_over(total, place, letter)
-            yield replace(total, parts=(renamed(body, letter, limits.text), *ranges))
 
 
 def summed_over(total: Node, place: int, letter: str) -> Node:
@@ -124,80 +119,118 @@ def summed_over(total: Node, place: int, letter: str) -> Node:
     return replace(total, parts=(*total.parts[:place], limits, *total.parts[place + 1 :]))
 
 
-def _of_node(node: Node, parent: Node | None, stock: Stock) -> Iterator[tuple[Slip, Node]]:
-    kind, parts = node.kind, node.parts
+def _times(*factors: Node) -> Node:
+    return Node(Kind.PRODUCT, factors)
+
+
+def _plus(*terms: Node) -> Node:
+    return Node(Kind.SUM, terms)
+
+
+def _squared(node: Node) -> Node:
+    return Node(Kind.POWER, (node, number(2)))
+
+
+def _of_big_sum(total: Node, stock: Stock) -> Changes:
+    """It runs over the wrong letter, its terms have another throughout, or a bias has strayed into it."""
+    body, *ranges = total.parts
+    letters = sorted({slot.letter for slot in stock.lower} & body.free_letters)
+    for (place, limits), letter in product(enumerate(ranges, 1), letters):
+        own, other = Slot(limits.text), Slot(letter)
+        if other == own:
+            continue
+        yield Slip.INDEX, summed_over(total, place, letter)
+        yield Slip.INDEX, replace(total, parts=(renamed(body, other, own), *ranges))
+        if body.kind is Kind.SUM:
+            rest = replace(total, parts=(joined(Kind.SUM, body.parts[:-1]), *ranges))
+            yield Slip.INDEX, _plus(rest, renamed(body.parts[-1], own, other))
+
+
+def _of_product(parts: tuple[Node, ...]) -> Changes:
+    for place, part in enumerate(parts):
+        before, after = parts[:place], parts[place + 1 :]
+        if part.kind in (Kind.NUMBER, Kind.FRACTION) or (isinstance(part, Symbol) and not part.slots):
+            yield Slip.FACTOR, joined(Kind.PRODUCT, before + after)
+        if before:
+            yield Slip.ORDER, _times(*before[:-1], part, before[-1], *after)
+
+
+def _of_two_terms(first: Node, second: Node) -> Changes:
+    """a − b for a b, and a b − c for a (b − c)."""
+    yield Slip.OPERATOR, _times(unsigned(first), unsigned(second))
+    if first.kind is Kind.PRODUCT:
+        yield Slip.BRACKET, _times(*first.parts[:-1], _plus(first.parts[-1], second))
+
+
+def _of_operation(node: Node, parent_kind: Kind | None, stock: Stock) -> Changes:
+    parts = node.parts
+    match node.kind:
+        case Kind.PRODUCT:
+            yield from _of_product(parts)
+        case Kind.BIG_SUM:
+            yield from _of_big_sum(node, stock)
+        case Kind.SUM:
+            yield from _of_two_terms(*parts) if len(parts) == 2 else ()
+            for term in stock.terms if parent_kind else ():
+                yield from ((Slip.MISSING, _plus(*parts, signed)) for signed in (term, negated(term)))
+        case Kind.FRACTION:
+            yield Slip.FACTOR if parts[1].kind is Kind.NUMBER else Slip.COUNT, parts[0]
+            yield Slip.ORDER, Node(Kind.FRACTION, parts[::-1])
+            yield Slip.FACTOR, Node(Kind.FRACTION, (parts[0], _squared(parts[1])))
+        case Kind.POWER if parts[1] == number(2):
+            yield Slip.FACTOR, parts[0]
+        case Kind.ABSOLUTE | Kind.NORM if parent_kind is not Kind.POWER:
+            yield Slip.FACTOR, _squared(node)
+        case Kind.NUMBER:
+            if parent_kind in (Kind.PRODUCT, Kind.FRACTION) and node.text in ("1", "2", "3", "4"):
+                yield from ((Slip.FACTOR, number(n)) for n in (1, 2))
+            yield from ((Slip.SYMBOL, argument) for argument in stock.arguments)
+        case Kind.CALL if parts[0].text == "exp" and parent_kind in (Kind.CALL, Kind.FRACTION, Kind.POWER):
+            yield Slip.MISSING, _plus(number(1), node)
+
+
+def _of_term(term: Node, stock: Stock) -> Changes:
+    yield Slip.FACTOR, _times(number(2), term)
+    yield Slip.FACTOR, _times(Node(Kind.FRACTION, (number(1), number(2))), term)
+    if term.kind is Kind.PRODUCT:
+        yield from ((Slip.MISSING, _times(term, variable)) for variable in stock.variables)
+
+
+def _of_side(side: Node, stock: Stock) -> Changes:
+    used = [slot for symbol in symbols(side) if not symbol.rank for slot in symbol.lower]
+    for old, new in permutations(stock.lower, 2):
+        if used.count(old) > 1 and bool(old.letter) == bool(new.letter):  # the same wrong index throughout
+            yield Slip.INDEX, renamed(side, old, new)
+    for factor in stock.factors:
+        yield Slip.MISSING, Node(Kind.ELEMENTWISE if _has_wholes(factor) else Kind.PRODUCT, (side, factor))
+    if side.kind is Kind.NEGATIVE and stock.arguments:
+        yield Slip.MISSING, _plus(number(1), side)
+
+
+def _of_function(name: Symbol) -> Changes:
+    if name.primes <= 1 and (name.primes or len(name.text) == 1 or name.text[0] == "\\"):
+        primes = 1 - name.primes
+        yield Slip.PRIME, replace(name, primes=primes, key=name.key.rstrip("'") + "'" * primes)
+
+
+def _of_node(node: Node, parent: Node | None, stock: Stock) -> Changes:
     parent_kind = parent.kind if parent else None
-    is_function = parent_kind is Kind.CALL and parent is not None and parent.parts[0] is node
+    caller = parent.parts[0] if parent and parent_kind is Kind.CALL else None
     if isinstance(node, Symbol):
         yield from _of_symbol(node, stock)
-        if not is_function:
-            yield from _of_variable(node, parent, stock)
-        elif node.primes <= 1 and (node.primes or len(node.text) == 1 or node.text[0] == "\\"):
-            yield (
-                Slip.PRIME,
-                replace(node, primes=1 - node.primes, key=node.key.rstrip("'") + "'" * (1 - node.primes)),
-            )
-    if kind is Kind.TRANSPOSE:
-        yield Slip.TRANSPOSE, parts[0]
-    elif parent_kind is Kind.PRODUCT and any(isinstance(each, Symbol) and each.rank for each in walk(node)):
+        yield from _of_function(node) if node is caller else _of_variable(node, parent, stock)
+    if node.kind is Kind.TRANSPOSE:
+        yield Slip.TRANSPOSE, node.parts[0]
+    elif parent_kind is Kind.PRODUCT and _has_wholes(node):
         yield Slip.TRANSPOSE, Node(Kind.TRANSPOSE, (node,))
-    if (
-        kind is Kind.NEGATIVE
-        or parent is None
-        or parent_kind in (Kind.SUM, Kind.CASES)
-        or (
-            parent_kind is Kind.CALL
-            and parent is not None
-            and parent.parts[0].text == "exp"
-            and not is_function
-        )
-    ):
+    is_an_exponent = caller is not None and caller is not node and caller.text == "exp"
+    if node.kind is Kind.NEGATIVE or parent_kind in (None, Kind.SUM, Kind.CASES) or is_an_exponent:
         yield Slip.SIGN, negated(node)
-    if kind is Kind.PRODUCT:
-        for place, part in enumerate(parts):
-            if part.kind in (Kind.NUMBER, Kind.FRACTION) or (isinstance(part, Symbol) and not part.slots):
-                yield Slip.FACTOR, joined(kind, parts[:place] + parts[place + 1 :])
-            if place:
-                yield (
-                    Slip.ORDER,
-                    Node(kind, (*parts[: place - 1], part, parts[place - 1], *parts[place + 1 :])),
-                )
-    if kind is Kind.FRACTION:
-        yield Slip.FACTOR if parts[1].kind is Kind.NUMBER else Slip.COUNT, parts[0]
-        yield Slip.ORDER, Node(kind, parts[::-1])
-        yield Slip.FACTOR, Node(kind, (parts[0], Node(Kind.POWER, (parts[1], number(2)))))
-    if kind is Kind.POWER and parts[1] == number(2):
-        yield Slip.FACTOR, parts[0]
-    if (
-        kind is Kind.NUMBER
-        and parent_kind in (Kind.PRODUCT, Kind.FRACTION)
-        and node.text in ("1", "2", "3", "4")
-    ):
-        yield from ((Slip.FACTOR, number(n)) for n in (1, 2))
-    if parent is None or (parent_kind is Kind.SUM and kind is not Kind.NUMBER):
-        for factor in (number(2), Node(Kind.FRACTION, (number(1), number(2)))):
-            yield Slip.FACTOR, Node(Kind.PRODUCT, (factor, node))
+    yield from _of_operation(node, parent_kind, stock)
+    if parent is None or (parent_kind is Kind.SUM and node.kind is not Kind.NUMBER):
+        yield from _of_term(node, stock)
     if parent is None:
-        letters = [slot.letter for each in symbols(node) if not each.rank for slot in each.lower]
-        for old, new in permutations(sorted({slot.letter for slot in stock.lower} - {""}), 2):
-            if letters.count(old) > 1:  # the same wrong letter throughout
-                yield Slip.INDEX, renamed(node, old, new)
-        for factor in stock.factors:
-            yield (
-                Slip.MISSING,
-                Node(Kind.ELEMENTWISE if _has_wholes(factor) else Kind.PRODUCT, (node, factor)),
-            )
-    if kind is Kind.NUMBER:
-        yield from ((Slip.SYMBOL, argument) for argument in stock.arguments)
-    if kind is Kind.SUM and len(parts) == 2:
-        yield Slip.OPERATOR, Node(Kind.PRODUCT, tuple(map(unsigned, parts)))
-    if kind is Kind.CALL and parts[0].text == "exp" and parent_kind in (Kind.CALL, Kind.FRACTION, Kind.POWER):
-        yield Slip.MISSING, Node(Kind.SUM, (number(1), node))
-    if kind is Kind.BIG_SUM:
-        yield from ((Slip.INDEX, other) for other in _with_another_letter(node, stock))
-    if kind is Kind.SUM and parent is not None:
-        for term, sign in product(stock.terms, (False, True)):
-            yield Slip.MISSING, Node(kind, (*parts, negated(term) if sign else term))
+        yield from _of_side(node, stock)
 
 
 def _has_wholes(node: Node) -> bool:

@@ -10,7 +10,7 @@ from symnet.proofreading.printing import latex
 from symnet.proofreading.readings import Choice
 from symnet.proofreading.report import Finding
 from symnet.proofreading.tape import ancestors
-from symnet.proofreading.tree import Kind, Node, Slot, Symbol, negated, summed_letters
+from symnet.proofreading.tree import Kind, Node, Slot, Symbol, negated, opaque, summed_letters
 from symnet.proofreading.trials import Claim, Outcome, differing
 from symnet.proofreading.world import ANY_LAYER, LETTER_STEP, Address, Index
 
@@ -31,6 +31,13 @@ class Findings:
     def add_slip(self, position: int, edit: Edit, evidence: str, side: Node | None = None) -> None:
         line = edit.line or self._script.statements[position].line
         self._add(position, line, f"{edit.slip.value}: {evidence}", _fix(edit, side))
+
+    def add_void(self, position: int, edit: Edit, evidence: str) -> None:
+        """A formula that has no meaning. Nothing is held against what it defines."""
+        self.add_slip(position, edit, evidence)
+        for definition in self._script.definitions.at.get(position, []):
+            self._script.corrections[definition] = opaque("a symbol whose definition is wrong")
+        self._script.worlds.clear()
 
     def add_arithmetic(self, position: int, claim: Claim, result: Sum) -> None:
         message = f"the arithmetic is wrong: it comes to {result.computed}, not {result.printed}"

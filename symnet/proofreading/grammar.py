@@ -177,6 +177,7 @@ class Parser(Cursor):
         is_operator = f"\\{name.text}" in NAMED_FUNCTIONS
         symbol, powers = self.scripted(name)
         node: Node = symbol
+        self.unbrace_brackets()
         if self.peek() in _CLOSING and (
             symbol.text in INDICATORS or (symbol.text == "I" and self.at_condition())
         ):
@@ -194,6 +195,13 @@ class Parser(Cursor):
         for script in powers:
             node = self.raised(node, script)
         return self.postfixed(node)
+
+    def unbrace_brackets(self) -> None:
+        """f{(z)} is f(z)."""
+        if (self.peek(), self.peek(1)) == ("{", "("):
+            content, end = argument(self.tokens, self.place)
+            if content[-1].text == ")":
+                self.tokens = [*self.tokens[: self.place], *content, *self.tokens[end:]]
 
     def ahead_in_brackets(self) -> list[Token]:
         return argument(self.tokens, self.place, (self.peek(), _CLOSING[self.peek()]))[0]

@@ -68,7 +68,7 @@ class Judge:
             ruling = self._chain(position, statement)
             self._hold_to_shapes(position, statement)
             if ruling is not JUDGED and (stray := stray_letter(statement)):
-                self.findings.add_slip(position, *stray)
+                self.findings.add_void(position, *stray)
         except (OutOfWork, RecursionError):
             ruling = Ruling("it takes too long to test")
         # Those that follow are likely to be alike: steps that gave a ruling earn more, and others cost some.
@@ -162,7 +162,12 @@ class Judge:
         outcomes = bench.outcomes(claim, self._likeliest, most=len(self._likeliest))
         if holds(outcomes):
             return JUDGED
-        if any(outcome.left_used and not outcome.reason for outcome in outcomes):
+        is_an_entry = isinstance(claim.left, Symbol) and claim.left.lower and not claim.left.rank
+        of_wholes = [each for each in outcomes if each.left_used and each.left_used[-1].target.rank]
+        failures = [each for each in of_wholes if is_an_entry and each.verdict is Verdict.FAILS]
+        if repair := Inquiry(self.script, bench, claim, failures).of_restatement():
+            self.findings.add_repair(bench.position, claim, repair)
+        elif any(outcome.left_used and not outcome.reason for outcome in outcomes):
             self._contradicted.update(self.script.definitions.at.get(bench.position, []))
         return _A_DEFINITION
 

@@ -27,6 +27,7 @@ _MATRIX_LETTERS = {*"WUVM", r"\Theta", r"\Omega", r"\Psi", r"\Phi"}
 _STACKED_LETTERS = {*"XYZABHEOT", r"\Delta"}  # a vector, or one for each example of a batch
 _SCALAR_LETTERS = names(r"m n d \eta \alpha \lambda \epsilon \gamma \mu \rho \pi \ell")
 LOSS_NAMES = names(r"C E J L \J \L \ell \mathcal{C} \mathcal{E} \mathcal{J} \mathcal{L} loss Loss cost Cost")
+ANY = "any "  # in front of the key of a function's own argument
 _CLASS_LABEL = re.compile(r"y|\?y[_^].*|gold|label|target|true|correct")
 _LETTER = re.compile(r"(\\[A-Za-z]+|[A-Za-z])\}*$")
 
@@ -59,6 +60,7 @@ class Naming:
         self._indices |= self._class_labels(statements, everything)
         # Notes with none of these may multiply their vectors loosely, and mean no transpose.
         self.minds_shapes = any(contains(side, Kind.TRANSPOSE, Kind.NORM, Kind.ELEMENTWISE) for side in sides)
+        self.has_bold_matrices = any(each.bold and self._is_whole_matrix(each) for each in everything)
         self._has_matrices = self.minds_shapes or any(map(self._is_whole_matrix, everything))
         self._bold = {symbol.text for symbol in everything if symbol.bold}
         self._scripts: dict[str, set[tuple[int, int]]] = defaultdict(set)  # counts of upper and lower slots
@@ -124,7 +126,7 @@ class Naming:
 
         def change(symbol: Symbol) -> Symbol:
             if symbol == argument:
-                return replace(symbol, key=f"any {symbol.text}")
+                return replace(symbol, key=ANY + symbol.text)
             symbol = self._realigned(replace(symbol, key=self._key(symbol)))
             is_plain_number = not symbol.bold and (has_bold or symbol.text in self._bold)
             if not is_of_wholes or (is_plain_number and not self._is_whole_matrix(symbol)):

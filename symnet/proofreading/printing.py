@@ -12,6 +12,7 @@ _TEMPLATES = {
     Kind.ABSOLUTE: "|{}|",
 }
 _LOOSE = (Kind.SUM, Kind.NEGATIVE, Kind.ELEMENTWISE, Kind.OUTER, Kind.BIG_SUM, Kind.BIG_PRODUCT)
+_CLOSED = (Kind.NUMBER, Kind.NORM, Kind.ABSOLUTE, Kind.CALL)
 _COMMANDS = ("exp", "log", "ln", "tanh", "max", "min", "sin", "cos")
 
 
@@ -54,7 +55,7 @@ def _factor(node: Node) -> str:
 
 def _base(node: Node) -> str:
     is_bare = isinstance(node, Symbol) and not node.upper and not node.primes
-    return latex(node) if is_bare or node.kind in (Kind.NUMBER, Kind.NORM, Kind.CALL) else f"({latex(node)})"
+    return latex(node) if is_bare or node.kind in _CLOSED else f"({latex(node)})"
 
 
 def _term(node: Node) -> str:

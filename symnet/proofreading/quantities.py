@@ -156,19 +156,14 @@ class Quantities(World):
             entries = defined
         return Grid(len(entries), 1, tuple(entries))
 
-    def _share(self, numbers: list[int]) -> float:
-        """Of targets that sum to 1. Where layers are written out, there may be fewer than the width."""
-        if self.context.literal_width:
-            return {1: 0.3, 2: 0.7}.get(numbers[-1], 0.0)
-        return (1 + sum(numbers) % self.width) / sum(range(self.width + 1))
-
     def _free(self, symbol: Symbol, address: Address) -> Scalar:
         """At the first point all values are positive, so that every logarithm and every ReLU has its say."""
         value = round(0.15 + 0.8 * drawn(self.point, *address), 3)
         numbers = [index % LETTER_STEP for index in address.lower if isinstance(index, int)]
         if address.key in TARGETS:
             if numbers and self.width > 1 and self.takes(Choice.ONE_HOT):
-                value = self._share(numbers)
+                classes = self.context.classes or self.width
+                value = (1 + sum(numbers) % classes) / sum(range(classes + 1))
         elif self.point and drawn(self.point, "sign", *address) < 0.35:
             value = -value
         scalar = self.tape.made(address, value)

@@ -144,12 +144,11 @@ def substituted(node: Node, old: Symbol, new: Symbol) -> Node:
     return with_symbols(node, lambda symbol: new if symbol is old else symbol)
 
 
-def renamed(node: Node, old: str, new: str) -> Node:
-    """With another letter in every subscript that has it."""
+def renamed(node: Node, old: Slot, new: Slot) -> Node:
+    """With another index in every subscript that has it."""
 
     def change(symbol: Symbol) -> Symbol:
-        lower = (slot._replace(letter=new) if slot.letter == old else slot for slot in symbol.lower)
-        return replace(symbol, lower=tuple(lower))
+        return replace(symbol, lower=tuple(new if slot == old else slot for slot in symbol.lower))
 
     return with_symbols(node, change)
 
