@@ -134,6 +134,13 @@ def test_a_sheet_names_its_matrices_and_hides_the_mistake(tmp_path, unset):
     assert len(re.findall(r"(?m)^  \(\d\) &\\quad \S+ = -?[\d.]+(?: \\\\)?$", mistake)) == 5
 
 
+@pytest.mark.parametrize(("text", "is_added"), [("A student has {input}.", True), ("What is lost?", False)])
+def test_a_story_alone_is_followed_by_its_task(text, is_added, tmp_path, unset):
+    exam(tmp_path, f'network = "2-2-1"\n[[question]]\ntext = "{text}"\nfind = "loss"\n')
+    paper = (tmp_path / "out" / "exam-001.tex").read_text()
+    assert text[:10] in paper and ("Compute $C$" in paper) == is_added
+
+
 def test_a_lecturers_text_stays_text(tmp_path):
     text = HOSTILE.replace("{", "{{").replace("}", "}}") + r" a <= 2 * 3 * 4 \VAR{{1 + 1}} #panic()"
     with pytest.warns(SymnetWarning, match="printed as it stands"):

@@ -66,6 +66,12 @@ def test_what_cannot_keep_the_scale_is_refused():
         symnet.train(net, HOUSES, PRICES, standardize=True)
 
 
+def test_a_result_with_one_class_is_said_so():
+    net = Network([1, 1], weights=[[[0.1]]], biases=[[0]])
+    with pytest.warns(SymnetWarning, match="every example in the same class"):
+        symnet.train(net, [[0], [1]], [0, 1], steps=100, rate=1e-4)
+
+
 def test_a_constant_result_names_its_remedy():
     with pytest.warns(SymnetWarning) as caught:
         symnet.train(TANH, HOUSES, PRICES, reduction="mean", steps=50)

@@ -25,6 +25,7 @@ from symnet.numeric.standardizing import Standardizer
 from symnet.typeset.numbers import with_decimal_mark
 
 DEFAULT_STEPS = 1000
+_A_REAL_TRY = 100  # steps; fewer only show how training goes
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ class Training:
         outcome = run_epochs(descent, total, held and self.scaled(held), patience, progress)
         trained, losses = self.for_raw_rows(outcome.network), np.array(descent.losses)
         if len(losses) > 1:
-            _warn(*doubts.about_result(trained, data, bool(scaled)))
+            should_classify = self.has_classes and total >= _A_REAL_TRY
+            _warn(*doubts.about_result(trained, data, should_classify, bool(scaled)))
         # One batch's loss may exceed another's by chance, so only the whole data's says anything.
         if descent.is_steady and losses[-1] > losses[0] and not np.isclose(losses[-1], losses[0]):
             _warn(f"the loss rose at the rate {float(self.plan.optimizer.rate):g}. Lower it.")

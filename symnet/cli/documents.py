@@ -116,7 +116,7 @@ def whole_course(
     force: o.Force = False,
     keep_edited: KeepEdited = False,
 ) -> None:
-    """Write a first course on multilayer perceptrons, as notes and slides."""
+    """Write a course on neural networks, from the perceptron to attention, as notes and slides."""
     with o.progress() as report:
         written = symnet.course(
             output,

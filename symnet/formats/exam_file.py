@@ -196,6 +196,8 @@ def _question(written: Any, exam: Mapping[str, Any], folder: Path) -> WrittenQue
     if "part" in table:
         return WrittenQuestion(None, network, title, text, marks, parts=_parts(table), givens=givens)
     *opening, asking = PARAGRAPH_BREAK.split(text)  # the last paragraph is the question's only part
+    if "find" in table and "{symbol}" not in asking and "?" not in asking:  # it may only tell a story
+        opening, asking = [text], ""
     part = _part({"text": asking, **{key: table[key] for key in ("find", "answer") if key in table}})
     return WrittenQuestion(None, network, title, "\n\n".join(opening), marks, parts=(part,), givens=givens)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from symnet.model.network import Network, layers_of
 from symnet.numeric.datasets import Points
-from symnet.numeric.predictions import flat_outputs
+from symnet.numeric.predictions import flat_outputs, scores, true_classes, winners
 
 _LARGE, _SMALL = 20, 0.02  # drawn weights suit inputs and targets near 1
 _CONSTANT = 1e-3  # of the targets' range: outputs that vary less say nothing about them
@@ -59,12 +59,18 @@ def about_targets(net: Network, data: Points, standardized: bool) -> Iterator[st
         )
 
 
-def about_result(net: Network, data: Points, badly_scaled: bool) -> Iterator[str]:
+def about_result(net: Network, data: Points, should_classify: bool, badly_scaled: bool) -> Iterator[str]:
     rows = slice(None, None, max(1, len(data.x) // _SAMPLE))
     with np.errstate(all="ignore"):
         varies = np.ptp(flat_outputs(net, data.x[rows]), axis=0).max()
+        predicted = set(winners(net, scores(net, data.x[rows]))) if should_classify else set()
     if varies < _CONSTANT * np.ptp(data.y[rows], axis=0).max():
         remedy = "Lower the rate, draw the weights with another --seed or --init he, or take more steps."
         if badly_scaled:
             remedy = f"Train again {_STANDARDIZE}."
         yield f"the trained network is constant: it gives every example the same output. {remedy}"
+    elif len(predicted) == 1 < len(set(true_classes(data)[rows])):
+        yield (
+            "the trained network puts every example in the same class. Take more steps, try another rate, "
+            "or draw the weights with another --seed."
+        )

@@ -37,7 +37,7 @@ class Inquiry:
 
     def likeliest(self, slips: set[Slip], confirmed: set[Definition]) -> Repair | None:
         """An earlier formula takes the blame if mending it mends more, or if nothing else helps."""
-        own = next(self._of_claim(slips), None)
+        own = next(self.of_claim(slips), None)
         with suppress(OutOfWork) if own else nullcontext():
             for failure in self.failures:
                 forward = failure.world.forward.definitions
@@ -50,7 +50,7 @@ class Inquiry:
 
     def of_restatement(self) -> Repair | None:
         """A formula for an entry has one wrong letter. Swapped ones may only be another convention."""
-        repairs = self._of_claim({Slip.INDEX})
+        repairs = self.of_claim({Slip.INDEX})
         return next((each for each in repairs if not _swaps_indices(each.edit)), None)
 
     def of_contradiction(self, contradicted: set[Definition]) -> Repair | None:
@@ -64,7 +64,7 @@ class Inquiry:
                     return repair
         return None
 
-    def _of_claim(self, slips: set[Slip]) -> Iterator[Repair]:
+    def of_claim(self, slips: set[Slip]) -> Iterator[Repair]:
         left, right = self.claim.left, self.claim.right
         for failure in self.failures:
             stock = self._stock(failure, left, right)

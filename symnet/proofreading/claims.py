@@ -29,6 +29,7 @@ class Script:
         self.worlds: dict[bool, Worlds] = {}  # for the equations of the backward pass, and for the others
         self.descends = bool(re.search("(?i)descent", text)) and not re.search("(?i)ascent|maximi", text)
         self._widths = list(map(_literal_width, self.statements))
+        self._listed_classes = _listed_classes(self.statements)
         self._losses = list(filter(self._is_of_a_loss, self.definitions.all))
         self._gradients = {each.target.key for each in self.definitions.all if each.has_derivative}
 
@@ -46,7 +47,7 @@ class Script:
             self.work,
             position,
             literal_width=max(self._widths[max(position - RECENT, 0) : position + 1]),
-            classes=self._widths[loss.position] if loss else 0,
+            classes=(loss and self._widths[loss.position]) or self._listed_classes,
             fixed_letters=self._fixed_letters(loss) if loss else frozenset(),
             loss=loss.target if loss else None,
             is_backward=statement.has_derivative or is_update(statement) or has_error_term,
@@ -128,6 +129,13 @@ def is_an_identity(claim: Claim) -> bool:
 def is_written_out(claim: Claim) -> bool:
     """Whether it names a second unit, and so cannot be tested at width 1."""
     return any(number > 1 for number in _literal_indices(symbols(claim.left, claim.right)))
+
+
+def _listed_classes(statements: list[Statement]) -> int:
+    """As in softmax(z₁, z₂), or 0."""
+    calls = [node for each in statements for node in walk(*each.sides) if node.kind is Kind.CALL]
+    counts = {len(call.parts) - 1 for call in calls if usual_name(call.parts[0].text) == "softmax"} - {1}
+    return counts.pop() if len(counts) == 1 else 0
 
 
 def _literal_indices(found: list[Symbol]) -> list[int]:

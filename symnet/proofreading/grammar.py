@@ -36,6 +36,14 @@ def call(name: str, *arguments: Node) -> Node:
     return Node(Kind.CALL, (Symbol(text=name), *arguments))
 
 
+def _without_dots(function: Symbol, arguments: list[Node]) -> list[Node]:
+    """softmax(z₁, …, zₙ) is softmax(z)."""
+    first = arguments[0]
+    if function.text.lower() == "softmax" and opaque("dots") in arguments and isinstance(first, Symbol):
+        return [replace(first, lower=first.lower[:-1])]
+    return arguments
+
+
 class Parser(Cursor):
     open_bar = ""
     is_after_bare_derivative = False
@@ -183,7 +191,7 @@ class Parser(Cursor):
         ):
             node = self.bracketed()[0]
         elif self.peek() in ("(", "[") and (is_operator or self.is_call(symbol, powers)):
-            node = Node(Kind.CALL, (symbol, *self.bracketed()))
+            node = Node(Kind.CALL, (symbol, *_without_dots(symbol, self.bracketed())))
         elif re.match(
             r"\(t([-+]1)?\)", spelled(self.tokens[self.place : self.place + 5])
         ):  # the time of W(t+1)

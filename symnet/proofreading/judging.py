@@ -17,7 +17,8 @@ from symnet.proofreading.trials import MAX_READINGS, Bench, Claim, Outcome, Verd
 from symnet.proofreading.updates import Step, step_of
 
 STEPS_FOR_AN_EQUATION = 16_000
-FEWEST_STEPS = 3_000
+FEWEST_STEPS = 2_500
+STEPS_FOR_A_SUSPECT = 100_000
 STEPS_FOR_A_DOCUMENT = 2_000_000
 _EXACT_FOR_A_LOOSE = 2  # with fewer, the document may not care for rows and columns
 _PLAIN: Reading = frozenset()
@@ -57,11 +58,14 @@ class Judge:
         for position in self.findings.by_position:
             self.rulings[position] = JUDGED
 
+    def _allow(self, steps: int) -> None:
+        self.script.work.allow(min(steps, STEPS_FOR_A_DOCUMENT - self.script.work.done))
+
     def _ruling(self, position: int) -> Ruling:
         statement, work = self.script.statements[position], self.script.work
         if not statement.sides or not statement.is_equation:
             return Ruling(statement.problem)
-        work.allow(min(self._allowance, STEPS_FOR_A_DOCUMENT - work.done))
+        self._allow(self._allowance)
         start = work.done
         try:
             work.step()
@@ -84,7 +88,7 @@ class Judge:
 
     def _hold_to_exact_shapes(self, position: int, claim: Claim, reading: Reading) -> None:
         """As the rest of the document is, and in its layout."""
-        self.script.work.allow(self._allowance)
+        self._allow(self._allowance)
         bench, readings = self.script.bench(position), dict.fromkeys([reading, *self._exact])
         with suppress(OutOfWork, RecursionError):
             outcomes = [bench.test(claim, own | {Choice.EXACT_SHAPES}) for own in readings]
@@ -137,6 +141,8 @@ class Judge:
             return _A_DEFINITION
         if self.script.may_define_anew(claim, bench.position):
             return self._restatement(bench, claim)
+        if unknown := next((node for node in walk(left, right) if node.kind is Kind.OPAQUE), None):
+            return _A_DEFINITION if is_a_value else Ruling(f"it has {unknown.text}")
         is_derived = first > 0 or bench.context.is_backward or is_an_identity(claim)
         is_firm = is_derived and not (is_a_value or is_rough or is_rounded or statement.is_conditional)
         # The limits of a product over time are not followed closely enough to blame it.
@@ -144,8 +150,22 @@ class Judge:
         slips = set(Slip)
         if not bench.context.is_backward and left.kind is not Kind.CALL:
             slips -= {Slip.SYMBOL, Slip.MISSING, Slip.OPERATOR}
-        ruling = self._claim(bench, claim, slips if is_firm else set())
+        try:
+            ruling = self._claim(bench, claim, slips if is_firm else set())
+        except OutOfWork:
+            if not is_firm or not self._is_a_suspect(bench, claim, slips):
+                raise
+            self._allow(STEPS_FOR_A_SUSPECT)
+            ruling = self._claim(bench, claim, slips)
         return _A_DEFINITION if is_a_value and ruling is not JUDGED else ruling
+
+    def _is_a_suspect(self, bench: Bench, claim: Claim, slips: set[Slip]) -> bool:
+        """Whether an edit mends it in the likeliest reading. Then it is worth more steps."""
+        if not self._confirmed:
+            return False
+        self._allow(self._allowance)
+        failures = self._failures(claim, bench.outcomes(claim, self._likeliest[:1], most=1))
+        return any(Inquiry(self.script, bench, claim, failures).of_claim(slips))
 
     def _arithmetic(self, bench: Bench, claim: Claim, is_rough: bool) -> Ruling:
         result = arithmetic.compared(claim.left, claim.right, is_rough, replace(bench.context, loss=None))

@@ -51,7 +51,7 @@ class Quantities(World):
                 if rank:
                     return self._assembled(symbol, address, more or rank)
                 continue
-            if more < 0 and self._names_the_example(symbol):
+            if (more < 0 or rank) and self._names_the_example(symbol):
                 continue
             try:
                 value = self._defined(definition, indices)

@@ -45,7 +45,7 @@ class Context:
     work: Work
     position: int  # definitions before it count
     literal_width: int  # the largest index that is written as a number nearby, or 0
-    classes: int  # likewise, in the loss
+    classes: int  # how many the loss or a softmax lists, or 0
     fixed_letters: frozenset[str]  # such as the c of a loss −log p_c
     loss: Symbol | None
     is_backward: bool  # it has a derivative, or a symbol that stands for one

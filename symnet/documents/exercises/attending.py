@@ -95,7 +95,7 @@ def _tokens(s: Subject, x: Floats, matrices: Floats) -> Table:
 
 
 def attention(v: Variant) -> Question:
-    s, (number, layer) = v.s, first_of(v.s.net, Attention)
+    s, layer = v.s, first_of(v.s.net, Attention)
     kind: Any = layer.kind
     x, matrices, head = _drawn(v, kind)
     parts: dict[str, Any] = {
@@ -132,7 +132,7 @@ def attention(v: Variant) -> Question:
     ]
     asks[0] = asks[0].after(say("layer_sheets.attention.step"))
     prompt: list[Block] = [
-        line("layer_sheets.attention.given", n=number, tokens=listed([hand.array(own) for own in x])),
+        line("layer_sheets.attention.given", tokens=listed([hand.array(own) for own in x])),
         hand.arrays(matrices, [phrase(f"layer_sheets.attention.matrices.{name}") for name in _PARTS]),
         line("layer_sheets.attention.rule", is_scaled=kind.scaled, is_causal=kind.causal),
         line("layer_sheets.rounding", n=given(DECIMALS)),

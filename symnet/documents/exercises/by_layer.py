@@ -1,6 +1,5 @@
 """What the questions on one layer by hand share: finding it, their rounding, and a second opinion."""
 
-from symnet.checking.warrant import Number, given
 from symnet.documents.exercises.question import rounded
 from symnet.documents.explain.arithmetic import Arithmetic
 from symnet.documents.subject import Subject
@@ -12,9 +11,8 @@ from symnet.model.roles import Role
 from symnet.numeric.trace import trace
 
 
-def first_of(net: Network, *kinds: type[LayerKind]) -> tuple[Number, Layer]:
-    """The first such layer, after its number."""
-    return next((given(k), own) for k, own in enumerate(layers_of(net), 1) if isinstance(own.kind, kinds))
+def first_of(net: Network, *kinds: type[LayerKind]) -> Layer:
+    return next(own for own in layers_of(net) if isinstance(own.kind, kinds))
 
 
 def has_kind(net: Network, *kinds: type[LayerKind]) -> bool:

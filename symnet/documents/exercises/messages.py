@@ -27,16 +27,16 @@ from symnet.typeset.prose import Prose, Table
 _MOST_NODES, _FEATURES = 8, 2
 
 
-def _adjacency(v: Variant, layer: Layer) -> tuple[Floats, bool]:
-    """And whether it is the layer's own. For a large, directed or weighted graph, a small tree stands in."""
+def _adjacency(v: Variant, layer: Layer) -> Floats:
+    """The layer's own. For a large, directed or weighted graph, a small tree stands in."""
     own = layer.kept[ADJACENCY].floats
     is_simple = np.array_equal(own, own.T) and set(own.flat) == {0, 1} and own.any(axis=1).all()
     if is_simple and len(own) <= _MOST_NODES and own.sum(axis=1).max() > 1:
-        return own, True
+        return own
     edges = np.zeros((5, 5))
     for node in range(1, 5):
         edges[node, v.rng.integers(node)] = 1
-    return edges + edges.T, False
+    return edges + edges.T
 
 
 def _gathered(kind: Graph, adjacency: Floats, x: Floats, t: int) -> Floats:
@@ -174,8 +174,8 @@ def _output(s: Subject, kind: Graph, x: Floats, t: int, gathered: list[Fraction]
 
 
 def graph(v: Variant) -> Question:
-    s, (number, layer) = v.s, first_of(v.s.net, Graph)
-    adjacency, is_own = _adjacency(v, layer)
+    s, layer = v.s, first_of(v.s.net, Graph)
+    adjacency = _adjacency(v, layer)
     kind, x = _small(v, layer, adjacency), signed(v.rng, 4, (len(adjacency), _FEATURES))
     t = int(v.one_of(np.flatnonzero(adjacency.sum(axis=1) >= 2)))
     working, gathered = _gathering(s, kind, x, t)
@@ -185,7 +185,7 @@ def graph(v: Variant) -> Question:
     unsuitable_unless(len(first.wrong) > 1 and all(gathered))
     (second, output), (third, reach) = _output(s, kind, x, t, gathered), _reach(v, kind, x)
     prompt = [
-        line("layer_sheets.graph.given", n=number, is_own=is_own),
+        line("layer_sheets.graph.given"),
         _graph(s, adjacency, x),
         *_rule(s, kind),
     ]

@@ -68,7 +68,7 @@ def _convolved(s: Subject, x: Floats, layer: Conv, window: Window, at: Place) ->
 
 def convolution(v: Variant) -> Question:
     """One output at the edge and one inside. Two channels in two dimensions get a kernel of two by two."""
-    number, layer = first_of(v.s.net, Conv)
+    layer = first_of(v.s.net, Conv)
     axes, channels = len(layer.source_shape) - 1, min(layer.source_shape[0], 2)
     window = _small(windows_in(layer)[0], 2 if axes == channels == 2 else 3, outputs=4 if axes == 2 else 5)
     x = v.rng.integers(1, 5, (channels, *[window.size] * axes)).astype(float)
@@ -79,7 +79,7 @@ def convolution(v: Variant) -> Question:
     asks, worked = zip(*(_convolved(v.s, x, small, window, at) for at in (edge, inside)), strict=True)
     settings = {name: given(getattr(window, name)) for name in ("stride", "dilation")}
     prompt: list[Block] = [
-        line("layer_sheets.convolution.given", n=number, channels=given(channels)),
+        line("layer_sheets.convolution.given", channels=given(channels)),
         by_hand(v.s).arrays(x),
         line("layer_sheets.convolution.kernel", channels=given(channels)),
         by_hand(v.s).arrays(kernel[0]),
@@ -106,7 +106,7 @@ def _sent_back(x: Floats, window: Window, arriving: Floats, at: Place, share: An
 
 def pooling(v: Variant) -> Question:
     """No two values are equal, so no maximum is tied."""
-    s, (number, layer) = v.s, first_of(v.s.net, MaxPool, MeanPool)
+    s, layer = v.s, first_of(v.s.net, MaxPool, MeanPool)
     is_max, axes = isinstance(layer.kind, MaxPool), len(layer.source_shape) - 1
     own = replace(windows_in(layer)[0], before=0)
     window = _small(
@@ -149,7 +149,7 @@ def pooling(v: Variant) -> Question:
     second = numbers(s, say("layer_sheets.pooling.ask_back", **values), carried, slope, mistakes)
     settings = {"kernel": given(window.kernel), "stride": given(window.stride), "is_line": axes == 1}
     prompt: list[Block] = [
-        line("layer_sheets.pooling.given", n=number, is_max=is_max, **settings),
+        line("layer_sheets.pooling.given", is_max=is_max, **settings),
         by_hand(s).arrays(x),
     ]
     seen = _under(x, window, (0,) * axes).ravel()

@@ -21,7 +21,7 @@ def require_library() -> None:
     except ImportError as error:
         raise SymnetError(
             f"slides.pptx needs python-pptx, which does not load ({error}). Install symnet's extra 'office': "
-            'pip install ".[office]" in your clone of symnet, or pip install "symnet[office] @ git+URL".'
+            'pip install ".[office]" in your clone of symnet, or pip install python-pptx.'
         ) from None
 
 
