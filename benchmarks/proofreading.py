@@ -5,13 +5,17 @@ from pathlib import Path
 
 from measure import command, race
 
-OUTPUTS = Path(__file__).parent.parent / "outputs"
+import symnet
+
+MLP, COURSE = (Path(__file__).parent.parent / "outputs" / name / "notes.tex" for name in ("mlp", "course"))
 
 
 def proofreading(folder):
     def run(*words):
         return lambda: command([sys.executable, "-m", "symnet", *words], folder)
 
-    for notes in ("mlp", "course"):
-        times = race(run("check", OUTPUTS / notes / "notes.tex"), run("equations", "1-3-3-1"), 3)
-        yield f"`check` of the notes in `outputs/{notes}`, against `equations 1-3-3-1`", *times, 3
+    times = race(run("check", MLP), run("equations", "1-3-3-1"), 5)
+    yield "`check` of the notes on `mlp`, against `equations 1-3-3-1`", *times, 3
+    many, few = (symnet.check(notes).equations for notes in (COURSE, MLP))
+    times = race(run("check", COURSE), run("check", MLP), 3)
+    yield f"`check` of the course's notes, against those: {many} equations for {few}", *times, many / few
