@@ -34,6 +34,7 @@ def sheets(folder):
         return
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder / EARLIER, filter="data")
-    ours, theirs = _timed(ROOT, folder / "now"), _timed(folder / EARLIER, folder / "then")
+    rounds = [(_timed(ROOT, folder / "now"), _timed(folder / EARLIER, folder / "then")) for _ in range(3)]
+    ours, theirs = map(min, zip(*rounds, strict=True))
     yield f"`exercises`: 100 variants, against commit {EARLIER}", ours[0], theirs[0], 0.5
     yield "… its processor time", ours[1], theirs[1], 1

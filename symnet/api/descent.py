@@ -102,15 +102,15 @@ class Training:
         _warn(*scaled, *doubts.about_targets(self.net, data, targets_scaled))
         outcome = run_epochs(descent, total, held and self.scaled(held), patience, progress)
         trained, losses = self.for_raw_rows(outcome.network), np.array(descent.losses)
-        if len(losses) > 1:
-            should_classify = self.has_classes and total >= _A_REAL_TRY
-            _warn(*doubts.about_result(trained, data, should_classify, bool(scaled)))
-        # One batch's loss may exceed another's by chance, so only the whole data's says anything.
-        if descent.is_steady and losses[-1] > losses[0] and not np.isclose(losses[-1], losses[0]):
-            _warn(f"the loss rose at the rate {float(self.plan.optimizer.rate):g}. Lower it.")
         with np.errstate(all="ignore"):
             on_data = quality(trained, data, self.has_classes)
             on_held = quality(trained, held, self.has_classes) if held else None
+            if len(losses) > 1:
+                right = on_data.right if total >= _A_REAL_TRY else None
+                _warn(*doubts.about_result(trained, data, right, bool(scaled)))
+        # One batch's loss may exceed another's by chance, so only the whole data's says anything.
+        if descent.is_steady and losses[-1] > losses[0] and not np.isclose(losses[-1], losses[0]):
+            _warn(f"the loss rose at the rate {float(self.plan.optimizer.rate):g}. Lower it.")
         blocks = flowed([*_story(descent, outcome, targets_scaled), *quality_lines(on_data, on_held)])
         run = Run(blocks, trained, losses, on_data, on_held)
         run.interrupted, run.best_epoch = outcome.interrupted, outcome.best_epoch

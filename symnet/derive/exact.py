@@ -117,7 +117,8 @@ class Sheet:
     rounded: set[Quantity] = field(default_factory=set)
 
     def leaf(self, q: Quantity) -> Expr:
-        return self.values[q] if q in self.values else self.parameters(q)
+        value = self.values.get(q)
+        return self.parameters(q) if value is None else value
 
     def vector(self, whole: Quantity) -> Vector:
         numbers = [self.values[q] for q in each_entry(whole)]

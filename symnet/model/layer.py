@@ -83,7 +83,7 @@ class Layer:
         weights, bias = stored.pop(Role.WEIGHT, None), stored.pop(Role.BIAS, None)
         return replace(self, weights=weights, bias=bias, more=tuple(stored.items()))
 
-    @property
+    @cached_property
     def bare(self) -> "Layer":
         """Without the values of its parameters."""
         return replace(self, weights=None, bias=None, more=())

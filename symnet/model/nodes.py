@@ -58,6 +58,15 @@ class Quantity(AtomicExpr):
     def _hashable_content(self) -> tuple[Any, ...]:
         return (self.role, self.folded, _Sortable((self.layer, self.dims, self.at)))
 
+    def __eq__(self, other: object) -> bool:
+        """As SymPy's, in a fraction of the time: quantities are the keys of most tables."""
+        if not isinstance(other, Quantity):
+            return False
+        is_of_one_tensor = self.role == other.role and self.layer == other.layer and self.dims == other.dims
+        return is_of_one_tensor and self.at == other.at and self.folded == other.folded
+
+    __hash__ = AtomicExpr.__hash__
+
     def entry(self, *at: Any) -> "Quantity":
         return Quantity(self.role, self.layer, self.dims, at)
 

@@ -63,6 +63,7 @@ class Descent:
             view[...] = values
         weights = sum(math.prod(whole.dims) for whole in order if whole.is_weights)
         moved = self._flat[:weights] if plan.fixed_biases else self._flat
+        self._moved = [self._wholes.index(own) for own in order if own.is_weights or not plan.fixed_biases]
         self._stepper = Stepper(plan.optimizer, moved, None if plan.optimizer.book.decays_biases else weights)
 
     def _views(self, flat: Floats) -> list[Floats]:
@@ -96,8 +97,7 @@ class Descent:
 
     def steps(self, total: int) -> Iterator[int]:
         """The number of steps made, from 0 to `total`, whenever the loss after so many is known."""
-        masks, gradient = np.random.default_rng([self.plan.seed, 1]), np.empty_like(self._flat)
-        own, slopes = self._views(self._flat), self._views(gradient)
+        masks, own = np.random.default_rng([self.plan.seed, 1]), self._views(self._flat)
         for step, rows in zip(range(total + 1), self._batches(), strict=False):
             inputs = self.x[rows]
             share = 1 / len(inputs) if self.plan.mean else 1
@@ -108,11 +108,9 @@ class Descent:
             self._note(loss * share, is_mean=share != 1 or len(inputs) == 1)
             yield step
             if step < total:
-                self._kept = dict(zip(self._kept, found[len(slopes) :], strict=True))
+                self._kept = dict(zip(self._kept, found[len(own) :], strict=True))
                 with np.errstate(all="ignore"):
-                    for view, summed in zip(slopes, found, strict=False):
-                        np.multiply(summed, share, out=view)
-                    self._stepper.step(gradient)
+                    self._stepper.step(*(found[n].ravel() for n in self._moved), share=share)
 
     def _ahead(self) -> list[Floats]:
         point = self._stepper.point

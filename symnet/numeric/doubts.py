@@ -24,8 +24,15 @@ _RANGES = {
 _STANDARDIZE = "with --standardize (in Python, standardize=True)"
 
 
+def _sample(data: Points) -> slice:
+    return slice(None, None, max(1, len(data.x) // _SAMPLE))
+
+
 def about_inputs(net: Network, data: Points) -> Iterator[str]:
     if layers_of(net)[0].kept:  # the first layer scales them itself
+        return
+    sample = data.x[_sample(data)]
+    if _SMALL <= max(sample.max(), -sample.min()) <= _LARGE:  # which spares two passes over a large table
         return
     sizes = np.maximum(data.x.max(axis=0), -data.x.min(axis=0))
     largest = int(sizes.argmax())
@@ -59,17 +66,23 @@ def about_targets(net: Network, data: Points, standardized: bool) -> Iterator[st
         )
 
 
-def about_result(net: Network, data: Points, should_classify: bool, badly_scaled: bool) -> Iterator[str]:
-    rows = slice(None, None, max(1, len(data.x) // _SAMPLE))
+def _has_one_class(net: Network, data: Points, right: int) -> bool:
+    """Where the data has several. Then exactly the examples of one are `right`."""
+    counts = np.unique(true_classes(data), return_counts=True)[1]
+    return len(counts) > 1 and right in counts and len(set(winners(net, scores(net, data.x)))) == 1
+
+
+def about_result(net: Network, data: Points, right: int | None, badly_scaled: bool) -> Iterator[str]:
+    """`right` counts the examples that get their class, if that can be expected."""
+    rows = _sample(data)
     with np.errstate(all="ignore"):
         varies = np.ptp(flat_outputs(net, data.x[rows]), axis=0).max()
-        predicted = set(winners(net, scores(net, data.x[rows]))) if should_classify else set()
     if varies < _CONSTANT * np.ptp(data.y[rows], axis=0).max():
         remedy = "Lower the rate, draw the weights with another --seed or --init he, or take more steps."
         if badly_scaled:
             remedy = f"Train again {_STANDARDIZE}."
         yield f"the trained network is constant: it gives every example the same output. {remedy}"
-    elif len(predicted) == 1 < len(set(true_classes(data)[rows])):
+    elif right is not None and _has_one_class(net, data, right):
         yield (
             "the trained network puts every example in the same class. Take more steps, try another rate, "
             "or draw the weights with another --seed."

@@ -54,8 +54,13 @@ def slope_of(link: Link) -> Slope:
     return slope if link.activated else lambda z, _: slope(z, activation(z.copy()))
 
 
+@cacheit
+def _shares(links: tuple[Link, ...], loss: Loss) -> tuple[Equation, ...]:
+    return tuple(share for gradient in backward_pass(links, loss) for share in gradient.shares)
+
+
 def backward_equations(links: Sequence[Link], loss: Loss) -> list[Equation]:
-    return [share for gradient in backward_pass(links, loss) for share in gradient.shares]
+    return list(_shares(tuple(links), loss))
 
 
 @cacheit
