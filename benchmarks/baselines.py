@@ -55,14 +55,15 @@ def descend(net, x, y, rate, steps):
     return w1
 
 
-def adam_epoch(net, x, y, batch):
+def adam(net, x, y, batch, epochs):
     """As `descend`, in shuffled batches and with Adam's defaults."""
     (w1, w2), (b1, b2) = ([array.copy() for array in arrays] for arrays in (net.weights, net.biases))
     parameters = [w1, b1, w2, b2]
     first, second = ([np.zeros_like(own) for own in parameters] for _ in range(2))
-    order = np.random.default_rng(0).permutation(len(x))
-    for t, start in enumerate(range(0, len(x), batch), 1):
-        rows = order[start : start + batch]
+    rng = np.random.default_rng(0)
+    orders = (rng.permutation(len(x)) for _ in range(epochs))
+    batches = (order[start : start + batch] for order in orders for start in range(0, len(x), batch))
+    for t, rows in enumerate(batches, 1):
         inputs = x[rows]
         h = np.maximum(0, inputs @ w1.T + b1)
         z = h @ w2.T + b2

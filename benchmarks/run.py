@@ -63,23 +63,23 @@ def optimizing(_):
 
     rng = np.random.default_rng(0)
     x, classes, batch = rng.normal(size=(20_000, 784)), rng.integers(10, size=20_000), 64
-    y = np.eye(10)[classes]
+    y, epochs = np.eye(10)[classes], 5
 
     def ours():
         settings = {"loss": "cross_entropy", "reduction": "mean", "optimizer": "adam"}
-        return symnet.train(MNIST, x, y, epochs=1, batch_size=batch, **settings)
+        return symnet.train(MNIST, x, y, epochs=epochs, batch_size=batch, **settings)
 
     def by_hand():
-        return baselines.adam_epoch(MNIST, x, y, batch)
+        return baselines.adam(MNIST, x, y, batch, epochs)
 
     def scikit():
         with warnings.catch_warnings(action="ignore"):
-            return MLPClassifier([128], alpha=0, batch_size=batch, max_iter=1).fit(x, classes)
+            return MLPClassifier([128], alpha=0, batch_size=batch, max_iter=epochs).fit(x, classes)
 
     np.testing.assert_allclose(ours().network.weights[0], by_hand(), atol=1e-6)
-    job = "an epoch of Adam on 784-128-10: 20,000 rows in batches of 64"
-    yield f"{job}, against NumPy", *race(ours, by_hand, 7, derived_anew=False), 1.1
-    yield "… against scikit-learn's MLPClassifier", *race(ours, scikit, 7, derived_anew=False), 1
+    job = f"an epoch of Adam on 784-128-10, the mean of {epochs}: 20,000 rows in batches of 64"
+    yield f"{job}, against NumPy", *(t / epochs for t in race(ours, by_hand, 5)), 1.1
+    yield "… against scikit-learn's MLPClassifier", *(t / epochs for t in race(ours, scikit, 3)), 1
 
 
 def first_release(words, folder):

@@ -145,6 +145,7 @@ def test_true_claims_are_judged(checked, name, judged):
         ("index", 6, r"\sum_k", r"\sum_i", "Sum over k, not over i."),
         ("index", 7, "a^{l-1}_k ", "", "a^{l-1}_k for"),
         ("matrix", 4, "= (", "= 2 (", None),  # whatever the loss is
+        ("scalar", 5, r"\frac{dL}{dw} = 2", r"{dL \over dw} = -2", None),
         ("classes", 3, "p_k -", "p_k +", r"Write p_k - \mathbb{I}[y_i = k] for"),
         ("primed", 4, "- t_k", "+ t_k", "Write q_k - t_k for"),
         ("primed", 5, "v'_{12}", "v'_{21}", "Write v'_{12} for v'_{21}."),
@@ -173,6 +174,11 @@ def test_a_row_for_a_column_is_found_where_the_other_lines_keep_their_shapes(che
     place = text.rindex(true := r"\mathbf{h}^{\top}")
     (finding,) = checked(text[:place] + r"\mathbf{h}" + text[place + len(true) :]).findings
     assert finding.line == text.count("\n", 0, place) + 1 and "transpose" in finding.message
+
+
+def test_the_courses_notes_raise_nothing():
+    report = symnet.check(ROOT / "outputs" / "course" / "notes.tex")
+    assert not report.findings and report.judged > 100
 
 
 def test_a_counterexample_is_one(checked):

@@ -14,7 +14,7 @@ from symnet.model.nodes import Statement
 from symnet.model.numbers import Floats
 from symnet.model.optimizers import DECAY, KEYWORDS, G, M, Optimizer, T, V, W
 
-_BLOCK = 12_288  # parameters at a time, so that the intermediate arrays stay in the cache
+_BLOCK = 16_000  # parameters at a time, so that the intermediate arrays stay in the cache
 _SHARE = sympy.Symbol("share")
 _ARGUMENTS = (W, M, V, G, _SHARE, T, *KEYWORDS.values())
 _ARRAYS = (W, M, V, G)

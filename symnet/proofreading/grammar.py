@@ -25,6 +25,8 @@ _JOINS = {
 
 
 def parse(tokens: list[Token], habits: Habits) -> Node:
+    if len(halves := split(tokens, r"\over")) == 2:
+        return Parser([], habits).fraction(*halves)
     parser = Parser(tokens, habits)
     node = parser.comparison()
     if parser.peek():
