@@ -5,8 +5,6 @@ from pathlib import Path
 
 from measure import command, race
 
-import symnet
-
 MLP, COURSE = (Path(__file__).parent.parent / "outputs" / name / "notes.tex" for name in ("mlp", "course"))
 
 
@@ -16,6 +14,10 @@ def proofreading(folder):
 
     times = race(run("check", MLP), run("equations", "1-3-3-1"), 5)
     yield "`check` of the notes on `mlp`, against `equations 1-3-3-1`", *times, 3
-    many, few = (symnet.check(notes).equations for notes in (COURSE, MLP))
+    growth = COURSE.stat().st_size / MLP.stat().st_size
     times = race(run("check", COURSE), run("check", MLP), 3)
-    yield f"`check` of the course's notes, against those: {many} equations for {few}", *times, many / few
+    yield (
+        f"`check` of the course's notes, which are {growth:.1f} times as long, against those",
+        *times,
+        growth,
+    )

@@ -20,6 +20,7 @@ STEPS_FOR_AN_EQUATION = 16_000
 FEWEST_STEPS = 2_500
 STEPS_FOR_A_SUSPECT = 100_000
 STEPS_FOR_A_DOCUMENT = 2_000_000
+_SECOND_TRIES = 4  # that come to nothing, in a document
 _EXACT_FOR_A_LOOSE = 2  # with fewer, the document may not care for rows and columns
 _PLAIN: Reading = frozenset()
 _NARROW: Reading = frozenset({Choice.ONE_WIDE})
@@ -48,6 +49,7 @@ class Judge:
         self._good_guesses: set[str] = set()  # claims held, though an older definition stood in for these
         self._likeliest = [_PLAIN]  # first the readings in which equations last held
         self._allowance = STEPS_FOR_AN_EQUATION
+        self._second_tries = _SECOND_TRIES
         self._declared = shapes.declarations(script.statements)
         self._exact: list[Reading] = []  # of each claim with a matrix that held, shapes and all
         self._loose: list[tuple[int, Claim, Reading]] = []  # those that held with a row for a column
@@ -155,14 +157,16 @@ class Judge:
         except OutOfWork:
             if not is_firm or not self._is_a_suspect(bench, claim, slips):
                 raise
+            self._second_tries += 1
             self._allow(STEPS_FOR_A_SUSPECT)
             ruling = self._claim(bench, claim, slips)
         return _A_DEFINITION if is_a_value and ruling is not JUDGED else ruling
 
     def _is_a_suspect(self, bench: Bench, claim: Claim, slips: set[Slip]) -> bool:
         """Whether an edit mends it in the likeliest reading. Then it is worth more steps."""
-        if not self._confirmed:
+        if not self._confirmed or not self._second_tries:
             return False
+        self._second_tries -= 1
         self._allow(self._allowance)
         failures = self._failures(claim, bench.outcomes(claim, self._likeliest[:1], most=1))
         return any(Inquiry(self.script, bench, claim, failures).of_claim(slips))
