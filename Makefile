@@ -13,11 +13,11 @@ test: .venv/installed-dev
 
 # The core tests, on the lowest versions that pyproject.toml allows. With only that environment on the PATH,
 # the tests skip where they would run TeX or pandoc. The longest sweeps are left out by name.
-# So are the module that needs PyTorch, and the byte comparison with outputs/, which newer versions wrote.
+# So are the modules that need PyTorch, and the byte comparison with outputs/, which newer versions wrote.
 SWEEPS := compiles or compile_in or survives_github or sound_networks or nothing_touches or answers_follow
 test-lowest: .venv-lowest/installed
 	PATH="$(LOWEST)" SYMNET_NO_SKIPS= "$(LOWEST)/python" -m pytest -q -rfE -n auto --dist loadgroup \
-		--ignore tests/test_install.py --ignore symnet/formats/models/torch_recorder.py \
+		--ignore tests/test_install.py --ignore tests/twins.py --ignore symnet/formats/models/torch_recorder.py \
 		-k "not (outputs_are_current or $(SWEEPS))"
 
 lint: .venv/installed-dev .node/installed

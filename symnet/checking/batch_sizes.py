@@ -95,7 +95,7 @@ def _turning(path: Floats) -> float:
 def compared_sizes(loss: Loss) -> Comparison:
     data, rate = _scattered(), Fraction(1, 10) / Fraction(loss.factor)
     inputs = np.column_stack([data.x, np.ones(len(data.x))])
-    best = np.linalg.lstsq(inputs, data.y[:, 0])[0]
+    best = np.linalg.lstsq(inputs, data.y[:, 0], rcond=None)[0]
     lowest = np.square(inputs @ best - data.y[:, 0]).mean()
     one, few, whole = runs = [_run(size, loss, rate, lowest) for size in SIZES]
     require(whole.size == len(data.x), "the largest batch has all examples")
