@@ -101,7 +101,7 @@ def commands(folder):
     yield "`equations 1-3-3-1`, against `import sympy`", *race(run("equations 1-3-3-1"), bare, 15), 1.5
     yield (
         "`build mlp`, against the first release",
-        *race(mlp, first_release("build mlp -o old", folder), 5),
+        *race(mlp, first_release("build mlp -o old", folder), 14),
         1.3,
     )
     yield "`build mnist`, against `build mlp`", *race(run("build mnist -o mnist"), mlp, 3), 3

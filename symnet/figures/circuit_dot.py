@@ -1,6 +1,6 @@
 """A computational graph as DOT, for plain ``dot`` to lay out anew."""
 
-from xml.sax.saxutils import escape
+from html import escape
 
 import graphviz
 
@@ -11,7 +11,7 @@ from symnet.typeset.text import inline
 def _lines(scene: Scene, *labels: Label | None) -> str:
     """One under the other, each in its colour."""
     lines = (
-        f'<font color="{scene.theme[label.color]}">{escape(inline(label.node))}</font>'
+        f'<font color="{scene.theme[label.color]}">{escape(inline(label.node), quote=False)}</font>'
         for label in labels
         if label
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from xml.sax.saxutils import escape
+from html import escape
 
 from symnet.figures import engine
 from symnet.figures.gaps import visible_parts
@@ -191,4 +191,4 @@ def render(scene: Scene, format: str) -> bytes:
 def titled(svg: bytes, description: str) -> bytes:
     """Letters are drawn as outlines, so the words go in a title, for search and for screen readers."""
     opening, rest = svg.split(b">", 1)
-    return opening + f"><title>{escape(description)}</title>".encode() + rest
+    return opening + f"><title>{escape(description, quote=False)}</title>".encode() + rest
