@@ -57,6 +57,11 @@ def _compiled(rule: tuple[Statement, ...]) -> Callable[..., Any]:
     return in_numpy(_ARGUMENTS, (), {"renewed": _renewed}, steps)
 
 
+@cache
+def _compiled_ahead(line: Statement) -> Callable[..., Any]:
+    return in_numpy(_ARGUMENTS, calculated(line.rhs))
+
+
 class Stepper:
     """Changes `values` in place. Weight decay is for the first `decayed` of them, or for all."""
 
@@ -64,7 +69,7 @@ class Stepper:
         self.values, self.steps = values, 0
         self.state = {W: values, M: np.zeros_like(values), V: np.zeros_like(values)}
         self._rule = _compiled(tuple(optimizer.rule))
-        self._ahead = in_numpy(_ARGUMENTS, calculated(optimizer.ahead.rhs)) if optimizer.ahead else None
+        self._ahead = _compiled_ahead(optimizer.ahead) if optimizer.ahead else None
         settings = {symbol: float(optimizer.settings.get(symbol, 0)) for symbol in KEYWORDS.values()}
         self._settings = list(settings.values())
         self._undecayed = list((settings | {DECAY: 0.0}).values())

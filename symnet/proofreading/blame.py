@@ -200,10 +200,12 @@ def _slopes(definitions: list[Definition], left: Node) -> list[Node]:
 def _inputs(definitions: list[Definition], left: Node) -> list[Node]:
     """What the weight of a derivative multiplies, with each of that weight's indices."""
     weight = head(left.parts[1]) if left.kind is Kind.DERIVATIVE else None
+    if weight is None or weight.rank:
+        return []
     found: list[Node] = []
-    for node in walk(*(definition.body for definition in definitions)) if weight else ():
+    for node in walk(*(definition.body for definition in definitions)):
         match node:
-            case Node(Kind.PRODUCT, (Symbol() as first, Symbol() as second)) if weight and not weight.rank:
+            case Node(Kind.PRODUCT, (Symbol() as first, Symbol() as second)):
                 for own, other in ((first, second), (second, first)):
                     if (own.key, own.upper) == (weight.key, weight.upper):
                         lowers = [(slot,) for slot in weight.lower] if other.lower else [()]
